@@ -1,0 +1,66 @@
+"""What was written against, or stored with, the last release keeps working."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from tests.compatibility.surface import surface
+from truehand import config
+from truehand.agent.learned.card import read_card
+from truehand.agent.learned.examples import read_examples
+from truehand.interfaces.cli import execute
+
+RELEASED = Path(__file__).with_name("released")
+OUTCOMES = json.loads((RELEASED / "office" / "outcomes.json").read_text("utf-8"))
+RUNS = {outcome["job"]: outcome["run_id"] for outcome in OUTCOMES}
+
+
+@pytest.fixture
+def office(tmp_path, monkeypatch):
+    """A folder in which the release ran five jobs. `outcomes.json` is what it then listed."""
+    monkeypatch.chdir(shutil.copytree(RELEASED / "office", tmp_path / "office"))
+    return Path.cwd()
+
+
+def answer(capsys, *words):
+    execute([*words, "--json"])
+    return json.loads(capsys.readouterr().out)
+
+
+def within(old, new):
+    if isinstance(old, dict):
+        return {key: within(value, new[key]) for key, value in old.items()}
+    return [within(*pair) for pair in zip(old, new, strict=True)] if isinstance(old, list) else new
+
+
+def test_no_released_name_has_gone():
+    assert set((RELEASED / "surface.txt").read_text("utf-8").splitlines()) - surface() == set()
+
+
+def test_the_journal_opens_whole(office, capsys):
+    assert within(OUTCOMES, answer(capsys, "runs")) == OUTCOMES
+
+
+def test_a_trace_has_its_pictures(office):
+    assert execute(["report", RUNS["print"], "-o", "trace.html"]) == 0
+    assert (office / "trace.html").read_text("utf-8").count("data:image/") >= 2
+
+
+def test_a_run_resumes_after_its_last_verified_row(office, capsys):
+    (office / "Bo.ok").touch()
+    assert answer(capsys, "run", "rows", "--resume", RUNS["rows"])["status"] == "verified"
+    assert (office / "done.txt").read_text().split() == ["opened", "Ada", "Bo", "Cy"]
+
+
+def test_a_saved_goal_is_still_a_job(office):
+    (saved,) = office.glob("state/goals/**/*.yaml")
+    (job,) = config.load(saved).jobs.values()
+    assert [step.summary() for step in job.steps] == ['type "Ada" into "Payee"']
+
+
+def test_the_verifiers_files_open(office):
+    lines = (office / "examples.jsonl").read_text("utf-8").splitlines()
+    assert len(read_examples([office / "examples.jsonl"])) == len(lines) > 0
+    assert read_card(office / "verifier").verbs == ("click",)
