@@ -23,7 +23,7 @@ from typing import Any
 
 from truehand.actors.files import recover
 from truehand.engine.core import Engine
-from truehand.engine.settings import Settings
+from truehand.engine.spec.settings import Settings
 from truehand.journal.journal import Journal
 from truehand.model.records import RunRequest
 

@@ -15,7 +15,7 @@ from truehand.config import Configuration
 from truehand.config.schema import json_schema
 from truehand.daemon.schemas import event_schemas
 from truehand.interfaces import cli
-from truehand.interfaces.agent.tools import Toolbox
+from truehand.interfaces.tools.tools import Toolbox
 from truehand.interfaces.web.openapi import operations
 
 # The rest of these classes serves the built-in steps, and no page of the manual names it.

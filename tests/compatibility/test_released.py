@@ -8,8 +8,8 @@ import pytest
 
 from tests.compatibility.surface import surface
 from truehand import config
-from truehand.agent.learned.card import read_card
-from truehand.agent.learned.examples import read_examples
+from truehand.goals.learned.card import read_card
+from truehand.goals.learned.examples import read_examples
 from truehand.interfaces.cli import execute
 
 RELEASED = Path(__file__).with_name("released")

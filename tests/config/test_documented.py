@@ -11,8 +11,8 @@ from ruamel.yaml import YAML
 from truehand.config import Configuration, load, parse
 from truehand.config.schema import json_schema
 from truehand.config.service import ServiceJob
-from truehand.engine.step import STEPS
-from truehand.engine.yamlfiles import parse_yaml
+from truehand.engine.spec.step import STEPS
+from truehand.formats.yaml import parse_yaml
 
 ROOT = Path(__file__).parents[2]
 EXAMPLES = sorted([*ROOT.glob("examples/**/*.yaml"), ROOT / "deploy/config/truehand.yaml"])

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from truehand.config import BadConfiguration, load, parse
-from truehand.engine.textfiles import BadFile
+from truehand.formats.text import BadFile
 
 FILE = Path("truehand.yaml")
 JOB = "jobs:\n  note:\n    steps:\n      - click: Save\n"

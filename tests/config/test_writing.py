@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from truehand.config import load
 from truehand.config.writing import NameTaken, Noted, add_job, add_popup, free_name, render_inline, render_job
-from truehand.engine.yamlfiles import parse_yaml
+from truehand.formats.yaml import parse_yaml
 from truehand.model.errors import BadInput
 
 JOB = {

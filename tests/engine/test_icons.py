@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from tests.support.drawing import BOLD, CHINESE, SANS, Canvas, font
-from truehand.engine.icons import after_icon, after_tick_box
+from truehand.engine.locate.icons import after_icon, after_tick_box
 from truehand.model.frame import Frame
 from truehand.model.geometry import Layout, Rect
 from truehand.model.screen import Element, Node, Window, WindowKind

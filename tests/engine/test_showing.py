@@ -9,7 +9,7 @@ import pytest
 from tests.scripted import ending, with_and_without_tree
 from tests.scripted.programs import UPDATER_RULE, clicked, dialog, updater
 from truehand.config.writing import render_inline
-from truehand.engine.settings import Settings
+from truehand.engine.spec.settings import Settings
 from truehand.model.errors import BadInput
 from truehand.model.geometry import Rect
 

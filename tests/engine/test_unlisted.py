@@ -5,7 +5,7 @@ import pytest
 from tests.scripted import ending, without_window_list
 from tests.scripted.programs import UPDATER_RULE, clicked, dialog, updater
 from truehand.config import Configuration
-from truehand.engine.settings import Settings
+from truehand.engine.spec.settings import Settings
 from truehand.model.errors import BadInput
 
 BOOK = "{click: Book, expect: Booked}"

@@ -4,9 +4,9 @@ import os
 
 import pytest
 
-from truehand.engine.datafiles import read_pairs, read_rows
-from truehand.engine.textfiles import BadFile, read_text
-from truehand.engine.yamlfiles import locate, parse_yaml
+from truehand.formats.data import read_pairs, read_rows
+from truehand.formats.text import BadFile, read_text
+from truehand.formats.yaml import locate, parse_yaml
 
 
 @pytest.fixture

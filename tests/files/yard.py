@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from truehand.engine.core import Engine
-from truehand.engine.settings import Job, Settings
+from truehand.engine.spec.settings import Job, Settings
 from truehand.journal.journal import Journal
 from truehand.model.records import RunRequest
 

@@ -10,7 +10,7 @@ from benchmarks.gauntlet.judge import Claim, judge
 from benchmarks.gauntlet.scene import Timing
 from benchmarks.gauntlet.traps import TOOLKITS, TRAPS
 from benchmarks.gauntlet.trials import Trial, rounds
-from truehand.engine.settings import Job
+from truehand.engine.spec.settings import Job
 
 
 def line(event, name="", at=1.0, **details):

@@ -1,8 +1,8 @@
 """Examples from made-up menus."""
 
-from truehand.agent.learned.examples import Example
-from truehand.agent.learned.synthetic import wrong_actions
-from truehand.agent.verifier.case import Action, Case, Item, Pane, Scene
+from truehand.goals.learned.examples import Example
+from truehand.goals.learned.synthetic import wrong_actions
+from truehand.goals.verifier.case import Action, Case, Item, Pane, Scene
 
 COMMANDS = {
     "Zoom In": "Make it larger",

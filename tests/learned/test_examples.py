@@ -7,13 +7,13 @@ from dataclasses import replace
 import pytest
 
 from tests.learned.support import COMMANDS, case_of, examples_for, right
-from truehand.agent.learned import card
-from truehand.agent.learned.evaluation import area_under_curve, evaluate
-from truehand.agent.learned.examples import read_examples, write_examples
-from truehand.agent.learned.question import MOST_TEXTS, question_of
-from truehand.agent.learned.splitting import split, without
-from truehand.agent.learned.synthetic import wrong_actions
-from truehand.agent.verifier.case import Opinion
+from truehand.goals.learned import card
+from truehand.goals.learned.evaluation import area_under_curve, evaluate
+from truehand.goals.learned.examples import read_examples, write_examples
+from truehand.goals.learned.question import MOST_TEXTS, question_of
+from truehand.goals.learned.splitting import split, without
+from truehand.goals.learned.synthetic import wrong_actions
+from truehand.goals.verifier.case import Opinion
 from truehand.interfaces.cli import execute
 from truehand.model.errors import BadInput
 

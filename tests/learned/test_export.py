@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from tests.support.real_jobs import form_without_a_tree
-from truehand.agent.learned.examples import read_examples
+from truehand.goals.learned.examples import read_examples
 
 pytestmark = [pytest.mark.desktop, pytest.mark.timeout(600)]
 SECRET = "tr0ub4dor-horse"

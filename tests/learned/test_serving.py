@@ -14,14 +14,14 @@ from pathlib import Path
 import pytest
 
 from tests.learned.support import case_of
-from truehand.agent.learned import open_classifier
-from truehand.agent.learned.local import LocalClassifier
-from truehand.agent.learned.question import NoOpinion
-from truehand.agent.learned.remote import RemoteClassifier
-from truehand.agent.learned.tokens import TOKEN_VARIABLE, token_file, token_to_demand, token_to_send
-from truehand.agent.verifier import rate
-from truehand.agent.verifier.case import Action, Opinion
-from truehand.agent.verifier.rules import by_rules
+from truehand.goals.learned import open_classifier
+from truehand.goals.learned.local import LocalClassifier
+from truehand.goals.learned.question import NoOpinion
+from truehand.goals.learned.remote import RemoteClassifier
+from truehand.goals.learned.tokens import TOKEN_VARIABLE, token_file, token_to_demand, token_to_send
+from truehand.goals.verifier import rate
+from truehand.goals.verifier.case import Action, Opinion
+from truehand.goals.verifier.rules import by_rules
 from truehand.interfaces.web import verifying
 from truehand.model.errors import BadInput
 

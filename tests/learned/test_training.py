@@ -8,8 +8,8 @@ from importlib.util import find_spec
 import pytest
 
 from tests.learned.support import case_of, examples_for
-from truehand.agent.learned import open_classifier
-from truehand.agent.learned.examples import write_examples
+from truehand.goals.learned import open_classifier
+from truehand.goals.learned.examples import write_examples
 from truehand.interfaces.cli import execute
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from tests.observers import forms
 from truehand.model.frame import Frame
 from truehand.model.geometry import PixelBox
-from truehand.observers import shapes
+from truehand.observers import controls
 
 FIELDS = ("entry", "password", "combo", "area", "floating")
 
@@ -25,7 +25,7 @@ def drawn(request, tmp_path_factory):
 
 
 def field_of(form, item):
-    return shapes.field_beside(form.frame, item.label, form.within, form.texts)
+    return controls.field_beside(form.frame, item.label, form.within, form.texts)
 
 
 def field_faults(form, item):
@@ -38,14 +38,14 @@ def field_faults(form, item):
     elif not field or not item.box.grown(3).encloses(field) or field.area < 0.3 * item.box.area:
         yield f"found the field {field}, not {item.box}"
     else:
-        if shapes.is_masked(form.frame, field) != (item.kind == "password"):
+        if controls.is_masked(form.frame, field) != (item.kind == "password"):
             yield "is wrong about masking"
-        if item.kind != "floating" and shapes.has_ink(form.frame, field) != bool(item.value):
+        if item.kind != "floating" and controls.has_ink(form.frame, field) != bool(item.value):
             yield "is wrong about ink"
 
 
 def tick_faults(form, item):
-    found = shapes.tick_box(form.frame, item.label, form.within)
+    found = controls.tick_box(form.frame, item.label, form.within)
     if item.on is None:
         if found:
             yield f"invented the tick box {found}"
@@ -54,7 +54,7 @@ def tick_faults(form, item):
 
 
 def panel_faults(form, item):
-    panel = shapes.panel_around(form.frame, item.label, form.within)
+    panel = controls.panel_around(form.frame, item.label, form.within)
     if item.kind == "panel":
         if not panel or not item.box.grown(2).encloses(panel) or panel.area < 0.9 * item.box.area:
             yield f"found the panel {panel}, not {item.box}"
@@ -63,11 +63,11 @@ def panel_faults(form, item):
 
 
 def greying_faults(form, item):
-    if shapes.looks_disabled(form.frame, item.label):
+    if controls.looks_disabled(form.frame, item.label):
         yield "has a label that looks disabled"
     # GTK's greyed text is as dark as other programs' secondary links, so it cannot be told.
     undecided = item.disabled and form.name.startswith("gtk")
-    if item.value and not undecided and shapes.looks_disabled(form.frame, item.value) != item.disabled:
+    if item.value and not undecided and controls.looks_disabled(form.frame, item.value) != item.disabled:
         yield "is wrong about being disabled"
 
 
@@ -106,7 +106,7 @@ class Sketch:
         return Frame.of(self.pixels)
 
     def field(self, label):
-        return shapes.field_beside(self.frame, label, self.frame.box, self.texts)
+        return controls.field_beside(self.frame, label, self.frame.box, self.texts)
 
 
 def test_a_label_above_its_field_does_not_take_the_next_columns():
@@ -158,14 +158,14 @@ def test_a_dash_is_neither_on_nor_off():
     inside = sketch.box(20, 20, 16, 16)
     sketch.pixels[27:29, 24:32] = 0
     label = sketch.text("Some", 42, 21)
-    assert shapes.tick_box(sketch.frame, label, sketch.frame.box) == (inside.grown(1), None)
+    assert controls.tick_box(sketch.frame, label, sketch.frame.box) == (inside.grown(1), None)
 
 
 @pytest.mark.parametrize("words", ["oooo", "0000", "....", "----", "1111", "xxxx", "eeee"])
 def test_repeated_characters_are_not_a_mask(words):
     sketch = Sketch()
     field, _ = sketch.box(20, 20), sketch.text(words, 26, 27)
-    assert not shapes.is_masked(sketch.frame, field)
+    assert not controls.is_masked(sketch.frame, field)
 
 
 @pytest.mark.parametrize(
@@ -180,7 +180,7 @@ def test_repeated_characters_are_not_a_mask(words):
 def test_only_faint_grey_looks_disabled(fill, ink, disabled):
     sketch = Sketch()
     _, text = sketch.box(20, 20, fill=fill), sketch.text("Submit", 60, 27, ink)
-    assert shapes.looks_disabled(sketch.frame, text) == disabled
+    assert controls.looks_disabled(sketch.frame, text) == disabled
 
 
 @settings(derandomize=True, max_examples=40, deadline=None, database=None)
@@ -190,8 +190,10 @@ def test_only_faint_grey_looks_disabled(fill, ink, disabled):
 )
 def test_noise_and_boxes_off_the_frame_have_no_shapes(box, noisy):
     frame = Frame.of(np.random.default_rng(1).integers(0, 256 if noisy else 1, (300, 700, 3), np.uint8))
-    assert shapes.field_beside(frame, box, frame.box, []) is None
-    assert shapes.tick_box(frame, box, frame.box) is None
-    assert shapes.panel_around(frame, box, frame.box) is None
+    assert controls.field_beside(frame, box, frame.box, []) is None
+    assert controls.tick_box(frame, box, frame.box) is None
+    assert controls.panel_around(frame, box, frame.box) is None
     if not noisy:
-        assert not any(ask(frame, box) for ask in (shapes.has_ink, shapes.is_masked, shapes.looks_disabled))
+        assert not any(
+            ask(frame, box) for ask in (controls.has_ink, controls.is_masked, controls.looks_disabled)
+        )

@@ -10,12 +10,12 @@ import sys
 from pathlib import Path
 
 from tests.support.waiting import eventually
-from truehand.engine.choosing import find_one
-from truehand.engine.desk import Desk
-from truehand.engine.fields import find_field
-from truehand.engine.target import Target
-from truehand.engine.verdicts import NotYet
-from truehand.engine.view import View
+from truehand.engine.locate.choose import find_one
+from truehand.engine.locate.fields import find_field
+from truehand.engine.run.endings import NotYet
+from truehand.engine.screen.session import DesktopSession
+from truehand.engine.screen.view import View
+from truehand.engine.spec.target import Target
 from truehand.model.geometry import Point
 from truehand.model.windows import is_named
 from truehand.observers.text import open_reader
@@ -26,7 +26,7 @@ PATIENCE = 120
 
 
 class Studio:
-    def __init__(self, desktop, desk: Desk, folder: Path) -> None:
+    def __init__(self, desktop, desk: DesktopSession, folder: Path) -> None:
         self.desktop, self.desk, self.folder = desktop, desk, folder
         self.path = folder / "truehand.yaml"
         self.report: dict = {}
@@ -170,4 +170,4 @@ class Studio:
 @contextlib.asynccontextmanager
 async def studio_on(desktop, folder: Path):
     async with open_desktop("x11", desktop.env) as ports, open_reader(["en", "zh-Hans"]) as reader:
-        yield Studio(desktop, Desk(ports, reader), folder)
+        yield Studio(desktop, DesktopSession(ports, reader), folder)

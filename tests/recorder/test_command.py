@@ -7,10 +7,10 @@ import pytest
 from tests.support.daemons import Site
 from tests.support.programs import TK_PYTHON
 from tests.support.waiting import eventually
-from truehand.agent.recorder.finishing import Recording
-from truehand.agent.recorder.saving import save
 from truehand.config import load
 from truehand.interfaces.cli import execute
+from truehand.recorder.finishing import Recording
+from truehand.recorder.saving import save
 
 JOB = {"steps": [{"click": {"image": "pictures/icon.png"}, "expect": "Done"}]}
 RECORDING = Recording(JOB, {"pictures/icon.png": b"picture"}, (), ())

@@ -2,9 +2,9 @@ import cv2
 import numpy as np
 import pytest
 
-from truehand.agent.recorder.cutout import cut_out
 from truehand.model.frame import Frame
 from truehand.observers.images import ImageFinder, Template
+from truehand.recorder.cutout import cut_out
 
 
 def icon(paper, ink, middle):

@@ -3,12 +3,12 @@
 import pytest
 from Xlib import X
 
-from truehand.agent.recorder import editing, wording
-from truehand.agent.recorder.gestures import Chord, Click, Drag, Scroll, Typing, gestures
 from truehand.model.geometry import Point
 from truehand.model.screen import PersonInput
 from truehand.platforms.desktops.x11.keymap import Key, Keymap, KeyType
 from truehand.platforms.desktops.x11.meaning import Typist
+from truehand.recorder import editing, wording
+from truehand.recorder.gestures import Chord, Click, Drag, Scroll, Typing, gestures
 
 HERE, NEAR, FAR = Point(10, 10), Point(12, 11), Point(90, 10)
 

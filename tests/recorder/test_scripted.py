@@ -10,11 +10,11 @@ from tests.scripted.clock import VirtualLoop
 from tests.scripted.ports import Ports, Reader
 from tests.scripted.programs import Ledger, dialog
 from tests.scripted.scene import Screen
-from truehand.agent.recorder.session import Controls, record
-from truehand.engine.settings import Guards
+from truehand.engine.spec.settings import Guards
 from truehand.model.errors import DisplayUnavailable
 from truehand.model.geometry import Point, Rect
 from truehand.model.screen import PersonInput, WindowKind
+from truehand.recorder.session import Controls, record
 
 ROBOT = 4242
 

@@ -2,10 +2,10 @@
 
 import pytest
 
-from truehand.agent.recorder.gestures import Drag
-from truehand.agent.recorder.scrollbars import scrolled_place
 from truehand.model.geometry import Point, Rect
 from truehand.model.screen import Element
+from truehand.recorder.gestures import Drag
+from truehand.recorder.scrollbars import scrolled_place
 
 TREES = ["Alder", "Birch", "Cedar", "Hazel", "Larch"]
 

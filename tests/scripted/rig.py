@@ -13,8 +13,8 @@ from tests.scripted.ports import Ports, Reader
 from tests.scripted.programs import Ledger
 from tests.scripted.scene import Screen
 from truehand.engine.core import Engine
-from truehand.engine.settings import Settings
-from truehand.engine.yamlfiles import parse_yaml
+from truehand.engine.spec.settings import Settings
+from truehand.formats.yaml import parse_yaml
 from truehand.model.errors import DisplayUnavailable
 from truehand.model.outcome import Outcome
 from truehand.model.records import RunRequest

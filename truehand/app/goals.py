@@ -1,6 +1,6 @@
 """Registers the `goal` step and the `ask` condition, through the same entry points as a plug-in's."""
 
-from truehand.agent.ask import Ask
-from truehand.agent.goal import Goal
+from truehand.goals.ask import Ask
+from truehand.goals.goal import Goal
 
 __all__ = ["Ask", "Goal"]

@@ -16,8 +16,8 @@ from truehand.daemon.addresses import Addresses, StopFile
 from truehand.daemon.broker import PrivateBroker, broker_folder
 from truehand.daemon.bus import Bus
 from truehand.daemon.control import serving
-from truehand.daemon.desk import Desk
 from truehand.daemon.dispatch import Dispatcher
+from truehand.daemon.display import DisplayKeeper
 from truehand.daemon.logs import configure_logging, ensure_logging, log_event
 from truehand.daemon.mqtt.bridge import Bridge
 from truehand.daemon.mqtt.commands import Commands
@@ -122,7 +122,7 @@ def _assemble(
 
     configure(configuration)
     live = LiveConfiguration(configuration, configure)
-    desk = Desk(engine, live, bus.publish, socket, daemon=daemon)
+    desk = DisplayKeeper(engine, live, bus.publish, socket, daemon=daemon)
     dispatcher = Dispatcher(engine, journal, live, desk, runs)
     return Service(
         live=live,

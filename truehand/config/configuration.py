@@ -18,9 +18,9 @@ from truehand.config.service import (
     ServiceJob,
     check_references,
 )
-from truehand.engine.secrets import Secret, lookup
-from truehand.engine.settings import Name, Settings
-from truehand.engine.spec import Spec, base_dir, did_you_mean, resolve_path
+from truehand.engine.guards.secrets import Secret, lookup
+from truehand.engine.spec.base import Spec, base_dir, did_you_mean, resolve_path
+from truehand.engine.spec.settings import Name, Settings
 from truehand.model.errors import BadInput
 from truehand.platforms import desktops
 from truehand.platforms.desktops.vnc.address import Address

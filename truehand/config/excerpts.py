@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from truehand.config.configuration import Configuration
-from truehand.engine.conduct import jobs_in
-from truehand.engine.redaction import MASK
-from truehand.engine.step import Step
+from truehand.engine.guards.redaction import MASK
+from truehand.engine.run.job import jobs_in
+from truehand.engine.spec.step import Step
 from truehand.model.records import RunRequest
 
 _MOST_LINES, _LONGEST_LINE = 2000, 300

@@ -11,10 +11,10 @@ from pydantic import ValidationError
 
 from truehand.config.configuration import VERSION, Configuration
 from truehand.config.mistakes import explain
-from truehand.engine.spec import resolve_path
-from truehand.engine.textfiles import BadFile, read_text
-from truehand.engine.yamlfiles import MAX_BYTES, LinedDict, parse_yaml
-from truehand.engine.yamlslips import in_keys
+from truehand.engine.spec.base import resolve_path
+from truehand.formats.text import BadFile, read_text
+from truehand.formats.yaml import MAX_BYTES, LinedDict, parse_yaml
+from truehand.formats.yaml_mistakes import in_keys
 
 FILE_NAME = "truehand.yaml"
 _NAMES = (FILE_NAME, "truehand.yml")

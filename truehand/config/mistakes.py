@@ -10,10 +10,10 @@ from typing import Any
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from truehand.engine import yamlslips
-from truehand.engine.spec import did_you_mean
-from truehand.engine.textfiles import BadFile
-from truehand.engine.yamlfiles import locate
+from truehand.engine.spec.base import did_you_mean
+from truehand.formats import yaml_mistakes
+from truehand.formats.text import BadFile
+from truehand.formats.yaml import locate
 
 _MOST = 20
 _WANTED = {
@@ -51,9 +51,9 @@ def explain(error: ValidationError, document: Any, lines: list[str], path: Path)
     return BadConfiguration(list(mistakes.values())[:_MOST])
 
 
-def _slip(source: str) -> yamlslips.Slip | None:
+def _slip(source: str) -> yaml_mistakes.Slip | None:
     """Only what stands before a well-formed `key: ` can be a slip; its value is the user's text."""
-    return yamlslips.in_keys(source if re.search(r":\s+[{\[]", source) else source.partition(": ")[0])
+    return yaml_mistakes.in_keys(source if re.search(r":\s+[{\[]", source) else source.partition(": ")[0])
 
 
 def _is_shape(details: ErrorDetails) -> bool:
@@ -73,7 +73,7 @@ def _words(details: ErrorDetails, place: tuple[str | int, ...], source: str) -> 
     if value is None:
         return (
             f"{subject} has no value",
-            yamlslips.QUOTE_IT if "#" in source else "Give it one, or remove it.",
+            yaml_mistakes.QUOTE_IT if "#" in source else "Give it one, or remove it.",
         )
     if kind in ("literal_error", "enum"):
         choices = re.findall(r"'([^']*)'", context["expected"]) or [context["expected"]]
@@ -90,7 +90,10 @@ def _words(details: ErrorDetails, place: tuple[str | int, ...], source: str) -> 
         return f"{_shown(value)} is not allowed here", f"It must fit the pattern {context['pattern']}"
     if wanted := _WANTED.get(kind.partition("_")[0]):
         bracketed = wanted == "text" and re.search(r":\s+[\[{]", source)
-        return f"{subject} must be {wanted}, not {_shown(value)}", yamlslips.QUOTE_IT if bracketed else None
+        return (
+            f"{subject} must be {wanted}, not {_shown(value)}",
+            yaml_mistakes.QUOTE_IT if bracketed else None,
+        )
     return re.sub(r"^(Value error|Assertion failed), ", "", details["msg"]), None
 
 

@@ -6,8 +6,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, field_validator
 
-from truehand.engine.secrets import Secret
-from truehand.engine.spec import Duration, Spec, Text
+from truehand.engine.guards.secrets import Secret
+from truehand.engine.spec.base import Duration, Spec, Text
 
 
 class ModelSettings(Spec):

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from truehand.engine import yamlslips
+from truehand.formats import yaml_mistakes
 
 _WIDTH = 110
 _STEP_LISTS = ("steps", "then", "else", "on_failure")
@@ -77,7 +77,7 @@ class Style:
             if "\\" in text or '"' in text:
                 return "'" + text.replace("'", "''") + "'"
         parts = [_ESCAPES.get(each) or (each if self._shows(each) else _escape(each)) for each in text]
-        if yamlslips.in_scalar(f'"{"".join(parts)}"', '"', ""):  # It would pass for a Windows path.
+        if yaml_mistakes.in_scalar(f'"{"".join(parts)}"', '"', ""):  # It would pass for a Windows path.
             parts[0] = _escape(text[0])
         return f'"{"".join(parts)}"'
 

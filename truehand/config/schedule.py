@@ -10,7 +10,7 @@ from typing import Any, Self
 from cronsim import CronSim, CronSimError
 from pydantic import field_validator, model_validator
 
-from truehand.engine.spec import Duration, Spec, parse_duration
+from truehand.engine.spec.base import Duration, Spec, parse_duration
 
 _SHORTEST_INTERVAL = 0.1
 _NICKNAMES = {

@@ -7,9 +7,9 @@ from typing import Any
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue, models_json_schema
 
 from truehand.config.configuration import Configuration
-from truehand.engine.condition import CONDITIONS
-from truehand.engine.spec import Spec
-from truehand.engine.step import STEPS
+from truehand.engine.spec.base import Spec
+from truehand.engine.spec.condition import CONDITIONS
+from truehand.engine.spec.step import STEPS
 
 _SCALAR = ["string", "number", "boolean"]
 

@@ -13,10 +13,10 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, BeforeValidator, ByteSize, Field, ValidationInfo, model_validator
 
 from truehand.config.schedule import Schedule
-from truehand.engine.condition import AnyCondition
-from truehand.engine.secrets import Secret
-from truehand.engine.settings import Job
-from truehand.engine.spec import Duration, OneOrMany, Spec, base_dir, did_you_mean, reject, resolve_path
+from truehand.engine.guards.secrets import Secret
+from truehand.engine.spec.base import Duration, OneOrMany, Spec, base_dir, did_you_mean, reject, resolve_path
+from truehand.engine.spec.condition import AnyCondition
+from truehand.engine.spec.settings import Job
 from truehand.model.outcome import Status
 
 POOLS = "pools"

@@ -9,7 +9,7 @@ from typing import Any
 from ruamel.yaml import events
 
 from truehand.config.rendering import Style
-from truehand.engine.yamlfiles import yaml_events
+from truehand.formats.yaml import yaml_events
 
 
 @dataclass(frozen=True, slots=True)

@@ -24,8 +24,8 @@ from typing import Any
 from truehand.config.loading import parse
 from truehand.config.rendering import Noted, Style, as_read
 from truehand.config.splicing import Splice, splice
-from truehand.engine.textfiles import BadFile, read_text
-from truehand.engine.yamlfiles import MAX_BYTES, parse_yaml
+from truehand.formats.text import BadFile, read_text
+from truehand.formats.yaml import MAX_BYTES, parse_yaml
 from truehand.model.errors import BadInput
 
 __all__ = [

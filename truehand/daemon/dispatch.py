@@ -9,13 +9,13 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from truehand.config.service import ServiceJob
-from truehand.daemon.desk import Desk
+from truehand.daemon.display import DisplayKeeper
 from truehand.daemon.reloading import LiveConfiguration
 from truehand.daemon.status import ActiveRun
 from truehand.daemon.tasks import Tasks, race
-from truehand.engine.conduct import jobs_in
 from truehand.engine.core import Engine
-from truehand.engine.settings import Job
+from truehand.engine.run.job import jobs_in
+from truehand.engine.spec.settings import Job
 from truehand.journal.journal import Journal
 from truehand.model.outcome import Outcome, Status
 from truehand.model.records import RunRequest
@@ -28,19 +28,19 @@ _AUTOMATIC = (*_RECURRING, "file", "job")
 _CLOSING_SECONDS = 20.0
 
 
-class Refusal(NamedTuple):
+class Rejection(NamedTuple):
     status: Status
     reason: str
     message: str
 
 
-_REMOVED = Refusal(Status.MISSED, "job_removed", "The job left the configuration before its turn came.")
+_REMOVED = Rejection(Status.MISSED, "job_removed", "The job left the configuration before its turn came.")
 
 
 @dataclass(eq=False)
 class _Ticket:
     request: RunRequest
-    withdrawn: asyncio.Future[Refusal] = field(default_factory=asyncio.Future)
+    withdrawn: asyncio.Future[Rejection] = field(default_factory=asyncio.Future)
     ended: asyncio.Event = field(default_factory=asyncio.Event)
     waiting: bool = True
     has_desktop: bool = False
@@ -52,7 +52,7 @@ class Dispatcher:
     """Every request that it takes ends in exactly one outcome."""
 
     def __init__(
-        self, engine: Engine, journal: Journal, live: LiveConfiguration, desk: Desk, tasks: Tasks
+        self, engine: Engine, journal: Journal, live: LiveConfiguration, desk: DisplayKeeper, tasks: Tasks
     ) -> None:
         self._engine = engine
         self._journal = journal
@@ -60,7 +60,7 @@ class Dispatcher:
         self._desk = desk
         self._tasks = tasks
         self._tickets: list[_Ticket] = []
-        self._closing: Refusal | None = None
+        self._closing: Rejection | None = None
 
     @property
     def active(self) -> tuple[ActiveRun, ...]:
@@ -76,7 +76,7 @@ class Dispatcher:
         ticket = _Ticket(request, noted=self._journal.run_queued(request))
         return self._tasks.start(f"run of {request.job}", self._see_through(ticket, None, expires))
 
-    def pass_over(self, request: RunRequest, refusal: Refusal) -> None:
+    def pass_over(self, request: RunRequest, refusal: Rejection) -> None:
         """Record, in the background, a run that will not happen."""
         ticket = _Ticket(request, noted=self._journal.run_queued(request))
         self._tasks.start(f"run of {request.job}", self._decline(ticket, refusal))
@@ -92,7 +92,7 @@ class Dispatcher:
             try:
                 refusal = self._closing or await self._admit(ticket, job, ahead, expires)
             except asyncio.CancelledError:
-                await self._decline(ticket, Refusal(Status.CANCELLED, "cancelled", "Its caller went away."))
+                await self._decline(ticket, Rejection(Status.CANCELLED, "cancelled", "Its caller went away."))
                 raise
             if refusal:
                 return await self._decline(ticket, refusal)
@@ -104,15 +104,15 @@ class Dispatcher:
             if ticket.noted:
                 await self._journal.run_unqueued(request.run_id)
 
-    async def _decline(self, ticket: _Ticket, refusal: Refusal) -> Outcome:
+    async def _decline(self, ticket: _Ticket, refusal: Rejection) -> Outcome:
         """A run that never began does not use up its key, nor stand for a twin that did."""
         return await self._engine.decline(replace(ticket.request, key=None), *refusal)
 
     def cancel(self, run_id_or_job: str) -> list[str]:
-        refusal = Refusal(Status.CANCELLED, "cancelled", "Cancelled before it began.")
+        refusal = Rejection(Status.CANCELLED, "cancelled", "Cancelled before it began.")
         return [*self.withdraw(refusal, run_id_or_job), *self._engine.cancel(run_id_or_job)]
 
-    def withdraw(self, refusal: Refusal, run_id_or_job: str | None = None) -> list[str]:
+    def withdraw(self, refusal: Rejection, run_id_or_job: str | None = None) -> list[str]:
         """End runs that have not begun; with no name, all of them."""
         run_ids = []
         for ticket in self._tickets:
@@ -124,7 +124,7 @@ class Dispatcher:
 
     async def close(self) -> None:
         """End every run, and give each the time to record its outcome."""
-        self._closing = Refusal(Status.MISSED, "shutting_down", "Truehand shut down before its turn came.")
+        self._closing = Rejection(Status.MISSED, "shutting_down", "Truehand shut down before its turn came.")
         self.withdraw(self._closing)
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(_CLOSING_SECONDS):
@@ -135,7 +135,7 @@ class Dispatcher:
 
     async def _admit(
         self, ticket: _Ticket, ad_hoc: Job | None, ahead: list[_Ticket], expires: float | None
-    ) -> Refusal | None:
+    ) -> Rejection | None:
         request = ticket.request
         job = ad_hoc or self._live.value.jobs.get(request.job)
         if job is None:
@@ -143,7 +143,7 @@ class Dispatcher:
         if isinstance(job, ServiceJob) and (refusal := self._overlap(request, job, ahead)):
             return refusal
         waits = [self._turn(ticket, job, ahead), asyncio.shield(ticket.withdrawn)]
-        expired = Refusal(Status.MISSED, "expired", "The command expired before its turn came.")
+        expired = Rejection(Status.MISSED, "expired", "The command expired before its turn came.")
         if expires is not None:
             waits.append(asyncio.sleep(expires - time.time(), expired))
         refusal = await race(*waits)
@@ -154,20 +154,22 @@ class Dispatcher:
         # The event loop's clock stands still while the machine sleeps.
         return expired if expires is not None and time.time() > expires else refusal
 
-    def _overlap(self, request: RunRequest, job: ServiceJob, ahead: list[_Ticket]) -> Refusal | None:
+    def _overlap(self, request: RunRequest, job: ServiceJob, ahead: list[_Ticket]) -> Rejection | None:
         repeated = request.key is not None and any(other.request.key == request.key for other in ahead)
         if not ahead or repeated:
             return None
         if job.overlap == "skip" or (job.overlap == "auto" and request.trigger in _RECURRING):
-            return Refusal(Status.MISSED, "overlap", f"Run {ahead[0].request.run_id} had not finished.")
+            return Rejection(Status.MISSED, "overlap", f"Run {ahead[0].request.run_id} had not finished.")
         if len(ahead) > MOST_QUEUED:
-            return Refusal(Status.MISSED, "overlap", f"{MOST_QUEUED} runs of this job were waiting already.")
+            return Rejection(
+                Status.MISSED, "overlap", f"{MOST_QUEUED} runs of this job were waiting already."
+            )
         if job.overlap == "restart" and not request.dry_run:
             for other in ahead:
                 self.cancel(other.request.run_id)
         return None
 
-    async def _turn(self, ticket: _Ticket, job: Job, ahead: list[_Ticket]) -> Refusal | None:
+    async def _turn(self, ticket: _Ticket, job: Job, ahead: list[_Ticket]) -> Rejection | None:
         request = ticket.request
         configured = job if isinstance(job, ServiceJob) else None
         needs_desktop = any(each.needs_desktop for each in jobs_in(self._live.value, job))
@@ -181,7 +183,7 @@ class Dispatcher:
             message = (
                 f"Held, because run {run_id} was unverified. Check it, then: truehand clear {request.job}"
             )
-            return Refusal(Status.MISSED, "held", message)
+            return Rejection(Status.MISSED, "held", message)
         if needs_desktop:
             await self._desk.ready()
         if unlock:

@@ -14,7 +14,7 @@ from apscheduler.triggers.base import BaseTrigger
 
 from truehand.config import Configuration
 from truehand.config.schedule import Schedule
-from truehand.daemon.dispatch import Dispatcher, Refusal
+from truehand.daemon.dispatch import Dispatcher, Rejection
 from truehand.daemon.reloading import LiveConfiguration
 from truehand.daemon.tasks import race
 from truehand.journal.marks import Marks
@@ -135,7 +135,7 @@ class Scheduler:
                 log.info("catching up once", job=name, due=when)
             else:
                 message = f"It was due at {when}, while the machine was asleep or Truehand was not running."
-                refusal = Refusal(Status.MISSED, "not_caught_up", message)
+                refusal = Rejection(Status.MISSED, "not_caught_up", message)
                 self._dispatcher.pass_over(RunRequest(job=name, trigger="schedule"), refusal)
         if job and (on_time or made_up):
             self._dispatcher.start(RunRequest(job=name, trigger="schedule" if on_time else "catch_up"))

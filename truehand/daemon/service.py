@@ -12,16 +12,16 @@ from pydantic import ValidationError
 from truehand.config.service import ServiceJob
 from truehand.daemon.addresses import StopFile
 from truehand.daemon.bus import Bus
-from truehand.daemon.desk import Desk
-from truehand.daemon.dispatch import Dispatcher, Refusal
+from truehand.daemon.dispatch import Dispatcher, Rejection
+from truehand.daemon.display import DisplayKeeper
 from truehand.daemon.mqtt.bridge import Bridge
 from truehand.daemon.reloading import LiveConfiguration
 from truehand.daemon.scheduler import Scheduler
 from truehand.daemon.status import ServiceStatus
 from truehand.engine.core import Engine
-from truehand.engine.settings import Job
-from truehand.engine.spec import did_you_mean
-from truehand.engine.survey import Survey
+from truehand.engine.screen.inspect import Survey
+from truehand.engine.spec.base import did_you_mean
+from truehand.engine.spec.settings import Job
 from truehand.journal.journal import Journal
 from truehand.model.errors import BadInput
 from truehand.model.events import Event
@@ -29,7 +29,7 @@ from truehand.model.outcome import Json, Outcome, Status
 from truehand.model.payloads import ApprovalData
 from truehand.model.records import RunRequest
 
-_STOPPED = Refusal(Status.CANCELLED, "emergency_stop", "The emergency stop came before its turn.")
+_STOPPED = Rejection(Status.CANCELLED, "emergency_stop", "The emergency stop came before its turn.")
 
 
 @dataclass(kw_only=True)
@@ -40,7 +40,7 @@ class Service:
     engine: Engine
     journal: Journal
     bus: Bus
-    desk: Desk
+    desk: DisplayKeeper
     dispatcher: Dispatcher
     bridge: Bridge
     stop_file: StopFile

@@ -9,7 +9,7 @@ from typing import Any, get_type_hints
 
 import numpy as np
 
-from truehand.engine.survey import Survey
+from truehand.engine.screen.inspect import Survey
 from truehand.model.frame import Frame
 from truehand.model.geometry import Layout
 from truehand.model.outcome import Json

@@ -8,7 +8,7 @@ from functools import partial
 
 from truehand.config.service import Trigger
 from truehand.daemon.bus import Bus
-from truehand.daemon.dispatch import Dispatcher, Refusal
+from truehand.daemon.dispatch import Dispatcher, Rejection
 from truehand.daemon.new_files import NewFiles
 from truehand.daemon.reloading import LiveConfiguration
 from truehand.daemon.tasks import Tasks, cancel_and_wait
@@ -104,7 +104,7 @@ class Triggers:
             request = RunRequest(job=name, trigger="job", parent=ended["run_id"], variables=variables)
             if name in chain:
                 message = f"It would have started itself again: {' → '.join((*chain, name))}."
-                self._dispatcher.pass_over(request, Refusal(Status.MISSED, _LOOP, message))
+                self._dispatcher.pass_over(request, Rejection(Status.MISSED, _LOOP, message))
                 continue
             self._chains[request.run_id] = chain
             if len(self._chains) > _REMEMBERED_CHAINS:

@@ -7,20 +7,29 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import replace
 
-from truehand.engine import conduct
-from truehand.engine.attending import Attendant
-from truehand.engine.condition import Condition
-from truehand.engine.desk import Desk
-from truehand.engine.glances import Glances
-from truehand.engine.interceptor import Interceptor
-from truehand.engine.run import Run
-from truehand.engine.services import Services
-from truehand.engine.settings import Job, Settings
-from truehand.engine.spec import did_you_mean
-from truehand.engine.survey import Survey, survey
-from truehand.engine.trace import now
-from truehand.engine.view import View
-from truehand.engine.watch import Watch
+from truehand.engine.popups.dismiss import Interceptor
+from truehand.engine.run.job import (
+    Stopped,
+    conclusion_of,
+    cut_short,
+    gather_inputs,
+    hide_pointer,
+    jobs_in,
+    outcome_of,
+    perform,
+)
+from truehand.engine.run.services import Services
+from truehand.engine.run.state import Run
+from truehand.engine.run.trace import now
+from truehand.engine.run.watch import Watch
+from truehand.engine.screen.inspect import Survey, survey
+from truehand.engine.screen.live import Glances
+from truehand.engine.screen.monitors import Attendant
+from truehand.engine.screen.session import DesktopSession
+from truehand.engine.screen.view import View
+from truehand.engine.spec.base import did_you_mean
+from truehand.engine.spec.condition import Condition
+from truehand.engine.spec.settings import Job, Settings
 from truehand.model.errors import BadInput, DisplayUnavailable, TruehandError
 from truehand.model.events import Publish, timestamp
 from truehand.model.outcome import Outcome, Status
@@ -37,7 +46,7 @@ class Engine:
     def __init__(self, settings: Settings, log: RunLog, publish: Publish) -> None:
         self._services = Services(settings, log, publish)
         self.approvals = self._services.approvals
-        self._attached: tuple[Desk, Attendant] | None = None
+        self._attached: tuple[DesktopSession, Attendant] | None = None
         self._problem: TruehandError = DisplayUnavailable("There is no desktop.")
         self._desktop_known = asyncio.Event()
         self._desktop_turn = asyncio.Lock()
@@ -97,7 +106,7 @@ class Engine:
         started_at = timestamp()
         await self._services.log.run_started(request, started_at)
         ended = Conclusion(status, reason, message, None, input_sent=False, safe_to_retry=True)
-        return await self._finish(conduct.outcome_of(self._new_run(request), ended, started_at, 0.0))
+        return await self._finish(outcome_of(self._new_run(request), ended, started_at, 0.0))
 
     def cancel(
         self, run_id_or_job: str, reason: str = "cancelled", message: str = "Cancelled on request."
@@ -126,7 +135,7 @@ class Engine:
 
     async def attend(self, desktop: Desktop, reader: TextReader) -> None:
         """Watch a desktop and let jobs use it, until cancelled or it is lost."""
-        desk = Desk(desktop, reader)
+        desk = DesktopSession(desktop, reader)
 
         async def run_rule(request: RunRequest, job: Job, scope: Scope) -> Outcome:
             run = self._new_run(request)
@@ -199,7 +208,7 @@ class Engine:
     def _new_run(self, request: RunRequest) -> Run:
         return Run(request, self._services, self._services.settings)
 
-    async def _desk(self) -> tuple[Desk, Attendant]:
+    async def _desk(self) -> tuple[DesktopSession, Attendant]:
         await self._desktop_known.wait()
         if self._attached is None:
             raise self._problem.with_traceback(None)
@@ -216,10 +225,10 @@ class Engine:
             try:
                 await asyncio.wait([work])
                 await recorded
-                ended = conduct.conclusion_of(run, cancelled=work.cancelled())
+                ended = conclusion_of(run, cancelled=work.cancelled())
                 if not work.cancelled() and (error := work.exception()):
-                    ended = conduct.cut_short(ended, error)
-                return await self._finish(conduct.outcome_of(run, ended, started_at, now() - began))
+                    ended = cut_short(ended, error)
+                return await self._finish(outcome_of(run, ended, started_at, now() - began))
             finally:
                 del self._runs[run.request.run_id]
 
@@ -234,18 +243,18 @@ class Engine:
     async def _work(self, run: Run, job: Job, recorded: asyncio.Task[None]) -> None:
         await asyncio.shield(recorded)
         if self.stopped:
-            raise conduct.Stopped("The emergency stop is on.", "Run `truehand resume`.")
-        await conduct.gather_inputs(run, job)
-        if not any(each.needs_desktop for each in conduct.jobs_in(run.settings, job)) and not run.is_rule:
-            return await conduct.perform(run, job)
-        steps = (step for each in conduct.jobs_in(run.settings, job) for step in each.steps)
+            raise Stopped("The emergency stop is on.", "Run `truehand resume`.")
+        await gather_inputs(run, job)
+        if not any(each.needs_desktop for each in jobs_in(run.settings, job)) and not run.is_rule:
+            return await perform(run, job)
+        steps = (step for each in jobs_in(run.settings, job) for step in each.steps)
         if all(step.writes_steps or not step.needs_desktop for step in steps) and not run.is_rule:
             await self._desktop_known.wait()
             if self._attached is None:  # It may turn out to need none.
                 run.no_desk = self._problem.with_traceback(None)
-                return await conduct.perform(run, job)
+                return await perform(run, job)
         async with self._driving(run):
-            return await conduct.perform(run, job)
+            return await perform(run, job)
 
     @asynccontextmanager
     async def _driving(self, run: Run) -> AsyncIterator[None]:
@@ -261,10 +270,10 @@ class Engine:
                 attendant.look_again()
             attendant.set_driving(True)
             try:
-                await conduct.hide_pointer(run, desk)
+                await hide_pointer(run, desk)
                 yield
             finally:
-                desk.step = None
+                desk.popups.step = None
                 attendant.set_driving(False)
                 attendant.look_again()
 

@@ -21,7 +21,7 @@ from truehand.model.serial import from_json, to_json
 
 if TYPE_CHECKING:
     from truehand.daemon.service import Service
-    from truehand.engine.survey import Survey
+    from truehand.engine.screen.inspect import Survey
     from truehand.model.records import RunRequest
 
 

@@ -16,8 +16,8 @@ from mcp.server.stdio import stdio_server
 from truehand.config import Configuration
 from truehand.daemon.logs import ensure_logging
 from truehand.daemon.tasks import race
-from truehand.interfaces.agent.tools import Reply, Toolbox
 from truehand.interfaces.session import open_session
+from truehand.interfaces.tools.tools import Reply, Toolbox
 
 INSTRUCTIONS = """\
 Truehand drives the user's desktop, and checks every action by reading the screen or the disk back.

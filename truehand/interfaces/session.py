@@ -12,7 +12,7 @@ from typing import Any
 
 from truehand.config import Configuration, load
 from truehand.daemon.addresses import Addresses
-from truehand.engine.step import STEPS
+from truehand.engine.spec.step import STEPS
 from truehand.interfaces.client import Client, connect, unanswered
 from truehand.journal.history import History
 from truehand.journal.journal import Journal

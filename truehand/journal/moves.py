@@ -6,41 +6,12 @@ import os
 import sqlite3
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from filelock import FileLock, Timeout
 
+from truehand.journal.database import Database
 from truehand.model.moves import Move, Stamp
-
-if TYPE_CHECKING:
-    from truehand.journal.database import Database
-
-SCHEMA = """
-CREATE TABLE IF NOT EXISTS moves (
-    id INTEGER PRIMARY KEY,
-    run_id TEXT NOT NULL,
-    operation TEXT NOT NULL,
-    number INTEGER NOT NULL,
-    action TEXT NOT NULL,
-    source BLOB NOT NULL,
-    target BLOB NOT NULL,
-    member BLOB,
-    twin BLOB,
-    size INTEGER NOT NULL,
-    mtime_ns TEXT NOT NULL, -- a wrong date can overflow an integer
-    ctime_ns TEXT NOT NULL,
-    mode INTEGER NOT NULL,
-    undoes INTEGER,
-    state TEXT NOT NULL,
-    reason TEXT,
-    detail TEXT,
-    digest TEXT,
-    UNIQUE (operation, number)
-);
-CREATE INDEX IF NOT EXISTS moves_by_run ON moves (run_id);
-CREATE INDEX IF NOT EXISTS moves_unsettled ON moves (id) WHERE state IN ('planned', 'staged');
-CREATE TABLE IF NOT EXISTS mounts (path BLOB PRIMARY KEY);
-"""
 
 _COLUMNS = (
     "operation, number, action, source, target, member, twin, "

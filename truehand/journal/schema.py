@@ -1,7 +1,5 @@
 """The journal's tables. History is only added to, until retention removes whole runs."""
 
-from truehand.journal.moves import SCHEMA as MOVES
-
 _HISTORY = """
 CREATE TABLE runs (
     run_id     TEXT PRIMARY KEY,
@@ -86,5 +84,32 @@ CREATE INDEX runs_by_parent ON runs (parent) WHERE parent IS NOT NULL;
 CREATE INDEX outcomes_by_time ON outcomes (finished_at, status, job);
 """
 
-MIGRATIONS = (_HISTORY + _WORK_IN_HAND + MOVES, _TRACES)
+_MOVES = """
+CREATE TABLE IF NOT EXISTS moves (
+    id INTEGER PRIMARY KEY,
+    run_id TEXT NOT NULL,
+    operation TEXT NOT NULL,
+    number INTEGER NOT NULL,
+    action TEXT NOT NULL,
+    source BLOB NOT NULL,
+    target BLOB NOT NULL,
+    member BLOB,
+    twin BLOB,
+    size INTEGER NOT NULL,
+    mtime_ns TEXT NOT NULL, -- a wrong date can overflow an integer
+    ctime_ns TEXT NOT NULL,
+    mode INTEGER NOT NULL,
+    undoes INTEGER,
+    state TEXT NOT NULL,
+    reason TEXT,
+    detail TEXT,
+    digest TEXT,
+    UNIQUE (operation, number)
+);
+CREATE INDEX IF NOT EXISTS moves_by_run ON moves (run_id);
+CREATE INDEX IF NOT EXISTS moves_unsettled ON moves (id) WHERE state IN ('planned', 'staged');
+CREATE TABLE IF NOT EXISTS mounts (path BLOB PRIMARY KEY);
+"""
+
+MIGRATIONS = (_HISTORY + _WORK_IN_HAND + _MOVES, _TRACES)
 """Script N takes a journal from version N to N + 1. Append to this; never edit a released script."""

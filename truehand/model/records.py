@@ -27,6 +27,10 @@ class RunRequest:
     """An idempotency key: a second request with it gets the first one's outcome and sends nothing."""
     parent: str | None = None
 
+    @property
+    def by_agent(self) -> bool:
+        return self.trigger in ("mcp", "http")
+
 
 @dataclass(frozen=True, slots=True)
 class StepRecord:

@@ -45,6 +45,11 @@ def covers_of(stack: Sequence[Window], window: Window) -> list[Window]:
     return covers
 
 
+def place_in(rect: Rect, then: Window, now: Window) -> Rect:
+    """Where a part of a window is after the window has moved."""
+    return rect.moved(now.rect.x - then.rect.x, now.rect.y - then.rect.y)
+
+
 def top_at(stack: Sequence[Window], point: Point) -> Window | None:
     return next((window for window in stack if window.visible and window.outer.contains(point)), None)
 

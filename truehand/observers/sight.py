@@ -14,10 +14,10 @@ from truehand.model.geometry import PixelBox, Rect
 from truehand.model.ports import Accessibility, TextReader
 from truehand.model.screen import Element, Node, TextLine, Window, WindowId
 from truehand.model.windows import BACKDROP, WHOLE_SCREEN, covers_of, stand_in
+from truehand.observers.controls import has_ink
+from truehand.observers.controls.fusion import fuse
 from truehand.observers.excerpts import excerpt, same_tiles
-from truehand.observers.fusion import fuse
 from truehand.observers.images import ImageFinder, Template
-from truehand.observers.shapes import has_ink
 from truehand.observers.stream import Snapshot
 
 _VIEWS_KEPT, _OPINIONS_KEPT = 4, 256

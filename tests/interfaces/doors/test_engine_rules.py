@@ -8,8 +8,8 @@ import pytest
 
 from tests.scripted import ending, on_every_desktop
 from tests.scripted.rig import Rig
-from truehand.engine.settings import Job
-from truehand.engine.yamlfiles import parse_yaml
+from truehand.engine.spec.settings import Job
+from truehand.formats.yaml import parse_yaml
 from truehand.model.geometry import Rect
 from truehand.model.records import RunRequest
 from truehand.policies.allowances import allows_program

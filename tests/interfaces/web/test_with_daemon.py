@@ -16,7 +16,7 @@ from tests.support.browsing import dashboard, truehand
 from truehand.app.sandbox import PrivateDesktop
 from truehand.config import load
 from truehand.config.writing import add_job
-from truehand.engine.yamlfiles import parse_yaml
+from truehand.formats.yaml import parse_yaml
 
 pytestmark = [pytest.mark.desktop, pytest.mark.timeout(400)]
 

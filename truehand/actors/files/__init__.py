@@ -5,17 +5,17 @@ from truehand.actors.files.patterns import Pattern
 from truehand.actors.files.plan import plan
 from truehand.actors.files.recover import recover, sole_mover
 from truehand.actors.files.report import Report, report
-from truehand.actors.files.rules import Filters, Guard, Refusal, Rules
+from truehand.actors.files.rules import FileRefusal, Filters, Guard, Rules
 from truehand.actors.files.transfer import transfer
 from truehand.actors.files.undo import Undo
 from truehand.actors.files.work import Work
 
 __all__ = [
     "CATEGORIES",
+    "FileRefusal",
     "Filters",
     "Guard",
     "Pattern",
-    "Refusal",
     "Report",
     "Rules",
     "Undo",

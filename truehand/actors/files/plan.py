@@ -10,7 +10,7 @@ from functools import cache
 from truehand.actors.files import disk, names, trash
 from truehand.actors.files.faults import blame
 from truehand.actors.files.patterns import variables_of
-from truehand.actors.files.rules import Refusal, Rules
+from truehand.actors.files.rules import FileRefusal, Rules
 from truehand.actors.files.scan import Scan
 from truehand.actors.files.shelf import Shelf
 from truehand.actors.files.volumes import Volumes, nearest_existing
@@ -30,11 +30,11 @@ class Plan:
 
 
 def plan(rules: Rules, work: Work, *, dry_run: bool) -> Plan:
-    """Raises `Refusal` if the step as a whole cannot be done."""
+    """Raises `FileRefusal` if the step as a whole cannot be done."""
     try:
         result = _Planner(rules, work).plan()
     except OSError as error:
-        raise Refusal("unreadable", f"Cannot read {error.filename}: {error.strerror}.") from error
+        raise FileRefusal("unreadable", f"Cannot read {error.filename}: {error.strerror}.") from error
     if dry_run:
         _foresee(result, work)
     return result
@@ -76,7 +76,7 @@ class _Planner:
         rules.guard.require(self._root)
         self._require_mounted(self._root)
         if not os.path.isdir(self._root):
-            raise Refusal(
+            raise FileRefusal(
                 "not_found", f"There is no folder {rules.source}.", "Check the path after `archive:`."
             )
 
@@ -91,7 +91,7 @@ class _Planner:
                     self._route(move)
             except OSError as error:
                 blame(move, error)
-            except Refusal as refusal:
+            except FileRefusal as refusal:
                 if refusal.reason not in ("not_a_folder", "bad_name"):  # which stop only that folder's files
                     raise
                 move.fail(refusal.reason, refusal.message)
@@ -120,25 +120,27 @@ class _Planner:
             for part in filter(
                 names.reserved, os.path.splitdrive(folder)[1].replace("/", os.sep).split(os.sep)
             ):
-                raise Refusal("bad_name", f'Windows allows no folder to be called "{part}".', "Change `to`.")
+                raise FileRefusal(
+                    "bad_name", f'Windows allows no folder to be called "{part}".', "Change `to`."
+                )
             resolved, mount = os.path.realpath(folder), self._rules.mount
             self._rules.guard.require(resolved)
             self._require_mounted(resolved)
             if mount and not names.inside(resolved, os.path.realpath(mount)):
-                raise Refusal("not_mounted", f"{resolved} is not below `mount: {mount}`.")
+                raise FileRefusal("not_mounted", f"{resolved} is not below `mount: {mount}`.")
             existing = nearest_existing(folder)
             if not os.path.exists(existing):
                 message = f"{existing} is a link to {os.path.realpath(existing)}, which is not there."
-                raise Refusal("not_mounted", message, "Mount the disk, or mend the link.")
+                raise FileRefusal("not_mounted", message, "Mount the disk, or mend the link.")
             if not os.path.isdir(existing):
                 message = f"{existing} is a file, so {folder} cannot be a folder."
-                raise Refusal("not_a_folder", message, "Rename that file, or change `to`.")
+                raise FileRefusal("not_a_folder", message, "Rename that file, or change `to`.")
             self._resolved[folder] = resolved
         return self._resolved[folder]
 
     def _require_mounted(self, folder: str) -> None:
         if mount := self._volumes.absent(folder):
-            raise Refusal(
+            raise FileRefusal(
                 "not_mounted",
                 f"No disk is mounted at {mount}, where {folder} belongs.",
                 "Connect it."

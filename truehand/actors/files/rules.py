@@ -14,7 +14,7 @@ from truehand.actors.files.patterns import Pattern
 from truehand.model.errors import TruehandError
 
 
-class Refusal(TruehandError):
+class FileRefusal(TruehandError):
     """The step cannot begin, and nothing was touched."""
 
     def __init__(self, reason: str, message: str, suggestion: str | None = None) -> None:
@@ -36,7 +36,7 @@ class Guard:
 
     def require(self, resolved: str) -> None:
         if not self.allows(resolved):
-            raise Refusal(
+            raise FileRefusal(
                 "guarded",
                 f"{resolved} is outside guards.folders.",
                 "Add it there if files may be moved in it.",

@@ -15,7 +15,7 @@ from contextlib import suppress
 from urllib.parse import quote
 
 from truehand.actors.files import disk, names
-from truehand.actors.files.rules import Refusal
+from truehand.actors.files.rules import FileRefusal
 from truehand.actors.files.volumes import Volumes
 from truehand.model.moves import Move
 
@@ -110,6 +110,6 @@ def _note(trashed: str) -> str:
     return os.path.join(disk.parent(files), "info", name + NOTE_SUFFIX)
 
 
-def _no_trash(top: str) -> Refusal:
+def _no_trash(top: str) -> FileRefusal:
     hint = "Move the files to a folder. Or, on a built-in disk, delete any file by hand once, which makes it."
-    return Refusal("no_trash", f"There is no trash of yours on {top}.", hint)
+    return FileRefusal("no_trash", f"There is no trash of yours on {top}.", hint)

@@ -35,7 +35,7 @@ class Finding:
 
 
 @dataclass(frozen=True, slots=True)
-class Scene:
+class Demonstration:
     title: str
     play: Callable[[Stage], Awaitable[tuple[Outcome, list[Finding]]]]
 
@@ -102,7 +102,7 @@ async def _dead_button(stage: Stage) -> tuple[Outcome, list[Finding]]:
 
 
 SCENES = (
-    Scene(f"Sort {_FILES} downloads by type, on a schedule", _sort_downloads),
-    Scene("Type and save a note while a dialog interrupts", _write_note),
-    Scene("Click a button that lights up and does nothing", _dead_button),
+    Demonstration(f"Sort {_FILES} downloads by type, on a schedule", _sort_downloads),
+    Demonstration("Type and save a note while a dialog interrupts", _write_note),
+    Demonstration("Click a button that lights up and does nothing", _dead_button),
 )

@@ -17,7 +17,7 @@ from truehand.daemon.mqtt.discovery import announce
 from truehand.daemon.mqtt.link import Link, NotAllowed
 from truehand.daemon.mqtt.messages import Command, ReplyData, node_topic, pool_topic
 from truehand.daemon.service import Service
-from truehand.engine.spec import did_you_mean
+from truehand.engine.spec.base import did_you_mean
 from truehand.model.events import Event, new_run_id
 from truehand.model.records import RunRequest
 from truehand.model.serial import to_json

@@ -19,7 +19,7 @@ from paho.mqtt.subscribeoptions import SubscribeOptions
 
 from truehand.config.service import MqttSettings
 from truehand.daemon.broker import HOST, broker_folder, running_port
-from truehand.engine.secrets import Secret, lookup
+from truehand.engine.guards.secrets import Secret, lookup
 from truehand.model.errors import TruehandError
 
 T = TypeVar("T")

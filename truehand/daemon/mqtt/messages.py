@@ -9,7 +9,7 @@ from urllib.parse import quote
 from pydantic import AwareDatetime, Field, model_validator
 
 from truehand.config.service import POOLS
-from truehand.engine.spec import Spec
+from truehand.engine.spec.base import Spec
 from truehand.model.events import Event
 
 ROOT = "truehand"

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from truehand.engine.condition import Condition, Reading
-from truehand.engine.target import Region
-from truehand.engine.view import View
+from truehand.engine.screen.view import View
+from truehand.engine.spec.condition import Condition, Reading
+from truehand.engine.spec.target import Region
 from truehand.model.geometry import Rect
 from truehand.observers.difference import difference
 

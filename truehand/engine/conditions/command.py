@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from truehand.actors.programs import run_program
-from truehand.engine.condition import Condition, Reading
-from truehand.engine.spec import Arguments, Duration, Text
-from truehand.engine.view import View
+from truehand.engine.screen.view import View
+from truehand.engine.spec.base import Arguments, Duration, Text
+from truehand.engine.spec.condition import Condition, Reading
 from truehand.model.errors import TruehandError
 
 

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from truehand.engine.absence import hidden_now
-from truehand.engine.condition import Condition, Reading
-from truehand.engine.controls import is_disabled, tick_state
-from truehand.engine.matching import dialog_windows, find_all, names_dialog, only_controls
-from truehand.engine.spec import Text
-from truehand.engine.target import Target
-from truehand.engine.verdicts import NotYet
-from truehand.engine.view import View
+from truehand.engine.locate.match import dialog_windows, find_all, names_dialog, only_controls
+from truehand.engine.locate.states import is_disabled, tick_state
+from truehand.engine.locate.visibility import hidden_now
+from truehand.engine.run.endings import NotYet
+from truehand.engine.screen.view import View
+from truehand.engine.spec.base import Text
+from truehand.engine.spec.condition import Condition, Reading
+from truehand.engine.spec.target import Target
 from truehand.model.screen import Element
 
 

@@ -6,12 +6,12 @@ from typing import Self
 
 from pydantic import model_validator
 
-from truehand.engine.condition import Condition, Reading
-from truehand.engine.fields import find_field, read_field
-from truehand.engine.spec import Text, reject
-from truehand.engine.target import Target
-from truehand.engine.verdicts import NotYet
-from truehand.engine.view import View
+from truehand.engine.locate.fields import find_field, read_field
+from truehand.engine.run.endings import NotYet
+from truehand.engine.screen.view import View
+from truehand.engine.spec.base import Text, reject
+from truehand.engine.spec.condition import Condition, Reading
+from truehand.engine.spec.target import Target
 
 
 class FieldValue(Condition, keys=["field"]):

@@ -11,9 +11,9 @@ from typing import Annotated
 
 from pydantic import ByteSize, WithJsonSchema
 
-from truehand.engine.condition import Condition, Reading
-from truehand.engine.spec import Text
-from truehand.engine.view import View
+from truehand.engine.screen.view import View
+from truehand.engine.spec.base import Text
+from truehand.engine.spec.condition import Condition, Reading
 
 _QUIET_SECONDS = 0.3
 _CHUNK = 1 << 20

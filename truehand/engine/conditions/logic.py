@@ -7,9 +7,9 @@ from dataclasses import replace
 
 from pydantic import Field
 
-from truehand.engine.condition import AnyCondition, Condition, Reading
-from truehand.engine.spec import Text
-from truehand.engine.view import View
+from truehand.engine.screen.view import View
+from truehand.engine.spec.base import Text
+from truehand.engine.spec.condition import AnyCondition, Condition, Reading
 
 
 class _Compound(Condition):

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import asyncio
 
-from truehand.engine.condition import Condition, Reading
-from truehand.engine.spec import Text
-from truehand.engine.view import View
+from truehand.engine.screen.view import View
+from truehand.engine.spec.base import Text
+from truehand.engine.spec.condition import Condition, Reading
 from truehand.observers import processes
 
 

@@ -6,12 +6,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from truehand.engine import matching, unlisted
-from truehand.engine.absence import hidden_now, hidden_then, listed_under_cover
-from truehand.engine.condition import Condition, Reading
-from truehand.engine.target import Target
-from truehand.engine.verdicts import NotYet
-from truehand.engine.view import View
+from truehand.engine.locate import match
+from truehand.engine.locate.visibility import hidden_now, hidden_then, listed_under_cover
+from truehand.engine.run.endings import NotYet
+from truehand.engine.screen import unlisted
+from truehand.engine.screen.view import View
+from truehand.engine.spec.condition import Condition, Reading
+from truehand.engine.spec.target import Target
 from truehand.model.screen import Element, WindowId
 from truehand.observers.sight import Look
 from truehand.observers.stream import Snapshot
@@ -38,7 +39,7 @@ class Seen(Target, Condition, keys=("text", "contains", "regex", "image")):
         )
         method = "image" if self.image else "ocr"
         try:
-            found = await matching.find_all(view, self, titles=True)
+            found = await match.find_all(view, self, titles=True)
         except NotYet as lost:
             return Reading(
                 False if lost.reason == "not_found" else None, method, lost.message.rstrip("."), memory=memory
@@ -73,12 +74,12 @@ class Seen(Target, Condition, keys=("text", "contains", "regex", "image")):
     async def _doubt(self, view: View, element: Element, memory: _Memory) -> str | None:
         if not view.proving:
             return None
-        found = matching.search(self.regex, element.text) if self.regex else None
+        found = match.search(self.regex, element.text) if self.regex else None
         if part := found[0] if found else self.contains:
             above, below = wrapped_round(element, await view.elements())
             if only_negated(sentence := f"{above} {element.text} {below}".strip(), part):
                 return f'"{sentence}" says the opposite'
-        says = partial(matching.says, self)
+        says = partial(match.says, self)
         if view.look.snapshot.windows is None:
             return await unlisted.hidden_then(view, element, memory.first, says)
         window = element.window and memory.first.window(element.window.id)
@@ -102,8 +103,8 @@ class Seen(Target, Condition, keys=("text", "contains", "regex", "image")):
                 if why := await hidden_now(view, element, then):
                     return why
         # A proof has `hidden_then` instead, and a popup rule looks only at its popup.
-        elif matching.names_text(self) and not (
+        elif match.names_text(self) and not (
             view.proving or view.scope.only or self.relations() or self.region
         ):
-            return await listed_under_cover(view, partial(matching.says, self))
+            return await listed_under_cover(view, partial(match.says, self))
         return None

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from truehand.engine.absence import crash_of
-from truehand.engine.condition import Condition, Reading
-from truehand.engine.spec import Text
-from truehand.engine.view import View
+from truehand.engine.locate.visibility import crash_of
+from truehand.engine.screen.view import View
+from truehand.engine.spec.base import Text
+from truehand.engine.spec.condition import Condition, Reading
 from truehand.model.screen import Element, WindowKind
 from truehand.model.windows import is_named, window_name
 from truehand.policies.labels import only_negated

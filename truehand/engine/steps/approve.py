@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from truehand.engine import permission
-from truehand.engine.context import StepContext
-from truehand.engine.spec import Text
-from truehand.engine.step import Step
-from truehand.engine.verdicts import Verdict
+from truehand.engine.guards import permission
+from truehand.engine.run.context import StepContext
+from truehand.engine.run.endings import Verdict
+from truehand.engine.spec.base import Text
+from truehand.engine.spec.step import Step
 from truehand.model.outcome import Status
 
 

@@ -11,14 +11,14 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, ByteSize, TypeAdapter, WithJsonSchema, model_validator
 
 from truehand.actors import files
-from truehand.engine import filework
-from truehand.engine.spec import Duration, OneOrMany, Text, did_you_mean, reject, resolve_path
-from truehand.engine.step import Step
-from truehand.engine.verdicts import Refusal, Verdict
+from truehand.engine.run import file_work
+from truehand.engine.run.endings import Refusal, Verdict
+from truehand.engine.spec.base import Duration, OneOrMany, Text, did_you_mean, reject, resolve_path
+from truehand.engine.spec.step import Step
 from truehand.policies.templates import expand
 
 if TYPE_CHECKING:
-    from truehand.engine.context import StepContext
+    from truehand.engine.run.context import StepContext
 
 _DAYS_AGO = {"today": 0, "yesterday": 1}
 
@@ -116,14 +116,14 @@ class Archive(Step, verb="archive"):
 
     async def perform(self, context: StepContext) -> Verdict:
         rules = self._rules(context)
-        async with filework.begun(context) as work:
+        async with file_work.begun(context) as work:
             plan = await work.run(lambda: files.plan(rules, work, dry_run=context.dry_run))
             if not context.dry_run:
                 if any(move.open for move in plan.moves):
                     await context.begin()
-                await filework.carry_out(context, work, plan.moves, lambda: files.transfer(plan, work))
+                await file_work.carry_out(context, work, plan.moves, lambda: files.transfer(plan, work))
             report = await work.run(lambda: files.report(plan.moves, plan.ignored, dry_run=context.dry_run))
-        return filework.verdict(report, dry_run=context.dry_run)
+        return file_work.verdict(report, dry_run=context.dry_run)
 
     def _rules(self, context: StepContext) -> files.Rules:
         base_dir, variables = context.settings.base_dir, context.variables
@@ -133,7 +133,7 @@ class Archive(Step, verb="archive"):
         return files.Rules(
             source=str(resolve_path(self.archive, base_dir)),
             now=now,
-            guard=filework.guard(context),
+            guard=file_work.guard(context),
             filters=self._filters(now),
             mode=self.mode,
             to=_pattern(self.to, variables, base_dir),

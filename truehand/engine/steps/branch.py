@@ -6,12 +6,12 @@ from dataclasses import replace
 
 from pydantic import Field
 
-from truehand.engine.condition import AnyCondition
-from truehand.engine.context import StepContext
-from truehand.engine.runner import run_steps
-from truehand.engine.step import Step, Steps
-from truehand.engine.verdicts import Verdict
-from truehand.engine.waiting import decide
+from truehand.engine.run.context import StepContext
+from truehand.engine.run.endings import Verdict
+from truehand.engine.run.step import run_steps
+from truehand.engine.run.waiting import decide
+from truehand.engine.spec.condition import AnyCondition
+from truehand.engine.spec.step import Step, Steps
 from truehand.model.outcome import Status
 
 

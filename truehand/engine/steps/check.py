@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from truehand.engine.context import StepContext
-from truehand.engine.step import Step
-from truehand.engine.target import Target
-from truehand.engine.verdicts import Verdict
-from truehand.engine.widgets import tick
+from truehand.engine.input.widgets import tick
+from truehand.engine.run.context import StepContext
+from truehand.engine.run.endings import Verdict
+from truehand.engine.spec.step import Step
+from truehand.engine.spec.target import Target
 
 
 class Check(Step, verb="check"):

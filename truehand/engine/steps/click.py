@@ -6,12 +6,12 @@ from typing import Annotated, Any, ClassVar
 
 from pydantic import BeforeValidator
 
-from truehand.engine.aiming import Aim, Aimer
-from truehand.engine.choosing import find_one
-from truehand.engine.context import StepContext
-from truehand.engine.step import Step
-from truehand.engine.target import Target
-from truehand.engine.verdicts import Refusal, Verdict
+from truehand.engine.input.pointer import Aim, Aimer
+from truehand.engine.locate.choose import find_one
+from truehand.engine.run.context import StepContext
+from truehand.engine.run.endings import Refusal, Verdict
+from truehand.engine.spec.step import Step
+from truehand.engine.spec.target import Target
 from truehand.model.errors import InputRefused
 from truehand.model.keys import MODIFIERS, parse_chord
 from truehand.model.ports import Button

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from truehand.engine import judging, permission
 from truehand.engine.conditions.logic import Gone
 from truehand.engine.conditions.window import WindowOpen
-from truehand.engine.context import StepContext
-from truehand.engine.focusing import named_window
-from truehand.engine.spec import Text
-from truehand.engine.step import Step
-from truehand.engine.verdicts import Refusal, Verdict
-from truehand.engine.watch import Watch
+from truehand.engine.guards import permission
+from truehand.engine.input.focus import named_window
+from truehand.engine.run import judging
+from truehand.engine.run.context import StepContext
+from truehand.engine.run.endings import Refusal, Verdict
+from truehand.engine.run.watch import Watch
+from truehand.engine.spec.base import Text
+from truehand.engine.spec.step import Step
 from truehand.model.windows import window_name
 from truehand.observers.sight import Look
 from truehand.policies.scope import Scope

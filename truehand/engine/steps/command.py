@@ -7,10 +7,10 @@ from dataclasses import replace
 from pydantic import Field
 
 from truehand.actors.programs import resolve, run_program
-from truehand.engine.context import StepContext
-from truehand.engine.spec import Arguments, Text, seconds_text
-from truehand.engine.step import Step
-from truehand.engine.verdicts import Verdict
+from truehand.engine.run.context import StepContext
+from truehand.engine.run.endings import Verdict
+from truehand.engine.spec.base import Arguments, Text, seconds_text
+from truehand.engine.spec.step import Step
 from truehand.model.outcome import Status
 
 _SHOWN = 2000

@@ -5,12 +5,12 @@ from __future__ import annotations
 import asyncio
 
 from truehand.actors.pointer import glide, nudge
-from truehand.engine.aiming import Aim, Aimer
-from truehand.engine.choosing import find_one
-from truehand.engine.context import StepContext
-from truehand.engine.step import Step
-from truehand.engine.target import Target
-from truehand.engine.verdicts import Refusal, Verdict
+from truehand.engine.input.pointer import Aim, Aimer
+from truehand.engine.locate.choose import find_one
+from truehand.engine.run.context import StepContext
+from truehand.engine.run.endings import Refusal, Verdict
+from truehand.engine.spec.step import Step
+from truehand.engine.spec.target import Target
 from truehand.model.screen import WindowKind
 from truehand.model.windows import top_at
 from truehand.observers.sight import Look

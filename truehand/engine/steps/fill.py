@@ -9,15 +9,15 @@ from typing import Annotated, Any
 
 from pydantic import PlainValidator, TypeAdapter, WithJsonSchema
 
-from truehand.engine.context import StepContext
-from truehand.engine.datafiles import read_pairs
-from truehand.engine.entering import Typed, compare, enter, field_now
-from truehand.engine.fields import read_field
-from truehand.engine.secrets import Secret, TextOrSecret
-from truehand.engine.step import Step
-from truehand.engine.target import Target
-from truehand.engine.verdicts import Verdict
-from truehand.engine.widgets import set_control
+from truehand.engine.guards.secrets import Secret, TextOrSecret
+from truehand.engine.input.typing import Typed, compare, enter, field_now
+from truehand.engine.input.widgets import set_control
+from truehand.engine.locate.fields import read_field
+from truehand.engine.run.context import StepContext
+from truehand.engine.run.endings import Verdict
+from truehand.engine.spec.step import Step
+from truehand.engine.spec.target import Target
+from truehand.formats.data import read_pairs
 from truehand.model.outcome import Status
 from truehand.model.screen import Element
 

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from truehand.engine.context import StepContext
-from truehand.engine.focusing import give_focus, named_window
-from truehand.engine.spec import Text
-from truehand.engine.step import Step
-from truehand.engine.verdicts import Verdict
+from truehand.engine.input.focus import give_focus, named_window
+from truehand.engine.run.context import StepContext
+from truehand.engine.run.endings import Verdict
+from truehand.engine.spec.base import Text
+from truehand.engine.spec.step import Step
 from truehand.model.screen import Window
 from truehand.model.windows import window_name
 from truehand.observers.sight import Look

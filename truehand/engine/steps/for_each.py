@@ -12,14 +12,14 @@ from typing import Annotated, Any
 
 from pydantic import Field, PlainValidator, TypeAdapter, WithJsonSchema
 
-from truehand.engine.context import StepContext
-from truehand.engine.datafiles import read_rows
-from truehand.engine.resuming import RESUMED
-from truehand.engine.runner import run_steps
-from truehand.engine.spec import Spec, Text, did_you_mean
-from truehand.engine.step import Step, Steps
-from truehand.engine.trace import Trace
-from truehand.engine.verdicts import Halted, Refusal, Verdict
+from truehand.engine.run.context import StepContext
+from truehand.engine.run.endings import Halted, Refusal, Verdict
+from truehand.engine.run.resume import RESUMED
+from truehand.engine.run.step import run_steps
+from truehand.engine.run.trace import Trace
+from truehand.engine.spec.base import Spec, Text, did_you_mean
+from truehand.engine.spec.step import Step, Steps
+from truehand.formats.data import read_rows
 from truehand.model.outcome import Json, Status, Verification
 from truehand.policies.verdict import Conclusion, conclude
 

@@ -6,13 +6,13 @@ import asyncio
 from dataclasses import replace
 
 from truehand.actors.pointer import nudge
-from truehand.engine.aiming import Aimer
-from truehand.engine.choosing import find_one
-from truehand.engine.context import StepContext
-from truehand.engine.desk import Desk
-from truehand.engine.step import Step
-from truehand.engine.target import Target
-from truehand.engine.verdicts import Verdict
+from truehand.engine.input.pointer import Aimer
+from truehand.engine.locate.choose import find_one
+from truehand.engine.run.context import StepContext
+from truehand.engine.run.endings import Verdict
+from truehand.engine.screen.session import DesktopSession
+from truehand.engine.spec.step import Step
+from truehand.engine.spec.target import Target
 from truehand.model.geometry import Point
 from truehand.observers.sight import Look
 
@@ -40,7 +40,7 @@ class Hover(Step, verb="hover"):
         return Verdict.sent(f"Hovered over {name}")
 
 
-async def _rest_on(desk: Desk, point: Point) -> None:
+async def _rest_on(desk: DesktopSession, point: Point) -> None:
     for place, pause in nudge(point):
         await desk.move(place)
         await asyncio.sleep(pause)

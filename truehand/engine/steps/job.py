@@ -6,11 +6,11 @@ from dataclasses import replace
 
 from pydantic import Field
 
-from truehand.engine.context import StepContext
-from truehand.engine.runner import recover, run_steps
-from truehand.engine.spec import Text
-from truehand.engine.step import Step
-from truehand.engine.verdicts import Halted, Refusal
+from truehand.engine.run.context import StepContext
+from truehand.engine.run.endings import Halted, Refusal
+from truehand.engine.run.step import recover, run_steps
+from truehand.engine.spec.base import Text
+from truehand.engine.spec.step import Step
 
 
 class CallJob(Step, verb="job"):

@@ -8,12 +8,12 @@ from collections.abc import Sequence
 from pathlib import PurePath
 
 from truehand.actors.programs import resolve, start_program
-from truehand.engine.context import StepContext
-from truehand.engine.focusing import give_focus
-from truehand.engine.spec import Arguments, seconds_text
-from truehand.engine.step import Step
-from truehand.engine.trace import now
-from truehand.engine.verdicts import Verdict
+from truehand.engine.input.focus import give_focus
+from truehand.engine.run.context import StepContext
+from truehand.engine.run.endings import Verdict
+from truehand.engine.run.trace import now
+from truehand.engine.spec.base import Arguments, seconds_text
+from truehand.engine.spec.step import Step
 from truehand.model.outcome import Status
 from truehand.model.screen import Window, WindowKind
 from truehand.model.windows import is_named, window_name

@@ -7,17 +7,17 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
-from truehand.engine import unlisted
-from truehand.engine.context import StepContext
-from truehand.engine.focusing import keyboard_window
-from truehand.engine.judging import come_to_rest
-from truehand.engine.spec import OneOrMany
-from truehand.engine.step import Step
-from truehand.engine.verdicts import NotYet, Verdict
+from truehand.engine.input.focus import keyboard_window
+from truehand.engine.run.context import StepContext
+from truehand.engine.run.endings import NotYet, Verdict
+from truehand.engine.run.judging import come_to_rest
+from truehand.engine.spec.base import OneOrMany
+from truehand.engine.spec.step import Step
 from truehand.model.errors import BadInput
 from truehand.model.keys import parse_chord
 from truehand.model.screen import Window
 from truehand.model.windows import real_id, window_name
+from truehand.observers import inferred_windows
 from truehand.observers.sight import Look
 from truehand.policies.labels import first_word_in
 from truehand.policies.templates import placeholders
@@ -67,7 +67,9 @@ class Press(Step, verb="press"):
             )
         await context.journal()
         last = await context.look()
-        if [w.id for w in last.stack] != [w.id for w in look.stack] or await unlisted.intruded(look, last):
+        if [w.id for w in last.stack] != [w.id for w in look.stack] or await inferred_windows.intruded(
+            look, last
+        ):
             raise NotYet("moving", "A window opened or closed.", passing=True)
         await context.renew_baseline(last)
         await context.send(lambda: context.desk.desktop.input.chord(keys, into=real_id(window)))

@@ -8,19 +8,19 @@ from dataclasses import replace
 
 from pydantic import Field
 
-from truehand.engine import matching
-from truehand.engine.choosing import find_one
-from truehand.engine.context import StepContext
-from truehand.engine.fields import Content, find_field, read_field
-from truehand.engine.focusing import reveal
-from truehand.engine.spec import Text
-from truehand.engine.step import Step
-from truehand.engine.target import Target
-from truehand.engine.verdicts import NotYet, Refusal, Verdict
-from truehand.engine.view import View
+from truehand.engine.input.focus import reveal
+from truehand.engine.locate import match
+from truehand.engine.locate.choose import find_one
+from truehand.engine.locate.fields import Content, find_field, read_field
+from truehand.engine.run.context import StepContext
+from truehand.engine.run.endings import NotYet, Refusal, Verdict
+from truehand.engine.screen.view import View
+from truehand.engine.spec.base import Text
+from truehand.engine.spec.step import Step
+from truehand.engine.spec.target import Target
 from truehand.model.outcome import Status
 from truehand.model.screen import Element
-from truehand.observers.fusion import is_field
+from truehand.observers.controls.fusion import is_field
 from truehand.observers.sight import Look
 from truehand.policies.layout import gap, same_row
 
@@ -64,8 +64,8 @@ class Read(Step, verb="read"):
         if is_a_field:
             content = await read_field(look, element)
         else:
-            element = element if element.confidence >= matching.SURE else await look.reread(element)
-            found = matching.search(self.read.regex, element.text) if self.read.regex else None
+            element = element if element.confidence >= match.SURE else await look.reread(element)
+            found = match.search(self.read.regex, element.text) if self.read.regex else None
             text = (found[1] if found.groups() else found[0]) if found else element.text
             content = Content(None if element.cut else text, "ocr", element.confidence)
         if content.text is None or content.confidence < 0.9:
@@ -81,7 +81,7 @@ class Read(Step, verb="read"):
         if target.text is None or target.role:
             element = await find_one(view, target)
             return element, bool(
-                element.node and is_field(element.node) and not matching.names_text(target)
+                element.node and is_field(element.node) and not match.names_text(target)
             ) or element.source == "accessibility"
         beside: list[tuple[Element, bool]] = []
         with suppress(NotYet):

@@ -6,13 +6,13 @@ from typing import Literal
 
 from pydantic import Field
 
-from truehand.engine.choosing import find_one
-from truehand.engine.condition import AnyCondition
-from truehand.engine.context import StepContext
-from truehand.engine.scrolling import Wheel, middle_of_scope
-from truehand.engine.step import Step
-from truehand.engine.target import Target
-from truehand.engine.verdicts import Verdict
+from truehand.engine.input.scroll import Wheel, middle_of_scope
+from truehand.engine.locate.choose import find_one
+from truehand.engine.run.context import StepContext
+from truehand.engine.run.endings import Verdict
+from truehand.engine.spec.condition import AnyCondition
+from truehand.engine.spec.step import Step
+from truehand.engine.spec.target import Target
 from truehand.model.outcome import Status
 
 

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from pydantic import Field
 
-from truehand.engine.context import StepContext
-from truehand.engine.step import Step
-from truehand.engine.target import Target
-from truehand.engine.verdicts import Verdict
-from truehand.engine.widgets import pick, pick_in_place
+from truehand.engine.input.widgets import pick, pick_in_place
+from truehand.engine.run.context import StepContext
+from truehand.engine.run.endings import Verdict
+from truehand.engine.spec.step import Step
+from truehand.engine.spec.target import Target
 
 
 class Select(Step, verb="select"):

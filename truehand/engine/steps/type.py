@@ -6,14 +6,14 @@ from typing import Self
 
 from pydantic import model_validator
 
-from truehand.engine.caret import CaretTyping
-from truehand.engine.context import StepContext
-from truehand.engine.entering import Typed, enter
-from truehand.engine.secrets import Secret, TextOrSecret
-from truehand.engine.spec import reject
-from truehand.engine.step import Step
-from truehand.engine.target import Target
-from truehand.engine.verdicts import Verdict
+from truehand.engine.guards.secrets import Secret, TextOrSecret
+from truehand.engine.input.caret import CaretTyping
+from truehand.engine.input.typing import Typed, enter
+from truehand.engine.run.context import StepContext
+from truehand.engine.run.endings import Verdict
+from truehand.engine.spec.base import reject
+from truehand.engine.spec.step import Step
+from truehand.engine.spec.target import Target
 from truehand.model.outcome import Status
 
 

@@ -6,14 +6,14 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, ClassVar
 
 from truehand.actors import files
-from truehand.engine import filework
-from truehand.engine.spec import Text
-from truehand.engine.step import Step
-from truehand.engine.verdicts import Refusal, Verdict
+from truehand.engine.run import file_work
+from truehand.engine.run.endings import Refusal, Verdict
+from truehand.engine.spec.base import Text
+from truehand.engine.spec.step import Step
 from truehand.model.outcome import Status, Verification
 
 if TYPE_CHECKING:
-    from truehand.engine.context import StepContext
+    from truehand.engine.run.context import StepContext
 
 
 class Undo(Step, verb="undo"):
@@ -29,14 +29,14 @@ class Undo(Step, verb="undo"):
         return f"undo {self.undo}"
 
     async def perform(self, context: StepContext) -> Verdict:
-        async with filework.begun(context) as work:
+        async with file_work.begun(context) as work:
             history = await context.moves.of_run(self.undo)
-            undo = files.Undo(history, filework.guard(context), work, dry_run=context.dry_run)
+            undo = files.Undo(history, file_work.guard(context), work, dry_run=context.dry_run)
             if why := await work.run(undo.pointless):
                 raise Refusal("nothing_to_undo", f"Run {self.undo} {why}.")
-            await filework.carry_out(context, work, undo.moves, lambda: undo.run(context.begin))
+            await file_work.carry_out(context, work, undo.moves, lambda: undo.run(context.begin))
             report = await work.run(lambda: files.report(undo.moves, dry_run=context.dry_run))
-        verdict = filework.verdict(report, dry_run=context.dry_run)
+        verdict = file_work.verdict(report, dry_run=context.dry_run)
         if not verdict.status.good or report.first_left is None or context.dry_run:
             return verdict
         return replace(

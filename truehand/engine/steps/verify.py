@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
-from truehand.engine import judging
-from truehand.engine.aftermath import KEPT, KEPT_SECONDS, Unsettled
-from truehand.engine.condition import AnyCondition, Condition
 from truehand.engine.conditions.file import File
-from truehand.engine.context import StepContext
-from truehand.engine.step import Step
-from truehand.engine.verdicts import Refusal, StepEnded, Verdict
-from truehand.engine.watch import Watch
+from truehand.engine.run import judging
+from truehand.engine.run.context import StepContext
+from truehand.engine.run.endings import Refusal, StepEnded, Verdict
+from truehand.engine.run.unproven import KEPT, KEPT_SECONDS, Unsettled
+from truehand.engine.run.watch import Watch
+from truehand.engine.spec.condition import AnyCondition, Condition
+from truehand.engine.spec.step import Step
 from truehand.model.outcome import Status
 
 _STILL_OPEN = "The action is still unverified. It may have happened, so do not repeat it."
@@ -43,7 +43,7 @@ class Verify(Step, verb="verify"):
         judgement = await judging.await_condition(context, watch, must_be_new=True)
         verdict = judging.verdict_of(context, watch, judgement, f"Looked again after {action.summary}")
         if judgement.met:
-            context.run.services.aftermath.rut.leave()
+            context.run.services.unproven.rut.leave()
         if judgement.met and action.stopped_short:
             rest = "That settles this one step. Its run stopped there, and any later steps were not done."
             return replace(verdict, message=f"{verdict.message} {rest}")
@@ -57,7 +57,7 @@ async def _action_of(context: StepContext) -> Unsettled:
         raise Refusal("nothing_to_verify", "There is no earlier action to verify.", "`wait` checks a state.")
     if outcome.status != Status.UNVERIFIED:
         raise Refusal("nothing_to_verify", f"Run {run_id} is settled already: it was {outcome.status}.")
-    if action := services.aftermath.unsettled(run_id):
+    if action := services.unproven.unsettled(run_id):
         return action
     raise _unsettled(
         "no_baseline",

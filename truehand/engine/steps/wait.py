@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from truehand.engine.condition import AnyCondition, Condition
-from truehand.engine.context import StepContext
-from truehand.engine.step import Step
-from truehand.engine.verdicts import Verdict
-from truehand.engine.waiting import wait_for
+from truehand.engine.run.context import StepContext
+from truehand.engine.run.endings import Verdict
+from truehand.engine.run.waiting import wait_for
+from truehand.engine.spec.condition import AnyCondition, Condition
+from truehand.engine.spec.step import Step
 from truehand.model.outcome import Status
 
 

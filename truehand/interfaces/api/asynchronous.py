@@ -11,7 +11,7 @@ from pathlib import Path, PurePath
 from typing import Any, Self, Unpack, get_args
 
 from truehand.daemon.tasks import cancel_and_wait
-from truehand.engine.spec import did_you_mean
+from truehand.engine.spec.base import did_you_mean
 from truehand.interfaces.api.actions import Actions, Condition, Duration, Options, Target
 from truehand.interfaces.api.screen import Element, Screen
 from truehand.interfaces.session import Session

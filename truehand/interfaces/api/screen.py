@@ -6,7 +6,7 @@ import os
 from dataclasses import dataclass, field
 from typing import Self
 
-from truehand.engine.survey import Survey, annotate
+from truehand.engine.screen.inspect import Survey, annotate
 from truehand.model.payloads import WindowInfo
 from truehand.model.windows import window_info
 from truehand.policies.labels import same_label

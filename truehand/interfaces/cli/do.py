@@ -132,7 +132,7 @@ async def _accepts(question: str) -> bool:
 
 
 def _condition(text: str) -> object:
-    from truehand.engine.yamlfiles import parse_yaml
+    from truehand.formats.yaml import parse_yaml
 
     return parse_yaml(text, "--expect") if text.lstrip().startswith("{") else text
 

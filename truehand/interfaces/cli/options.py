@@ -39,7 +39,7 @@ def configuration(path: Path | None, *, required: bool = False) -> Configuration
 def reachable(path: Path | None, *, urgent: bool = False) -> Configuration:
     """For commands that only need to find the daemon, which a bad edit must not put out of reach."""
     from truehand.config import load, salvage
-    from truehand.engine.textfiles import BadFile
+    from truehand.formats.text import BadFile
 
     try:
         return load(path)

@@ -15,9 +15,9 @@ from truehand.interfaces.cli.output import Part, counted, print_json, say
 from truehand.model.errors import BadInput, TruehandError
 
 if TYPE_CHECKING:
-    from truehand.agent.recorder.finishing import Recording
-    from truehand.agent.recorder.saving import Saved
     from truehand.config import Configuration
+    from truehand.recorder.finishing import Recording
+    from truehand.recorder.saving import Saved
 
 _ERASE_LINE = "\r\x1b[K"
 
@@ -44,7 +44,7 @@ def record(
 ) -> int:
     """Do a task once, and get a job that repeats it."""
     from truehand.config.writing import free_name
-    from truehand.engine.spec import parse_duration
+    from truehand.engine.spec.base import parse_duration
     from truehand.model.keys import parse_chord
 
     try:
@@ -89,12 +89,12 @@ async def _record(
     import asyncio
     import os
 
-    from truehand.agent.recorder import saving, session
     from truehand.daemon.addresses import display_lock
     from truehand.daemon.logs import ensure_logging
     from truehand.observers.text import open_reader
     from truehand.platforms.desktops import open_desktop
     from truehand.platforms.hosts.services import on_termination
+    from truehand.recorder import saving, session
 
     ensure_logging()
     stop, lock, live = asyncio.Event(), display_lock(settings.desktop), sys.stderr.isatty()
@@ -146,7 +146,7 @@ async def _record(
 def _report(recording: Recording, saved: Saved, as_json: bool) -> None:
     from truehand.config.loading import load
     from truehand.config.writing import render_job
-    from truehand.engine.secrets import KEYRING_SERVICE, variable_for
+    from truehand.engine.guards.secrets import KEYRING_SERVICE, variable_for
 
     text = render_job(saved.name, recording.job)
     if as_json:

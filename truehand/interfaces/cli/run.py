@@ -37,7 +37,7 @@ def run(
     as_json: JsonOption = False,
 ) -> None:
     """Run one job, and print its outcome. The exit code tells its status."""
-    from truehand.engine.spec import did_you_mean
+    from truehand.engine.spec.base import did_you_mean
     from truehand.model.records import RunRequest
 
     loaded = configuration(config, required=True)

@@ -21,7 +21,7 @@ def schema(
     """Print the JSON Schema of the configuration or of an event."""
     from truehand.config.schema import json_schema
     from truehand.daemon.schemas import event_schemas
-    from truehand.engine.spec import did_you_mean
+    from truehand.engine.spec.base import did_you_mean
 
     if name in ("config", "configuration"):
         print_json(json_schema())

@@ -16,7 +16,7 @@ from truehand.model.outcome import Json
 
 if TYPE_CHECKING:
     from truehand.config import Configuration
-    from truehand.engine.survey import Survey
+    from truehand.engine.screen.inspect import Survey
     from truehand.model.frame import Frame, Pixels
     from truehand.model.geometry import PixelBox
 
@@ -34,7 +34,7 @@ def see(
     as_json: JsonOption = False,
 ) -> None:
     """List the labels and controls on the screen or in a picture."""
-    from truehand.engine import survey
+    from truehand.engine.screen import inspect
 
     if image and window:
         raise BadInput("--window is for the screen: a picture has no windows.")
@@ -42,7 +42,7 @@ def see(
         raise BadInput(f"--annotate would overwrite {image}, the picture being read.", "Name another file.")
     seen = complete(_survey(_settings(config, image), image, window, re.findall(r"[^\s,+]+", lang or "")))
     if annotate:
-        _save(survey.annotate(seen), annotate)
+        _save(inspect.annotate(seen), annotate)
     if as_json:
         print_json(seen.to_json())
         return
@@ -90,7 +90,7 @@ def _settings(path: Path | None, image: Path | None) -> Configuration:
 
 
 async def _survey(settings: Configuration, image: Path | None, window: str | None, lang: list[str]) -> Survey:
-    from truehand.engine.survey import survey_desktop, survey_picture
+    from truehand.engine.screen.inspect import survey_desktop, survey_picture
     from truehand.observers.pictures import load_picture
     from truehand.observers.text import open_reader
 

@@ -14,7 +14,7 @@ from truehand.interfaces.cli.output import counted, print_json, say, table
 from truehand.model.errors import BadInput
 
 if TYPE_CHECKING:
-    from truehand.agent.learned.examples import Example
+    from truehand.goals.learned.examples import Example
     from truehand.journal.history import History
     from truehand.model.outcome import Json
 
@@ -44,8 +44,8 @@ def export(
     if file.exists() and not (force and file.is_file()):
         raise BadInput(f"{file} exists already.", "Give another name, or --force to replace it.")
 
-    from truehand.agent.learned.examples import write_examples
-    from truehand.agent.learned.export import examples_from
+    from truehand.goals.learned.examples import write_examples
+    from truehand.goals.learned.export import examples_from
     from truehand.observers.text import open_reader
 
     async def gather(history: History) -> tuple[list[Example], Counter[str]]:
@@ -84,9 +84,9 @@ def train(
     as_json: JsonOption = False,
 ) -> None:
     """Train a verifier on exported examples."""
-    from truehand.agent.learned.card import require_extra
-    from truehand.agent.learned.examples import read_examples
-    from truehand.agent.learned.splitting import split, without
+    from truehand.goals.learned.card import require_extra
+    from truehand.goals.learned.examples import read_examples
+    from truehand.goals.learned.splitting import split, without
     from truehand.model.serial import to_json
 
     require_extra()
@@ -96,7 +96,7 @@ def train(
     output.parent.mkdir(parents=True, exist_ok=True)
     say(f"Training on {len(parts[0])} examples, and validating on {len(parts[1])}.", stderr=True)
 
-    from truehand.agent.learned import training
+    from truehand.goals.learned import training
 
     card = training.train(
         parts,
@@ -122,10 +122,10 @@ def evaluate(
     as_json: JsonOption = False,
 ) -> None:
     """Compare a verifier with the rules alone, on programs that it was not trained on."""
-    from truehand.agent.learned import evaluation
-    from truehand.agent.learned.card import read_card
-    from truehand.agent.learned.examples import read_examples
-    from truehand.agent.learned.local import open_folder
+    from truehand.goals.learned import evaluation
+    from truehand.goals.learned.card import read_card
+    from truehand.goals.learned.examples import read_examples
+    from truehand.goals.learned.local import open_folder
 
     place = _place(folder, config)
     card, everything = read_card(place), read_examples(files)
@@ -151,8 +151,8 @@ def serve(
     as_json: JsonOption = False,
 ) -> None:
     """Answer POST /verify on this machine's loopback address."""
-    from truehand.agent.learned.local import open_folder
-    from truehand.agent.learned.tokens import token_to_demand
+    from truehand.goals.learned.local import open_folder
+    from truehand.goals.learned.tokens import token_to_demand
     from truehand.interfaces.web import verifying
 
     classifier = open_folder(_place(folder, config))

@@ -32,7 +32,7 @@ def watch(
     as_json: JsonOption = False,
 ) -> None:
     """Follow the events of this machine, or of the whole broker."""
-    from truehand.engine.spec import did_you_mean
+    from truehand.engine.spec.base import did_you_mean
     from truehand.model.events import EventKind
 
     wanted = {kind for given in kinds or () for kind in given.split(",")}

@@ -15,7 +15,7 @@ from starlette.datastructures import Headers
 from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from truehand.interfaces.agent.results import of_refusal
+from truehand.interfaces.tools.results import of_refusal
 from truehand.model.errors import BadInput
 from truehand.platforms.hosts.folders import private_folder
 

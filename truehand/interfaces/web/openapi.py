@@ -5,7 +5,7 @@ from __future__ import annotations
 from importlib.metadata import version
 from typing import NamedTuple
 
-from truehand.interfaces.agent.tools import Tool, Toolbox
+from truehand.interfaces.tools.tools import Tool, Toolbox
 from truehand.model.outcome import Json, Outcome
 from truehand.model.serial import adapter
 

@@ -15,8 +15,8 @@ from starlette.routing import Route
 
 from truehand.daemon.cloudevents import envelope
 from truehand.daemon.tasks import cancel_and_wait, race
-from truehand.engine.spec import did_you_mean
-from truehand.interfaces.agent.tools import Toolbox
+from truehand.engine.spec.base import did_you_mean
+from truehand.interfaces.tools.tools import Toolbox
 from truehand.interfaces.web.openapi import Operation, document, operations
 from truehand.model.errors import BadInput
 from truehand.model.events import EventKind

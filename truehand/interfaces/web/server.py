@@ -16,8 +16,8 @@ from starlette.types import ASGIApp
 
 from truehand.config import Configuration
 from truehand.daemon.logs import ensure_logging
-from truehand.interfaces.agent.tools import Toolbox
 from truehand.interfaces.session import open_session
+from truehand.interfaces.tools.tools import Toolbox
 from truehand.interfaces.web.access import Gate, refusal
 from truehand.interfaces.web.routes import routes
 from truehand.model.errors import TruehandError

@@ -14,9 +14,9 @@ from starlette.responses import Response
 from starlette.routing import Route
 from starlette.types import ASGIApp
 
-from truehand.agent.learned.examples import first_mistake
-from truehand.agent.learned.local import LocalClassifier
-from truehand.agent.learned.question import NoOpinion, Question, tidied
+from truehand.goals.learned.examples import first_mistake
+from truehand.goals.learned.local import LocalClassifier
+from truehand.goals.learned.question import NoOpinion, Question, tidied
 from truehand.interfaces.web.access import Gate, refusal
 from truehand.interfaces.web.routes import json_body, json_response
 from truehand.interfaces.web.server import host

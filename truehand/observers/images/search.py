@@ -49,7 +49,7 @@ class Place:
     score: float
 
 
-class Scene:
+class SearchArea:
     """An area of a frame in grey, at each size that is asked for."""
 
     def __init__(self, frame: Frame, box: PixelBox) -> None:
@@ -70,7 +70,7 @@ def at_own_size(frame: Frame, box: PixelBox, template: Template, any_theme: bool
         return []
     if template.plain and template.alpha is None:
         return _patches_of_colour(frame, box, template)
-    scene = Scene(frame, box)
+    scene = SearchArea(frame, box)
     proposals = sorted(_propose(scene, template, any_theme), key=lambda place: -place.score)
     return _settle(scene, template, proposals, any_theme, patience=4)
 
@@ -78,7 +78,7 @@ def at_own_size(frame: Frame, box: PixelBox, template: Template, any_theme: bool
 def at_other_sizes(frame: Frame, box: PixelBox, template: Template, any_theme: bool) -> list[Place]:
     if template.plain and template.alpha is None:
         return []
-    scene = Scene(frame, box)
+    scene = SearchArea(frame, box)
     sizes = {(round(template.width * scale), round(template.height * scale)) for scale in _SCALES}
     proposals = [
         place
@@ -115,14 +115,14 @@ def _looks(template: Template) -> list[Plane]:
     return [look for look in looks if look.std() > 0.5]
 
 
-def _propose(scene: Scene, template: Template, any_theme: bool) -> Iterator[Place]:
+def _propose(scene: SearchArea, template: Template, any_theme: bool) -> Iterator[Place]:
     for look in _looks(template):
         yield from _correlated(scene, look, any_theme)
     if template.alpha is not None and not template.plain:
         yield from _showing_through(scene, template, template.alpha)
 
 
-def _correlated(scene: Scene, look: Plane, any_theme: bool) -> Iterator[Place]:
+def _correlated(scene: SearchArea, look: Plane, any_theme: bool) -> Iterator[Place]:
     """A match falls on the coarse grid in one of several ways, its phases.
 
     Their average finds the peaks. Comparing each peak with every phase then ranks it as if the grid
@@ -174,7 +174,7 @@ def _peaks(scores: Plane, floor: float) -> tuple[Plane, Plane]:
     return np.divmod(found[np.argsort(-scores.ravel()[found])[: 4 * MOST_MATCHES]], scores.shape[1])
 
 
-def _showing_through(scene: Scene, template: Template, alpha: Plane) -> Iterator[Place]:
+def _showing_through(scene: SearchArea, template: Template, alpha: Plane) -> Iterator[Place]:
     """Places where the opaque part fits, however busy the background."""
     for factor in (4, 2, 1):
         if (
@@ -191,7 +191,7 @@ def _showing_through(scene: Scene, template: Template, alpha: Plane) -> Iterator
 
 
 def _settle(
-    scene: Scene, template: Template, proposals: list[Place], any_theme: bool, patience: int
+    scene: SearchArea, template: Template, proposals: list[Place], any_theme: bool, patience: int
 ) -> list[Place]:
     """Judge proposals, likeliest first, until `patience` of them in a row have come to nothing."""
     places: list[Place] = []
@@ -208,7 +208,7 @@ def _settle(
     return distinct(places)
 
 
-def _aligned(scene: Scene, template: Template, rough: PixelBox, any_theme: bool) -> PixelBox:
+def _aligned(scene: SearchArea, template: Template, rough: PixelBox, any_theme: bool) -> PixelBox:
     """The box near `rough` that fits best: to the pixel, and for a rescaled match in size too."""
     sizes = {(rough.width, rough.height)}
     if (template.width, template.height) not in sizes:

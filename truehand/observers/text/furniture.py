@@ -7,7 +7,7 @@ from statistics import median
 import cv2
 import numpy as np
 
-from truehand.observers.shapes.ink import points_down
+from truehand.observers.controls.ink import points_down
 from truehand.observers.text.marks import Plane, components, spans
 from truehand.observers.text.strips import INKED, Strip, baseline, tight
 

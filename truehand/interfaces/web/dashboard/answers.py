@@ -9,7 +9,7 @@ from pydantic import Field
 
 from truehand.config.service import ServiceJob
 from truehand.config.writing import add_popup, render_popup
-from truehand.engine.spec import did_you_mean, seconds_text
+from truehand.engine.spec.base import did_you_mean, seconds_text
 from truehand.interfaces.client import connect
 from truehand.interfaces.web.dashboard import teaching
 from truehand.interfaces.web.dashboard.board import Board

@@ -1,0 +1,1 @@
+"""The pointer and the keyboard, and setting each kind of control."""

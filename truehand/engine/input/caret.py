@@ -1,0 +1,157 @@
+"""Types at the caret. Nothing is typed twice: after an interruption it goes on from what was read back."""
+
+from __future__ import annotations
+
+import asyncio
+from dataclasses import replace
+
+from truehand.engine.input.focus import keyboard_window
+from truehand.engine.input.keyboard import Keyboard
+from truehand.engine.input.typing import Typed, compare, read_until
+from truehand.engine.locate.fields import Content
+from truehand.engine.run.context import StepContext
+from truehand.engine.run.endings import NotYet, Refusal, Verdict
+from truehand.engine.run.trace import now
+from truehand.model.screen import Node, Window
+from truehand.model.windows import window_name
+from truehand.observers.controls.fusion import is_field
+from truehand.observers.excerpts import merged
+from truehand.observers.sight import Look
+from truehand.policies.insertion import inserted, lost_keys_explain
+
+_LONGEST_SELECTION = 400
+_FIRST_KEY_SHOWS = 0.3
+
+
+class CaretTyping:
+    def __init__(self, context: StepContext, typed: Typed) -> None:
+        self._context, self._typed = context, typed
+        self._start: tuple[Look, Window, Node | None] | None = None
+        self._sent = 0
+        self._replaced_selection = False
+        self._keyboard: Keyboard | None = None
+
+    async def run(self) -> Verdict:
+        await self._typed.check_typable(self._context)
+        return await self._context.prepare(self._attempt)
+
+    async def _attempt(self, look: Look) -> Verdict:
+        context, typed = self._context, self._typed
+        window = await keyboard_window(context, look)
+        if self._start and self._sent and window.id != self._start[1].id:
+            raise NotYet("covered", f"{window_name(window)} has taken the keyboard.", blocker=window)
+        node = await self._focused_field(look, window)
+        keyboard = Keyboard(context, look, window, node.rect if node else None, node)
+        keyboard.selected = self._keyboard.selected if self._keyboard else 0
+        self._keyboard = keyboard
+        if self._sent:
+            await keyboard.let_go()
+            self._sent = await self._arrived(keyboard, node)
+        else:
+            await context.clear(look, window, f"type {typed.quote()} into {window_name(window)}")
+            self._start = (look, window, node)
+            await context.journal()
+        began = now()
+        try:
+            if node and node.value and not self._sent:
+                await keyboard.type(typed.text[0])
+                self._replaced_selection = await self._shrinks(look, window, node)
+            await keyboard.type(typed.text[self._sent + keyboard.typed :])
+        finally:
+            self._sent += keyboard.typed
+            context.deadline += now() - began if keyboard.typed else 0.0
+            if typed.secret:
+                self._mark_secret(look, window, node)
+        done = f"Typed {typed.quote()}"
+        verdict = compare(typed, await self._read_back(keyboard), done)
+        return Verdict.sent(done) if typed.has_keys and not verdict.status.good else verdict
+
+    async def _focused_field(self, look: Look, window: Window) -> Node | None:
+        tree = look.sight.accessibility
+        nodes = await tree.nodes(window, fresh=True) if tree and window.id >= 0 else None
+        return next(
+            (node for node in reversed(nodes or ()) if "focused" in node.states and is_field(node)), None
+        )
+
+    async def _shrinks(self, look: Look, window: Window, node: Node) -> bool:
+        """Whether the first key was seen to take the place of some text."""
+        tree, limit = look.sight.accessibility, now() + _FIRST_KEY_SHOWS
+        while tree and (fresh := await tree.refresh(node, window)) and now() < limit:
+            if fresh.value != node.value:
+                return len(fresh.value or "") <= len(node.value or "")
+            await asyncio.sleep(0.02)
+        return False
+
+    async def _arrived(self, keyboard: Keyboard, node: Node | None) -> int:
+        """How much of the text is there now, just behind the caret."""
+        text, first = self._typed.text[: self._sent], self._start[2] if self._start else None
+        if first and first.value is not None:
+            if node is None or node.ref != first.ref:
+                raise NotYet("no_focus", "The field that was being typed into lost the keyboard.")
+            for length in range(len(text), -1, -1):
+                if inserted(first.value, node.value or "", text[:length]) == text[:length]:
+                    return length
+        elif keyboard.can_select and len(text) <= _LONGEST_SELECTION:
+            behind = await keyboard.read_behind_caret(len(text)) or ""
+            # Each key waits for the last, so only the very last one can have gone astray.
+            for length in (len(text), len(text) - 1):
+                if length and behind.endswith(text[:length]):
+                    return length
+        raise Refusal(
+            "interrupted",
+            f"Typing was interrupted after {self._sent} characters, which could not be read back.",
+            "Look at the text before you go on. With `into`, a field is set whole and can be resumed.",
+        )
+
+    async def _read_back(self, keyboard: Keyboard) -> Content:
+        context, text = self._context, self._typed.text
+        assert self._start is not None
+        before, window, node = self._start
+        tree = before.sight.accessibility
+        if node and "masked" in node.states:
+            return Content(None, "accessibility", masked=True)
+        if tree and node and node.value is not None:
+            old = node.value
+
+            async def read() -> Content:
+                fresh = await tree.refresh(node, window)
+                value = fresh.value if fresh else None
+                added = None if value is None else inserted(old, value, text)
+                if value and added == text and not self._replaced_selection:
+                    added = None if lost_keys_explain(old, value, text) else added
+                return Content(added, "accessibility")
+
+            content = await read_until(context, read, text)
+            # Typing over a selection of the same text leaves nothing to see.
+            return replace(content, text=None) if content.text == "" and text in old else content
+        if self._typed.has_keys:
+            return Content(None, "ocr")
+        await asyncio.sleep(context.hold)
+        look = await context.look()
+        if look.unchanged_since(before.frame, window):
+            return Content(None, "ocr")
+        if keyboard.can_select and len(text) <= _LONGEST_SELECTION:
+            behind = await keyboard.read_behind_caret(len(text))
+            if behind is not None:
+                masked = behind != text and len(set(behind)) == 1 and not behind[0].isalnum()
+                return Content(
+                    None if masked else text if behind.endswith(text) else behind, "selection", masked=masked
+                )
+        return await self._read_by_eye(before, look, window)
+
+    async def _read_by_eye(self, before: Look, look: Look, window: Window) -> Content:
+        text, current = self._typed.text, look.window(window.id)
+        old = [line.text for line in await before.lines(window)]
+        new = [line for line in (await look.lines(current) if current else []) if line.text not in old]
+        found = next((line for line in new if line.confidence >= 0.9 and line.text.endswith(text)), None)
+        return Content(text, "ocr", found.confidence) if found else Content(None, "ocr")
+
+    def _mark_secret(self, before: Look, window: Window, node: Node | None) -> None:
+        redactor = self._context.run.services.redactor
+        if node:
+            redactor.typed_in(window, node.rect)
+        elif latest := self._context.desk.stream.latest:
+            for box in merged(
+                b.grown(6) for b in latest.frame.changes_since(before.frame, before.pixels(window.rect))
+            ):
+                redactor.typed_in(window, before.layout.to_desktop(box))

@@ -1,0 +1,146 @@
+"""Keys into one window, stopping at the first sign that they would go elsewhere."""
+
+from __future__ import annotations
+
+import asyncio
+import random
+from functools import partial
+
+from truehand.engine.run.context import StepContext
+from truehand.engine.run.endings import NotYet
+from truehand.model.errors import DisplayUnavailable, InputRefused, TruehandError
+from truehand.model.geometry import Rect
+from truehand.model.ports import Gesture
+from truehand.model.screen import Node, Window, WindowKind
+from truehand.model.windows import real_id, window_name
+from truehand.observers import inferred_windows
+from truehand.observers.sight import Look
+
+_UNSYNCED_GAP = 0.008
+_HUMAN_GAP = (0.02, 0.05)
+_OVERLAY_AREA = 4000
+_TERMINALS = (
+    "term",
+    "konsole",
+    "alacritty",
+    "kitty",
+    "foot",
+    "tilix",
+    "rxvt",
+    "console",
+    "ptyxis",
+    "ghostty",
+    "mintty",
+    "putty",
+)
+
+
+class Keyboard:
+    def __init__(
+        self, context: StepContext, look: Look, window: Window, field: Rect | None, node: Node | None
+    ) -> None:
+        self._context, self._look, self._field, self._node = context, look, field, node
+        self._input = context.desk.desktop.input
+        self.window = window
+        self.typed = 0
+        self.selected = 0
+        """Characters behind the caret that a reading has selected and not yet let go."""
+
+    @property
+    def can_select(self) -> bool:
+        """In a terminal, the keys that select and copy are commands."""
+        terminal = any(name in self.window.app.lower() for name in _TERMINALS)
+        may_be_one = real_id(self.window) is None and self._field is None
+        return self._context.desk.desktop.selection is not None and not (terminal or may_be_one)
+
+    async def type(self, text: str) -> None:
+        for character in text:
+            await self._undisturbed()
+            await self._context.send(
+                partial(self._input.type_character, character, into=real_id(self.window))
+            )
+            self.typed += 1
+            await self._pace()
+
+    async def press(self, *keys: str) -> None:
+        await self._undisturbed()
+        await self._context.send(partial(self._input.chord, keys, into=real_id(self.window)))
+        await self._pace()
+
+    async def select_all(self) -> None:
+        """Ctrl+A means "line start" to some programs; these keys mean the same to all of them."""
+        own = self._context.desk.desktop.select_all
+        for chord in (
+            [own] if own else (("end",), ("ctrl", "end"), ("shift", "home"), ("ctrl", "shift", "home"))
+        ):
+            await self.press(*chord)
+
+    async def read_all(self) -> str | None:
+        text = await self._selected(self.select_all)
+        await self.press("end")
+        await self.press("ctrl", "end")
+        return text
+
+    async def read_behind_caret(self, count: int) -> str | None:
+        text = await self._selected(partial(self._select_behind, count))
+        self.selected = min(self.selected, len(text or "") or count)  # The text may have begun sooner.
+        await self.let_go()
+        return text
+
+    async def let_go(self) -> None:
+        """Whatever is typed next would replace a selection that an interrupted reading left."""
+        await self._select_behind(0)
+
+    async def _select_behind(self, count: int) -> None:
+        while self.selected != count:
+            way, step = ("left", 1) if count > self.selected else ("right", -1)
+            await self._undisturbed()
+            await self._context.send(partial(self._input.chord, ("shift", way), into=real_id(self.window)))
+            self.selected += step
+            await self._pace()
+
+    async def _selected(self, select: Gesture) -> str | None:
+        selection = self._context.desk.desktop.selection
+        if selection is None:
+            return None
+
+        async def select_and_wait() -> None:
+            await select()
+            await self._context.desk.caught_up(self.window, self._context.timeout, else_wait=0.05)
+            await asyncio.sleep(0.05)
+
+        try:
+            return await selection.read(self.window.id, select_and_wait, partial(self.press, "ctrl", "c"))
+        except (DisplayUnavailable, InputRefused):
+            raise
+        except TruehandError:
+            return None
+
+    async def _pace(self) -> None:
+        """No key is queued behind another, so a dialog that opens can catch one at most."""
+        context = self._context
+        if not await context.desk.caught_up(self.window, context.timeout, else_wait=_UNSYNCED_GAP):
+            raise NotYet("busy", f"{window_name(self.window)} stopped responding.")
+        if context.human:
+            await asyncio.sleep(random.uniform(*_HUMAN_GAP))
+
+    async def _undisturbed(self) -> None:
+        context, before = self._context, self._look
+        look = self._look = await context.look()
+        if look.snapshot.blank:
+            raise NotYet("display_unavailable", "Display unavailable: the screen went black.")
+        for window in look.stack:
+            opened = window.kind in (WindowKind.DIALOG, WindowKind.NORMAL) and not before.window(window.id)
+            if opened and window.client == self.window.client:
+                raise NotYet("interrupted", f"{window_name(window)} opened.", passing=True)
+        own = look.pixels(self._field.grown(8)) if self._field else None
+        changes = look.frame.changes_since(before.frame, look.pixels(self.window.rect))
+        if await inferred_windows.intruded(before, look, self._field):
+            await context.make_way(look)
+            raise NotYet("interrupted", "Something opened that may have taken the keyboard.", passing=True)
+        if sum(box.area for box in changes if not (own and own.encloses(box))) < _OVERLAY_AREA:
+            return
+        tree = look.sight.accessibility
+        node = await tree.refresh(self._node, self.window) if tree and self._node else None
+        if (node and "focused" not in node.states) or await context.make_way(look):
+            raise NotYet("interrupted", "Something in the window took the keyboard.", passing=True)

@@ -1,0 +1,240 @@
+"""Brings the pointer to a target that is unique, sure, still, enabled and on top, and keeps it so."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from functools import partial
+
+from truehand.actors.pointer import glide
+from truehand.engine.guards import permission
+from truehand.engine.input.focus import bring_forward, reveal
+from truehand.engine.locate.match import DOUBTFUL, SURE
+from truehand.engine.locate.states import is_disabled
+from truehand.engine.run.context import StepContext
+from truehand.engine.run.endings import NotYet
+from truehand.engine.run.trace import now
+from truehand.engine.screen.view import View
+from truehand.model.geometry import Point, Rect
+from truehand.model.screen import Element, Window, WindowId, WindowKind
+from truehand.model.windows import modal_over, real_id, top_at, window_name
+from truehand.observers import inferred_windows
+from truehand.observers.controls import looks_veiled
+from truehand.observers.controls.fusion import is_field
+from truehand.observers.resemblance import same_shape
+from truehand.observers.sight import Look
+from truehand.policies.labels import first_word_in
+from truehand.policies.menus import opened_by_pointing
+from truehand.policies.popups import is_dialog
+
+Finder = Callable[[View], Awaitable[Element]]
+
+_HOVER_BEGINS, _HOVER_SETTLES = 0.015, 0.06
+_RESTLESS_BUT_FIXED = 0.6
+_DRIFT = 3
+_SMALLEST = 4
+_BUSY_PATIENCE = 0.5
+
+
+@dataclass(frozen=True, slots=True)
+class Aim:
+    element: Element
+    window: Window
+    look: Look
+
+    @property
+    def point(self) -> Point:
+        return self.element.rect.center
+
+    @property
+    def over(self) -> WindowId | None:
+        return real_id(self.window)
+
+
+class Aimer:
+    """`verb` is what will be done there, such as "click". Only `activates` can be destructive."""
+
+    def __init__(
+        self, context: StepContext, find: Finder, verb: str, name: str, *, activates: bool = True
+    ) -> None:
+        self._context, self._find = context, find
+        self._effect, self._name, self._activates = f"{verb} {name}", name, activates
+        self._fixed: tuple[Rect, float] | None = None
+        self._pointed_at: Aim | None = None
+
+    async def locate(self, look: Look, *, note: bool = True) -> Aim:
+        context = self._context
+        try:
+            element = await self._find(context.view(look))
+        except NotYet as why:
+            if why.reason in ("not_found", "covered"):
+                await reveal(context, look)
+            raise
+        if element.window is None:
+            raise NotYet("not_found", f"{self._name} is in no window.")
+        aim = Aim(element, element.window, look)
+        if note and not context.trace.input_sent:
+            context.trace.target = context.trace.sightings(look, [element])[0]
+            context.trace.point = aim.point
+        permission.check_place(context, look, aim.window, aim.point)
+        await self._check_reachable(aim)
+        if element.source == "position" and self._activates:
+            await look.elements([aim.window])  # Coordinates are no way round `guards.confirm`.
+        return aim
+
+    async def approach(self, aim: Aim, *, move: bool = True) -> Aim:
+        """After this, the very next thing must be the gesture."""
+        context, desk = self._context, self._context.desk
+        if await context.make_way(aim.look):
+            raise NotYet("preempted", "A popup was dismissed.", passing=True)
+        if not context.dry_run:
+            await self._check_still(aim)
+        await self._clear(aim)
+        arrived = None
+        if move and not desk.desktop.pointer_shows and await desk.desktop.input.position() != aim.point:
+            await self._move(aim.point)
+            self._pointed_at = aim
+            arrived = now()
+            await asyncio.sleep(_HOVER_BEGINS)
+        if not await desk.caught_up(aim.window, _BUSY_PATIENCE):
+            raise NotYet(
+                "busy", f"{window_name(aim.window)} is not responding.", "Wait for it, or raise `timeout`."
+            )
+        if arrived is not None or not (await context.look()).unchanged_since(aim.look.frame, aim.window):
+            aim = await self._locate_again(aim)
+            await self._clear(aim)
+        await context.journal()
+        if arrived is not None:
+            # A page lays itself out well after its browser has answered; a plain dialog does not.
+            plain = context.run.is_rule and is_dialog(aim.window)
+            await asyncio.sleep(0 if plain else arrived + _HOVER_SETTLES - now())
+        hovered = aim.element.rect.grown(2 * aim.element.rect.height, aim.element.rect.height)
+        if await context.renew_baseline(await self._last_glance(aim), hovered):
+            await self._last_glance(aim)
+        return aim
+
+    async def opened_its_menu(self, look: Look) -> bool:
+        """Whether the pointer's arrival has done a click's work. If so, it counts as the step's input."""
+        context, aim = self._context, self._pointed_at
+        if aim is None or not opened_by_pointing(aim.element.rect, aim.window, aim.look.stack, look.stack):
+            return False
+        await self._clear(aim)  # The baseline is the screen before the pointer came.
+        await context.journal()
+        await context.send(partial(context.desk.move, aim.point))
+        return True
+
+    def caution(self, aim: Aim) -> str | None:
+        """Why a person should be asked first."""
+        names = f"{aim.element.text} {aim.element.node.name if aim.element.node else ''}"
+        if aim.element.source == "position":
+            names = " ".join(e.text for e in aim.look.already_read([aim.window]) if _is_under(e, aim.point))
+        word = first_word_in(names, self._context.settings.guards.confirm) if self._activates else None
+        return word and f'Its label has the word "{word}", so it may not be possible to undo.'
+
+    async def _move(self, to: Point) -> None:
+        context, desk = self._context, self._context.desk
+        start = await desk.desktop.input.position()
+        for point, pause in glide(start, to) if context.human else [(to, 0.0)]:
+            await context.send(partial(desk.move, point), counts=False)
+            await asyncio.sleep(pause)
+
+    async def _locate_again(self, first: Aim) -> Aim:
+        """Hovering can move things, and reading takes time."""
+        look = await self._context.look()
+        second = await self.locate(look)
+        drift = max(abs(second.point.x - first.point.x), abs(second.point.y - first.point.y))
+        if drift > _DRIFT or second.window.id != first.window.id:
+            raise NotYet("moving", f"{self._name} moved as the pointer came.", passing=True)
+        if await self._context.make_way(look):
+            raise NotYet("preempted", "A popup was dismissed.", passing=True)
+        return second
+
+    async def _last_glance(self, aim: Aim) -> Look:
+        look = await self._context.look()
+        box = look.pixels(aim.element.rect.grown(2))
+        opened = [w for w in look.stack if not aim.look.window(w.id) and w.kind != WindowKind.TOOLTIP]
+        moved = look.layout != aim.look.layout or not same_shape(aim.look.frame, look.frame, box)
+        if opened or moved or await inferred_windows.intruded(aim.look, look):
+            raise NotYet("moving", f"The screen changed round {self._name}.", passing=True)
+        return look
+
+    async def _check_reachable(self, aim: Aim) -> None:
+        context, look, element, window = self._context, aim.look, aim.element, aim.window
+        if not look.layout.shows(aim.point):
+            raise NotYet("off_screen", f"{self._name} is off the screen.", "Move its window into view.")
+        if min(element.rect.width, element.rect.height) < _SMALLEST:
+            raise NotYet(
+                "implausible", f"{self._name} is only {element.rect.width}×{element.rect.height} pixels."
+            )
+        advice = "Close what is in the way, or add a popup rule for it."
+        if dialog := modal_over(look.stack, window):
+            raise NotYet(
+                "covered", f"{self._name} is blocked by {window_name(dialog)}.", advice, blocker=dialog
+            )
+        top = top_at(look.stack, aim.point)
+        if top != window or element.cut:
+            cover = top if top != window else look.cover_of(window, element.rect.grown(element.rect.height))
+            await bring_forward(context, look, window)
+            by = window_name(cover) if cover else "the screen's edge"
+            raise NotYet("covered", f"{self._name} is covered by {by}.", advice, blocker=cover)
+        tree, node = look.sight.accessibility, element.node
+        if tree and node:
+            fresh = await tree.refresh(node, window)
+            if fresh is None and element.source == "accessibility":
+                raise NotYet("not_found", f"{self._name} is no longer showing.")
+            if await tree.on_top(node, window, aim.point) is False:
+                raise NotYet(
+                    "covered", f"{self._name} is covered by something in its window.", advice, blocker=window
+                )
+            node = fresh or node
+        readable = element.centers and not (node and is_field(node))
+        if readable and looks_veiled(look.frame, look.pixels(element.rect), look.pixels(window.rect)):
+            raise NotYet("covered", f"{self._name} is dimmed by an overlay.", advice, blocker=window)
+        if is_disabled(look, element, node):
+            raise NotYet("disabled", f"{self._name} is disabled.", "An earlier step may be missing.")
+
+    async def _check_still(self, aim: Aim) -> None:
+        """A control that pulses or shimmers counts as still once it has kept its place for a while."""
+        rect, look = aim.element.rect, aim.look
+        if self._fixed is None or self._fixed[0] != rect:
+            self._fixed = (rect, look.time)
+        stream, needed = self._context.desk.stream, self._context.settings.stability.duration
+        box = look.pixels(rect.grown(4))
+        if look.time - self._fixed[1] >= max(needed, _RESTLESS_BUT_FIXED):
+            return
+        if (lacking := needed - stream.still_for(box)) > 0:
+            await asyncio.sleep(lacking - (now() - look.time))
+            await stream.fresh()
+            if stream.still_for(box) < needed - 0.005:
+                raise NotYet(
+                    "moving",
+                    f"{self._name} is still moving.",
+                    "Wait for the screen to finish loading.",
+                    passing=True,
+                )
+
+    async def _clear(self, aim: Aim) -> None:
+        context, element, step = self._context, aim.element, self._context.step
+        checked = step.expect or step.checks_itself or context.run.is_rule or any(context.awaited_next())
+        if element.confidence < (DOUBTFUL if checked else SURE) and not context.trace.input_sent:
+            doubt = f"{self._name} was recognised with a confidence of only {element.confidence:.2f}."
+            if (step.on_doubt or context.place.job.on_doubt) != "ask" or context.dry_run:
+                advice = "Add an `expect`, or `on_doubt: ask`." if not checked else "Try `on_doubt: ask`."
+                raise NotYet("low_confidence", doubt, advice, candidates=[element])
+            await permission.approve(context, aim.look, f"{self._name} was recognised doubtfully. Go on?")
+        where = f" in {window_name(aim.window)}" if aim.window.title else ""
+        place = f" at {aim.point.x}, {aim.point.y}" if context.dry_run else ""
+        await context.clear(aim.look, aim.window, f"{self._effect}{place}{where}", self.caution(aim))
+
+
+def _is_under(element: Element, point: Point) -> bool:
+    """A button reaches beyond its label."""
+    node, rect = element.node, element.rect
+    pressable = node is not None and node.role in ("button", "menuitem", "link")
+    return (node.rect if node and pressable else rect.grown(rect.height * 4, rect.height)).contains(point)
+
+
+async def click(context: StepContext, aim: Aim) -> None:
+    await context.send(lambda: context.desk.desktop.input.click(aim.point, over=aim.over))
+    context.pointer_used = True

@@ -1,0 +1,1 @@
+"""Finding on the screen what a target or a label names."""

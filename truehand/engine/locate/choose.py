@@ -1,0 +1,71 @@
+"""From everything that matches a target to the one thing that is meant, or to the reason why not."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from truehand.engine.locate.match import find_all, listing, near_misses, only_controls
+from truehand.engine.run.endings import NotYet
+from truehand.engine.screen.view import View
+from truehand.engine.spec.target import Target
+from truehand.model.screen import Element, WindowKind
+from truehand.model.windows import covers_of, modal_over, window_name
+
+
+async def find_one(view: View, target: Target) -> Element:
+    view = view.named(target.window)
+    found = await find_all(view, target)
+    if not found:
+        raise await missing(view, target)
+    return choose(view, target, only_controls(found))
+
+
+def choose(view: View, target: Target, found: Sequence[Element]) -> Element:
+    if len(found) > 1:
+        found = _in_front(view, found) or found
+    if len(found) > 1:
+        raise NotYet(
+            "ambiguous",
+            f"{target.describe()} is on the screen {len(found)} times: {listing(found)}.",
+            "Narrow it with `window`, `near`, `right_of`, `below`, `region` or `index`.",
+            candidates=found,
+        )
+    return found[0]
+
+
+async def missing(view: View, target: Target) -> NotYet:
+    look, windows = view.look, view.windows
+    if view.scope.name and not windows:
+        titles = ", ".join(window_name(w) for w in look.stack if w.title and w.kind == WindowKind.NORMAL)
+        return NotYet(
+            "window_not_found",
+            f'No window is named "{view.scope.name}". Open windows: {titles or "none"}.',
+            "Start the program first, or use part of its title or its application's name.",
+        )
+    nearest = await near_misses(view, target)
+    message = f"{target.describe()} is not on the screen."
+    if nearest:
+        message += f" The nearest: {listing(nearest)}."
+    covers = [c for w in windows for c in covers_of(look.stack, w) if w.visible and c.kind != WindowKind.DOCK]
+    # A menu that the job opened is where the target was sought, and not in its way.
+    covers = [c for c in covers if not (c.kind == WindowKind.MENU and c.id in view.scope.known.opened)]
+    cover = next((c for c in covers if c.kind != WindowKind.TOOLTIP), None) if view.scope.name else None
+    if cover is not None:
+        message += f" It may be under {window_name(cover)}."
+        advice = "Close what covers the window, or add a popup rule for it."
+        return NotYet("covered", message, advice, candidates=nearest, blocker=cover)
+    return NotYet("not_found", message, "`truehand see` lists what can be read there.", candidates=nearest)
+
+
+def _in_front(view: View, found: Sequence[Element]) -> list[Element]:
+    """Matches in a menu or modal dialog that the job itself opened: a person could mean no other."""
+    stack, opened = view.look.stack, view.scope.known.opened
+    blockers = {modal_over(stack, element.window) for element in found if element.window}
+    return [
+        element
+        for element in found
+        if (window := element.window)
+        and window.id in opened
+        and (window.kind == WindowKind.MENU or window in blockers)
+        and not modal_over(stack, window)
+    ]

@@ -1,0 +1,121 @@
+"""Finds the field that a label names, and reads it without touching it."""
+
+from __future__ import annotations
+
+import asyncio
+from dataclasses import dataclass, replace
+
+from truehand.engine.locate.choose import choose, missing
+from truehand.engine.locate.match import SURE, find_all, names_text
+from truehand.engine.run.endings import NotYet
+from truehand.engine.screen.view import View
+from truehand.engine.spec.target import Target
+from truehand.model.screen import Element, Node
+from truehand.observers.controls import field_beside, has_ink, is_masked
+from truehand.observers.controls.fusion import is_field
+from truehand.observers.sight import Look
+from truehand.policies import layout
+
+
+@dataclass(frozen=True, slots=True)
+class Content:
+    text: str | None
+    """None if it cannot be read."""
+    method: str
+    confidence: float = 1.0
+    masked: bool = False
+
+
+async def find_field(view: View, target: Target) -> Element:
+    """The field named by the label, or right of it, or else below it. Its `text` is the label."""
+    view = view.named(target.window)
+    found = await find_all(view, target)
+    if not found:
+        raise await missing(view, target)
+    fields: dict[object, Element] = {}
+    for element in found:
+        field = await _field_of(view.look, element, target)
+        if field is not None:
+            fields.setdefault(field.node.ref if field.node else field.rect, field)
+    if not fields:
+        raise NotYet(
+            "not_found",
+            f"{target.describe()} is on the screen, but no field is right of it or below it.",
+            "Name the field by `role`, `image` or `at` instead.",
+            candidates=found,
+        )
+    named = [field for field in fields.values() if field.source == "accessibility"]
+    return choose(view, target, named if len(named) == 1 == len(_labels(found)) else list(fields.values()))
+
+
+async def read_field(look: Look, field: Element) -> Content:
+    tree, window = look.sight.accessibility, field.window
+    node = await tree.refresh(field.node, window) if tree and field.node and window else None
+    if node and "masked" in node.states:
+        return Content(None, "accessibility", masked=True)
+    if node and node.value is not None:
+        return Content(node.value, "accessibility")
+    if window is None or not look.shows(window, field.rect):
+        return Content(None, "ocr")
+    box = look.pixels(field.rect)
+    if not has_ink(look.frame, box):
+        return Content("", "ocr")
+    if is_masked(look.frame, box):
+        return Content(None, "ocr", masked=True)
+    inside = [line for line in await look.lines(window) if field.rect.contains(line.rect.center)]
+    lines = layout.reading_order(
+        [line if line.confidence >= SURE else await look.reread(line) for line in inside]
+    )
+    # Text that reaches the field's edge may go on beyond it.
+    overflows = any(line.rect.right >= field.rect.right - 3 for line in lines)
+    confidence = min((line.confidence for line in lines), default=0.0)
+    if overflows or confidence < 0.9:
+        return Content(None, "ocr", confidence)
+    return Content(" ".join(line.text for line in lines), "ocr", confidence)
+
+
+def _labels(found: list[Element]) -> list[Element]:
+    return [element for element in found if element.source != "accessibility"]
+
+
+async def _field_of(look: Look, label: Element, target: Target) -> Element | None:
+    window, node = label.window, label.node
+    if window is None or target.image or target.at:
+        nodes = await look.nodes(window) if window else None
+        under = next((n for n in nodes or () if is_field(n) and n.rect.contains(label.rect.center)), None)
+        return replace(label, node=under, rect=under.rect if under else label.rect)
+    if node and is_field(node):
+        # Text inside a field names it only if it is the placeholder, not something typed there.
+        typed = names_text(target) and label.source == "ocr" and node.value and not target.role
+        return None if typed else replace(label, rect=node.rect, node=node, cut=False)
+    texts = [e for e in await look.elements([window]) if e.source != "accessibility" and e.rect != label.rect]
+    if candidates := [node for node in await look.nodes(window) or () if is_field(node)]:
+        beside = _node_beside(label, candidates, texts)
+        return replace(label, rect=beside.rect, node=beside, source="both") if beside else None
+    others = [look.pixels(text.rect) for text in texts]
+    box = await asyncio.to_thread(
+        field_beside, look.frame, look.pixels(label.rect), look.pixels(window.rect), others
+    )
+    return replace(label, rect=look.layout.to_desktop(box), node=None, centers=()) if box else None
+
+
+def _node_beside(label: Element, fields: list[Node], texts: list[Element]) -> Node | None:
+    """The nearest field on the right, unless another label claims it; else the one just below."""
+    mark = label.rect
+
+    def nearest(among: list[Node]) -> Node | None:
+        # A combo box and the entry inside it start together; the smaller one takes the text.
+        return min(
+            among, key=lambda field: (layout.gap(field.rect, mark) // 8, field.rect.area), default=None
+        )
+
+    right = nearest([field for field in fields if layout.stands(field.rect, "right_of", mark)])
+    if right and not any(
+        any(character.isalnum() for character in text.text)
+        and layout.stands(text.rect, "right_of", mark)
+        and text.rect.right <= right.rect.x
+        for text in texts
+    ):
+        return right
+    below = [f for f in fields if layout.stands(f.rect, "below", mark) and layout.same_column(f.rect, mark)]
+    return nearest([field for field in below if field.rect.y - mark.bottom <= 3 * mark.height])

@@ -1,0 +1,71 @@
+"""Labels whose icon or tick box was read as their first character."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import regex
+
+from truehand.model.geometry import Rect
+from truehand.model.screen import Element
+from truehand.observers.controls import tick_box
+from truehand.observers.controls.fusion import is_field
+from truehand.observers.sight import Look
+from truehand.policies.labels import negates, same_label
+
+_SURELY_A_LETTER = 0.9
+_ACTS_IF_CHECKED = 0.8
+# A sign, or a character that looks like a plus, a box or a lens and belongs to another script than its label.
+_ICON = regex.compile(
+    r"[+*<>»«›‹•·□■○●▶►→←@©®=≡]\s+\p{L}{2}|[十口日目回田三]\s*\p{Latin}{2}[\p{Latin}\W]*$|Q\s+\p{Han}{2}"
+)
+
+
+def after_icon(line: Element) -> Element | None:
+    """The words of a label whose icon was read as a character, as in "+ New"."""
+    if line.source != "ocr":
+        return None
+    first, words, node = line.text[:1], line.text[1:].lstrip(), line.node
+    if node and node.name and not is_field(node):
+        # The tree says which part is the label, but it may lag behind a text that has changed.
+        meaningful = first.isdigit() or negates(first, "") or not _stands_apart(line)
+        if meaningful or not same_label(words, node.name):
+            return None
+        return replace(line, text=node.name, centers=(), confidence=1.0)
+    return replace(line, text=words, centers=()) if _ICON.match(line.text) else None
+
+
+def _stands_apart(line: Element) -> bool:
+    """Whether a gap follows the first character. Between Chinese characters, none is written."""
+    centers = line.centers
+    if line.text[1:2].isspace() or not line.text[:1].isalnum():
+        return True
+    return len(centers) > 2 and centers[1] - centers[0] > 1.3 * max(centers[2] - centers[1], line.rect.height)
+
+
+def after_tick_box(look: Look, line: Element) -> Element | None:
+    """The line without its first character, if that is really a tick box that was read as one."""
+    text = line.text[1:].lstrip()
+    if line.source != "ocr" or line.window is None or not text or len(line.centers) != len(line.text):
+        return None
+    left = line.centers[-len(text)] - line.rect.height // 2
+    rest = Rect.from_edges(left, line.rect.y, line.rect.right, line.rect.bottom)
+    found = tick_box(look.frame, look.pixels(rest), look.pixels(line.window.rect))
+    box = look.layout.to_desktop(found[0]) if found else None
+    if box is None or not box.x <= line.centers[0] <= box.right or _is_writing(line, box):
+        return None
+    # The line's own confidence is that of its worst character, which was the box.
+    return replace(line, text=text, rect=rest, centers=(), confidence=max(line.confidence, _ACTS_IF_CHECKED))
+
+
+def _is_writing(line: Element, outline: Rect) -> bool:
+    """Whether what has the outline of a tick box is a real character, as in "0 files" or "Open"."""
+    first, second = line.text[0], line.text[1]
+    if first.isdigit():
+        return outline.height < 11 or outline.width < outline.height - 1
+    one_word = (
+        second.islower()
+        if first.isascii()
+        else first not in "口囗" and second.isalpha() and not second.isascii()
+    )
+    return negates(first, "") or (first.isalpha() and one_word and line.confidence >= _SURELY_A_LETTER)

@@ -1,0 +1,1 @@
+"""Recognising popups, and dismissing them by their rules."""

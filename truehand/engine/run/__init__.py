@@ -1,0 +1,1 @@
+"""Taking a job from its request to its outcome, step by step."""

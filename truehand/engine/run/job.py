@@ -1,0 +1,172 @@
+"""Takes one run from its request to its outcome."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import datetime
+
+from truehand.engine.guards import agent_limits, remote, secrets
+from truehand.engine.run.endings import Declined, Halted
+from truehand.engine.run.resume import Resumption
+from truehand.engine.run.state import Place, Run
+from truehand.engine.run.step import recover, run_steps
+from truehand.engine.screen.session import DesktopSession
+from truehand.engine.spec.base import seconds_text
+from truehand.engine.spec.settings import Job, Settings
+from truehand.model.abilities import ABILITIES
+from truehand.model.errors import BadInput, DisplayUnavailable, TruehandError
+from truehand.model.events import timestamp
+from truehand.model.outcome import Outcome, Status
+from truehand.policies.guards import within_hours
+from truehand.policies.layout import reading_order
+from truehand.policies.verdict import Conclusion, conclude
+
+_SCREEN_LINES = 200
+
+
+class Stopped(TruehandError):
+    """The emergency stop is on."""
+
+
+def jobs_in(settings: Settings, job: Job) -> Iterator[Job]:
+    """The job and those that it calls."""
+    yield job
+    for name in set(job.calls()) & set(settings.jobs):
+        yield from jobs_in(settings, settings.jobs[name])
+
+
+async def gather_inputs(run: Run, job: Job) -> None:
+    """Whatever is missing is found out before the first input. Raises `BadInput`."""
+    await agent_limits.admit(run, job)
+    for called in jobs_in(run.settings, job) if run.settings.remote else ():
+        remote.refuse_local_parts(called)
+    for name in sorted({name for each in jobs_in(run.settings, job) for name in secrets.secrets_in(each)}):
+        run.secrets[name] = await asyncio.to_thread(secrets.lookup, name)
+        run.services.redactor.learn(run.secrets[name])
+    if run.request.resume:
+        earlier = await run.services.log.outcome(run.request.resume)
+        if earlier is None or earlier.job != run.request.job:
+            raise BadInput(
+                f'"{run.request.resume}" is not a finished run of {run.request.job}.',
+                "`truehand runs` lists them.",
+            )
+        chain = [earlier]
+        while (older := await _resumed_by(run, chain[0])) is not None:
+            chain.insert(0, older)
+        run.resumption = Resumption([step for each in chain for step in each.steps])
+        for each in chain:
+            run.stored |= each.variables
+
+
+async def _resumed_by(run: Run, outcome: Outcome) -> Outcome | None:
+    """A resumed run may have ended before it came to the rows that were done already."""
+    resumes = outcome.parent and outcome.trigger != "job"
+    older = await run.services.log.outcome(outcome.parent or "") if resumes else None
+    return older if older and older.job == outcome.job else None
+
+
+async def hide_pointer(run: Run, desk: DesktopSession) -> None:
+    hide, hours = desk.desktop.hide_pointer, run.settings.guards.hours
+    allowed = hours is None or within_hours(datetime.now(run.settings.zone).time(), hours)
+    if hide and allowed and not run.request.dry_run:
+        await desk.lease.turn(rule=False)
+        await hide()
+
+
+async def perform(run: Run, job: Job) -> None:
+    limits = [limit for limit in (job.max_time, run.settings.guards.max_time) if limit is not None]
+    task, place = asyncio.current_task(), Place(job, job.window)
+
+    def time_is_up() -> None:
+        run.cancelled_for = (
+            Status.FAILED,
+            "time_limit",
+            f"The run reached its limit of {seconds_text(min(limits))}.",
+        )
+        if task:
+            task.cancel()
+
+    timer = asyncio.get_running_loop().call_later(min(limits), time_is_up) if limits else None
+    try:
+        with run.services.unproven.trying(run.request, job, run.results.values()):
+            await run_steps(run, place, job.steps)
+    except Halted:
+        await recover(run, place, job.on_failure)
+    finally:
+        if timer:
+            timer.cancel()
+
+
+def conclusion_of(run: Run, *, cancelled: bool) -> Conclusion:
+    results = list(run.results.values())
+    ended = conclude(results)
+    if cancelled:
+        status, reason, message = run.cancelled_for
+        ended = replace(ended, status=status, reason=reason, message=message, suggestion=None)
+    row = next((result for result in results if "digest" in result.details and not result.status.good), None)
+    if row is not None:
+        caution = (
+            ""
+            if row.safe_to_retry
+            else f" Row {row.details['row']} may have been entered: if it was, first take it out."
+        )
+        resume = f"`--resume {run.request.run_id}` goes on after the last verified row."
+        advice = f"{ended.suggestion or ''} {resume}{caution}"
+        return replace(ended, message=f"Row {row.details['row']}: {ended.message}", suggestion=advice.strip())
+    if run.request.dry_run and ended.status == Status.VERIFIED:
+        return replace(ended, status=Status.SKIPPED, reason="dry_run")
+    return ended
+
+
+def cut_short(ended: Conclusion, error: BaseException) -> Conclusion:
+    """For an error outside any step, which nearly always comes before the first."""
+    reasons = {Stopped: "stopped", DisplayUnavailable: "display_unavailable", BadInput: "bad_input"}
+    reason = next((reason for kind, reason in reasons.items() if isinstance(error, kind)), "error")
+    reason = error.reason if isinstance(error, Declined) else reason
+    known = error if isinstance(error, TruehandError) else TruehandError(f"The run crashed with {error!r}.")
+    status = Status.UNVERIFIED if ended.input_sent else Status.REFUSED
+    return replace(ended, status=status, reason=reason, message=known.message, suggestion=known.suggestion)
+
+
+def _caveats(run: Run) -> Iterator[str]:
+    """What else a desktop lacks shows in each step's method, or ends the step."""
+    lacking = run.desk.desktop.lacking if run.desk else ()
+    for ability in ("windows", "person"):
+        if ability in lacking:
+            yield f"This desktop has no {ABILITIES[ability].name}. {ABILITIES[ability].without}"
+    for rule in run.settings.popups if "windows" in lacking else ():
+        if rule.needs_window_list:
+            yield f'The popup rule "{rule.name}" names a window in `when`, which cannot be seen here.'
+
+
+def outcome_of(run: Run, ended: Conclusion, started_at: str, seconds: float) -> Outcome:
+    request, screen_text = run.request, []
+    if run.last_seen:
+        look, scope = run.last_seen
+        elements = [
+            e for window in scope.members(look.stack) for e in reading_order(look.already_read([window]))
+        ]
+        screen_text = run.services.redactor.texts(look, [e for e in elements if e.source != "accessibility"])
+    outcome = Outcome(
+        run_id=request.run_id,
+        job=request.job,
+        status=ended.status,
+        reason=ended.reason,
+        message=ended.message,
+        suggestion=ended.suggestion,
+        input_sent=ended.input_sent,
+        safe_to_retry=ended.safe_to_retry,
+        screen_text=tuple(screen_text[:_SCREEN_LINES]),
+        steps=tuple(run.results.values()),
+        caveats=tuple(_caveats(run)),
+        variables=run.stored,
+        trigger=request.trigger,
+        parent=request.parent,
+        dry_run=request.dry_run,
+        started_at=started_at,
+        finished_at=timestamp(),
+        duration_ms=round(seconds * 1000, 1),
+    )
+    return run.services.redactor.value(outcome)

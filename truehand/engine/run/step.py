@@ -1,0 +1,246 @@
+"""Takes each step through skipping, performing, judging, recovering and recording."""
+
+from __future__ import annotations
+
+import asyncio
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+import structlog
+
+from truehand.engine.guards import agent_limits
+from truehand.engine.locate import match
+from truehand.engine.run import judging, waiting
+from truehand.engine.run.context import StepContext
+from truehand.engine.run.endings import UNREAD, Halted, NotYet, Refusal, StepEnded, Verdict
+from truehand.engine.run.resume import RESUMED
+from truehand.engine.run.state import Place, Run
+from truehand.engine.run.unproven import Unsettled
+from truehand.engine.spec.step import Step
+from truehand.engine.spec.target import Target
+from truehand.model.errors import BadInput, DisplayUnavailable, TruehandError
+from truehand.model.outcome import Status, StepResult
+from truehand.model.payloads import ActionData
+from truehand.model.screen import WindowKind
+
+log = structlog.get_logger()
+_HUMAN_GAP = 0.3
+_LOOKAHEAD = 8
+
+
+async def run_steps(run: Run, place: Place, steps: Sequence[Step]) -> None:
+    """Raises `Halted` at the first step that ends badly."""
+    for index, step in enumerate(steps):
+        following = (*steps[index + 1 : index + 1 + _LOOKAHEAD], *place.following)
+        await _run_step(StepContext(run, replace(place.below(index), following=following), step))
+
+
+async def recover(run: Run, place: Place, steps: Sequence[Step]) -> bool:
+    """Run `on_failure` steps. They neither vouch for what failed nor change its status."""
+    unchecked, run.unchecked, run.armed = run.unchecked, [], []
+    try:
+        await run_steps(run, replace(place.below("on_failure"), following=()), steps)
+    except Halted:
+        return False
+    finally:
+        run.unchecked = unchecked + run.unchecked
+    return True
+
+
+async def _run_step(context: StepContext) -> None:
+    run, step = context.run, context.step
+    while True:
+        if run.desk and not run.is_rule:
+            run.desk.popups.step = context
+        try:
+            verdict = await _verdict(context)
+        except asyncio.CancelledError:
+            status, reason, message = run.cancelled_for
+            await _record(context, Verdict(status, message, reason))
+            raise
+        except Halted:
+            await recover(run, context.place, step.on_failure)
+            raise
+        if verdict is None:
+            return
+        result = await _record(context, verdict)
+        if verdict.status.good or verdict.unchecked:
+            return
+        recovered = await recover(run, context.place, step.on_failure)
+        may_repeat = step.repeatable or not result.input_sent
+        if not (recovered and may_repeat and context.trace.attempts <= step.retries) or verdict.final:
+            raise Halted
+        context.try_again(verdict)
+
+
+async def _verdict(context: StepContext) -> Verdict | None:
+    try:
+        verdict = await _perform(context)
+    except Halted:
+        raise
+    except StepEnded as ended:
+        verdict = ended.verdict
+    except (NotYet, TruehandError) as error:
+        reasons = {DisplayUnavailable: "display_unavailable", BadInput: "bad_input"}
+        reason = next(
+            (r for kind, r in reasons.items() if isinstance(error, kind)), getattr(error, "reason", "error")
+        )
+        verdict = Verdict(Status.REFUSED, error.message, reason, error.suggestion)
+    except Exception as error:
+        failure = context.run.services.redactor.value(f"{type(error).__name__}: {error}")
+        log.error("a step crashed", step=context.step.verb, error=failure, exc_info=not context.run.secrets)
+        verdict = Verdict(
+            Status.REFUSED, f"The step crashed with {failure}.", "crashed", "Please report this."
+        )
+    finally:
+        if context.run.desk and context.trace.input_sent:
+            with suppress(TruehandError):
+                await context.desk.desktop.input.release_all()
+    if verdict and verdict.status == Status.REFUSED and context.trace.input_sent:
+        known_undone = context.trace.converges and verdict.reason in ("not_found", "ambiguous", "no_focus")
+        status = Status.FAILED if known_undone else Status.UNVERIFIED
+        verdict = replace(verdict, status=status, message=f"Input was sent, and then: {verdict.message}")
+    if verdict and context.step.needs_desktop:
+        with suppress(TruehandError):
+            await _gather_evidence(context, verdict)
+    return verdict
+
+
+async def _perform(context: StepContext) -> Verdict | None:
+    run, step, trace = context.run, context.step, context.trace
+    run.steps_begun += 1
+    if run.steps_begun > run.settings.guards.max_steps:
+        limit = run.settings.guards.max_steps
+        raise Refusal(
+            "too_many_steps", f"The run reached its limit of {limit} steps.", "Raise `guards.max_steps`."
+        )
+    done = (
+        None if context.place.turn or step.redone_on_resume else run.resumption.step_done(context.place.path)
+    )
+    if done:
+        return Verdict(
+            Status.SKIPPED, "Verified in the run that this one resumes.", RESUMED, details=done.details
+        )
+    await agent_limits.check(context)
+    if step.skip_if and await waiting.decide(context, step.skip_if):
+        return Verdict(Status.SKIPPED, f"Skipped, because {step.skip_if.describe()} holds.", "skip_if")
+    if context.expect and trace.input_sent:
+        # The last attempt may have worked after all.
+        context.deadline = 0.0
+        late = await judging.await_condition(context, context.expect, must_be_new=True)
+        if late.met:
+            return judging.verdict_of(context, context.expect, late, "Sent the input")
+        if context.fail_if and late.reading.answer is False:
+            # The last attempt's error says nothing about the next.
+            context.fail_if = replace(context.fail_if, first=None, last=None)
+            await context.fail_if.read(context.view(late.look))
+        context.restart_clock()
+    if context.human and step.sends_input and not context.dry_run:
+        await asyncio.sleep(_HUMAN_GAP)
+    context.restart_clock()
+    verdict = await step.perform(context)
+    if step.writes_steps:
+        return verdict
+    if verdict and (
+        verdict.status == Status.VERIFIED or verdict.unchecked or (verdict.reason == UNREAD and step.expect)
+    ):
+        return await _judge(context, verdict)
+    return verdict
+
+
+async def _judge(context: StepContext, own: Verdict) -> Verdict:
+    """Hold what the step says of itself against what the user declared."""
+    step, done = context.step, own.message.rstrip(".")
+    context.restart_clock()
+    if step.expect and not (context.expect and context.trace.input_sent):
+        return replace(await waiting.wait_for(context, step.expect), already=own.already, details=own.details)
+    if context.expect:
+        judgement = await judging.await_condition(context, context.expect, must_be_new=True)
+        verdict = judging.verdict_of(context, context.expect, judgement, done)
+        return replace(verdict, details=own.details, vouches=judgement.met)
+    if (own.unchecked or context.fail_if) and (against := await judging.settle(context)):
+        return judging.failure(context, against, done, None)
+    if own.unchecked:
+        return replace(
+            own,
+            message=f"{done}; nothing has checked what that did.",
+            suggestion="The input was sent, so do not repeat it. An `expect` or a later `wait` can prove it.",
+        )
+    return own
+
+
+async def _gather_evidence(context: StepContext, verdict: Verdict) -> None:
+    trace, before = context.trace, context.before
+    acted = trace.input_sent and before is not None
+    if context.run.last_seen is None:
+        return
+    if not (acted or context.dry_run or not verdict.status.good):
+        if verdict.verification.evidence:
+            proof = context.run.last_seen[0]
+            await trace.keep_picture("after", proof, context.view(proof).windows)
+        return
+    after = await context.look()
+    view = context.view(after)
+    windows = (context.expect.scope if context.expect else view.scope).members(after.stack)
+    if not after.snapshot.blank and (not verdict.unchecked or not context.place.following):
+        await after.elements(windows)
+        if verdict.reason == "expectation_not_met" and (watch := context.expect or context.asking):
+            wanted = [part for part in watch.sights() if isinstance(part, Target)]
+            scoped = replace(view, scope=watch.scope)
+            near = [miss for part in wanted for miss in await match.near_misses(scoped, part)]
+            others = [miss for miss in near if not (trace.point and miss.rect.contains(trace.point))]
+            trace.candidates = trace.sightings(after, others)
+    if acted and before:
+        trace.compare(before, after, context.view(before).windows, windows)
+    await trace.keep_picture("after" if acted else "before", after, view.windows)
+
+
+def _remember(context: StepContext, result: StepResult) -> None:
+    """For `verify`. A popup rule's input comes between a job's steps too."""
+    trace, before, place = context.trace, context.before, context.place
+    if trace.last_sent is None or context.run.is_rule:
+        return
+    window, unsettled = trace.window, None
+    client = window.client if window and window.kind not in (WindowKind.DESKTOP, WindowKind.DOCK) else None
+    if before and result.status == Status.UNVERIFIED:
+        since_sent = result.timings["send"] + result.timings["verify"]
+        unsettled = Unsettled(
+            result.summary,
+            before.frozen(),
+            time.time_ns() - int(since_sent * 10**6),
+            window,
+            replace(context.scope, client=client),
+            context.fail_if,
+            context.pointer_used,
+            bool(place.turn) or any(step.sends_input or step.holds_steps for step in place.following),
+        )
+    context.run.services.unproven.note(context.run.request, client, unsettled)
+
+
+async def _record(context: StepContext, verdict: Verdict) -> StepResult:
+    run, result = context.run, context.trace.result(verdict)
+    _remember(context, result)
+    await run.record(result)
+    if verdict.unchecked:
+        run.unchecked.append((result.path, result.turn))
+        run.armed = context.coming
+    elif verdict.vouches:
+        await run.vouch(result)
+    confidence = result.target.confidence if result.target else result.verification.confidence
+    request = run.request
+    action = ActionData(
+        request.run_id,
+        request.job,
+        result.path,
+        result.action,
+        result.summary,
+        result.status,
+        result.input_sent,
+        result.target,
+        confidence,
+        result.message,
+    )
+    run.services.emit("action", action, request.job, request.run_id)
+    return result

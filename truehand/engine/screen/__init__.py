@@ -1,0 +1,1 @@
+"""The attached desktop, and ways of looking at it."""

@@ -1,0 +1,137 @@
+"""Everything on the screen or in a picture, with ids."""
+
+from __future__ import annotations
+
+import asyncio
+from collections import OrderedDict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import cv2
+
+from truehand.engine.guards.redaction import Redactor
+from truehand.model.errors import BadInput, DisplayUnavailable
+from truehand.model.frame import Frame, Pixels
+from truehand.model.outcome import Json
+from truehand.model.ports import Desktop, TextReader
+from truehand.model.screen import Element, Window
+from truehand.model.serial import to_json
+from truehand.model.windows import window_info
+from truehand.observers.sight import Look, Sight
+from truehand.observers.stream import FrameStream, Snapshot
+from truehand.policies.layout import reading_order
+from truehand.policies.scope import Scope
+
+_IDS_KEPT = 5000
+_MARK_COLOURS = ((40, 40, 220), (170, 90, 0), (30, 130, 30), (150, 30, 150))
+
+
+@dataclass(frozen=True, slots=True)
+class Survey:
+    frame: Frame
+    windows: tuple[Window, ...]
+    elements: dict[str, Element]
+
+    def to_json(self) -> Json:
+        return {
+            "elements": [element_json(element_id, element) for element_id, element in self.elements.items()],
+            "windows": [to_json(window_info(window)) for window in self.windows],
+        }
+
+
+def element_json(element_id: str, element: Element) -> Json:
+    rect, node = element.rect, element.node
+    data: Json = {
+        "id": element_id,
+        "text": element.text,
+        "box": list(rect.as_tuple()),
+        "center": [rect.center.x, rect.center.y],
+        "confidence": round(element.confidence, 3),
+        "source": element.source,
+    }
+    if element.window and element.window.id >= 0:
+        data["window"] = element.window.id
+    if node:
+        data |= {"role": node.role, "states": sorted(node.states)}
+        data |= {} if node.value is None else {"value": node.value}
+    return data
+
+
+async def survey_picture(pixels: Pixels, reader: TextReader) -> Survey:
+    frame = await asyncio.to_thread(Frame.of, pixels)
+    return await survey(Sight(reader, None).look(Snapshot(frame, None)), None, Redactor(tuple), OrderedDict())
+
+
+async def survey_desktop(
+    desktop: Desktop, reader: TextReader, window: str | None = None, sensitive: Sequence[str] = ()
+) -> Survey:
+    snapshot = await FrameStream(desktop.capture, desktop.windows).fresh()
+    look = Sight(reader, desktop.accessibility).look(snapshot)
+    return await survey(look, window, Redactor(lambda: sensitive), OrderedDict())
+
+
+async def survey(
+    look: Look, window: str | None, redactor: Redactor, listed: OrderedDict[str, Element]
+) -> Survey:
+    """`listed` has the ids given out so far. An unchanged element keeps its id, and none is reused."""
+    if look.snapshot.blank:
+        raise DisplayUnavailable(
+            "Display unavailable: the screen is black or blank.", "Unlock or wake the screen."
+        )
+    if look.snapshot.windows is None and (window or redactor.is_sensitive(look, look.stack[0])):
+        need = "it cannot show just one" if window else "it cannot hide those in `guards.sensitive`"
+        raise BadInput(f"This desktop cannot list its windows, so {need}.")
+    windows = [each for each in Scope(name=window).members(look.stack) if each.visible]
+    if window and not windows:
+        raise BadInput(
+            f'No window named "{window}" is showing.', "Use part of its title, or its application's name."
+        )
+    known = {_identity(element): element_id for element_id, element in listed.items()}
+    next_number = max((int(element_id[1:]) for element_id in listed), default=0) + 1
+    elements: dict[str, Element] = {}
+    for each in (each for each in windows if not redactor.is_sensitive(look, each)):
+        for element in reading_order(await look.elements([each])):
+            element_id = known.pop(_identity(element), None)
+            if element_id is None:
+                element_id, next_number = f"e{next_number}", next_number + 1
+            listed[element_id] = element
+            listed.move_to_end(element_id)
+            if shown := redactor.element(look, element):
+                elements[element_id] = shown
+    while len(listed) > max(_IDS_KEPT, len(elements)):
+        listed.popitem(last=False)
+    frame = look.frame
+    if redactor.hides_anything:
+        frame = Frame.of(await redactor.picture(look, look.layout.bounds), look.layout, frame.time)
+    titled = (
+        replace(each, title=redactor.value(redactor.window(each)).title) for each in windows if each.id >= 0
+    )
+    return Survey(frame, tuple(titled), elements)
+
+
+def annotate(seen: Survey) -> Pixels:
+    """The picture with a box and a number on each element."""
+    pixels, font = seen.frame.crop(), cv2.FONT_HERSHEY_SIMPLEX
+    for index, (element_id, element) in enumerate(seen.elements.items()):
+        box, colour = (
+            seen.frame.layout.to_pixels(element.rect).grown(2),
+            _MARK_COLOURS[index % len(_MARK_COLOURS)],
+        )
+        cv2.rectangle(pixels, (box.x, box.y), (box.right, box.bottom), colour, 1)
+        (width, height), _ = cv2.getTextSize(element_id, font, 0.38, 1)
+        left, top = max(0, box.x), box.y - height - 3 if box.y > height + 3 else box.bottom
+        cv2.rectangle(pixels, (left, top), (left + width + 3, top + height + 3), colour, cv2.FILLED)
+        cv2.putText(
+            pixels, element_id, (left + 2, top + height + 1), font, 0.38, (255, 255, 255), 1, cv2.LINE_AA
+        )
+    return pixels
+
+
+def _identity(element: Element) -> object:
+    return (
+        element.text,
+        element.rect,
+        element.source,
+        element.window and element.window.id,
+        element.node and element.node.ref,
+    )

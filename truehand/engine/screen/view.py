@@ -1,0 +1,64 @@
+"""What a condition or a target is judged against."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from truehand.engine.guards.redaction import Redactor
+from truehand.engine.screen import unlisted
+from truehand.engine.spec.base import Spec, resolve_path
+from truehand.model.errors import DisplayUnavailable
+from truehand.model.geometry import Rect
+from truehand.model.screen import Element, Window
+from truehand.observers.sight import Look
+from truehand.policies.popups import is_own_notice
+from truehand.policies.scope import Scope
+
+
+@dataclass(frozen=True, slots=True)
+class View:
+    base_dir: Path
+    screen: Look | None = None
+    scope: Scope = field(default_factory=Scope)
+    proving: bool = False
+    """The reading is to prove an action, so what was already there does not count."""
+    listed: Mapping[str, Element] = field(default_factory=dict)
+    """Elements by the ids that `see` gave them."""
+    moment_ns: int | None = None
+    """For a look from the past, its time of day: a file written since is not there yet."""
+    settings: Spec | None = None
+    redactor: Redactor | None = None
+    """These two only in a step."""
+
+    @property
+    def look(self) -> Look:
+        if self.screen is None:
+            raise DisplayUnavailable("This step looks at the screen, but its job was started without one.")
+        return self.screen
+
+    @property
+    def windows(self) -> list[Window]:
+        return self.scope.members(self.look.stack)
+
+    def named(self, window: str | None) -> View:
+        """The same moment, in another window's scope. A popup rule never leaves its popup."""
+        if window is None or self.scope.only is not None:
+            return self
+        return replace(self, scope=Scope(name=window, known=self.scope.known))
+
+    def path(self, text: str) -> Path:
+        return resolve_path(text, self.base_dir)
+
+    def admits(self, window: Window | None, rect: Rect) -> bool:
+        panel = self.scope.panel
+        return panel is None or not window or panel.moved(window.rect.x, window.rect.y).contains(rect.center)
+
+    async def elements(self) -> list[Element]:
+        windows = [window for window in self.windows if not await self.is_own_notice(window)]
+        elements = [e for e in await self.look.elements(windows) if self.admits(e.window, e.rect)]
+        return await unlisted.confined(self, elements)
+
+    async def is_own_notice(self, window: Window) -> bool:
+        return is_own_notice(window, (element.text for element in await self.look.elements([window])))

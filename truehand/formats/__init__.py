@@ -1,0 +1,1 @@
+"""Reading the files that users write: text, YAML and data."""

@@ -1,0 +1,117 @@
+"""The screen as a goal may know it: without sensitive windows, terminals and Truehand's own."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, replace
+
+from truehand.engine.run.context import StepContext
+from truehand.engine.screen.inspect import Survey, annotate, survey
+from truehand.goals.verifier.case import Item, Pane, Scene
+from truehand.model.errors import DisplayUnavailable
+from truehand.model.frame import Frame, Pixels, window_on
+from truehand.model.screen import Element, Window, WindowKind
+from truehand.model.text import plain
+from truehand.model.windows import BACKDROP, belongs_to, lineage, modal_over
+from truehand.observers.controls.fusion import is_field
+from truehand.observers.sight import Look
+
+_TERMINALS = re.compile(
+    r"(?i)term|console|konsole|alacritty|kitty|^foot|tilix|rxvt|^st(?:-|$)|ghostty|ptyxis|kgx|guake|yakuake"
+    r"|tilda|sakura|powershell|pwsh|^cmd(?:\.exe)?$|conhost|mintty|putty"
+)
+_OURS = re.compile(r"(?:^|[-–—·|] )Truehand(?![\w/-])")
+_PASSING = (WindowKind.TOOLTIP, WindowKind.NOTIFICATION)
+
+
+def off_limits(window: Window) -> bool:
+    """Keys in a terminal are commands, and there or in the dashboard a goal could approve its own steps."""
+    return bool(_TERMINALS.search(window.app) or _OURS.search(window.title))
+
+
+@dataclass(frozen=True, slots=True)
+class Observation:
+    look: Look
+    seen: Survey
+    scene: Scene
+
+    def window(self, pane_id: str) -> Window | None:
+        return next((window for window in self.look.stack if _pane_id(window) == pane_id), None)
+
+    def elements_in(self, window: Window) -> list[Element]:
+        return [e for e in self.seen.elements.values() if e.window and e.window.id == window.id]
+
+    def name_of(self, window: Window) -> str | None:
+        """For a step's `window`: its program's main window, by the part of the title that lasts."""
+        stack = self.look.stack
+        mains = [w for w in stack if w.kind == WindowKind.NORMAL and w.parent is None and w.title]
+        owner = lineage(stack, window)[-1]
+        owner = owner if owner in mains else next((w for w in mains if w.client == window.client), owner)
+        ending = re.split(r" [-–—] ", owner.title)[-1]
+        alone = sum(plain(ending) in plain(each.title) for each in mains) == 1
+        return (ending if alone and plain(ending) in plain(owner.app) else owner.title.lstrip("*")) or None
+
+    def picture(self, *, marked: bool) -> Survey:
+        """Blank but for the windows of the scene."""
+        source, layout = self.seen.frame, self.seen.frame.layout
+        pixels: Pixels = source.crop()
+        whole, pixels[:] = pixels.copy(), 40
+        for window in reversed([w for w in self.look.stack if w.visible and w.id != BACKDROP]):
+            box = layout.to_pixels(window.outer).clip(source.box)
+            if box.area:
+                shown = self.scene.pane(_pane_id(window))
+                window_on(pixels, source.box, box)[:] = window_on(whole, source.box, box) if shown else 40
+        blanked = replace(self.seen, frame=Frame.of(pixels, layout))
+        return replace(blanked, frame=Frame.of(annotate(blanked), layout)) if marked else blanked
+
+
+async def observe(context: StepContext) -> Observation:
+    await context.take_turn()
+    look = await context.look()
+    if await context.make_way(look):
+        look = await context.look()
+    if trouble := await context.desk.trouble(look):
+        raise DisplayUnavailable(f"Display unavailable: {trouble}.", "Unlock or wake the screen.")
+    services, allowed = context.run.services, context.settings.guards.windows
+    usable = {
+        window.id
+        for window in context.view(look).windows
+        if window.kind not in _PASSING
+        and window.id != BACKDROP
+        and not any(map(off_limits, lineage(look.stack, window)))
+        and not services.redactor.is_sensitive(look, window)
+        and (allowed is None or belongs_to(look.stack, window, allowed))
+    }
+    everything = await survey(look, None, services.redactor, services.listed)
+    elements = {key: e for key, e in everything.elements.items() if e.window and e.window.id in usable}
+    seen = Survey(everything.frame, tuple(w for w in everything.windows if w.id in usable), elements)
+    return Observation(look, seen, scene_of(seen))
+
+
+def scene_of(seen: Survey) -> Scene:
+    unlisted = {e.window.id: e.window for e in seen.elements.values() if e.window and e.window.id < 0}
+    panes = tuple(
+        Pane(_pane_id(w), w.title, w.app, w.kind.value, w.focused, bool(modal_over(seen.windows, w)))
+        for w in (*seen.windows, *unlisted.values())
+    )
+    fields = {e.node.ref for e in seen.elements.values() if e.node and e.source != "ocr" and is_field(e.node)}
+    items = [
+        _item(element_id, element)
+        for element_id, element in seen.elements.items()
+        if not (
+            element.source == "ocr" and element.node and element.node.ref in fields and element.node.value
+        )
+    ]
+    return Scene(panes, tuple(items))
+
+
+def _item(element_id: str, element: Element) -> Item:
+    node, window = element.node, _pane_id(element.window) if element.window else ""
+    if node is None:
+        return Item(element_id, element.text, window=window)
+    value = None if "masked" in node.states else node.value
+    return Item(element_id, element.text, node.role, tuple(sorted(node.states)), value, window)
+
+
+def _pane_id(window: Window) -> str:
+    return f"w{window.id}" if window.id >= 0 else "screen"
