@@ -5,7 +5,7 @@ import pytest
 from tests.scripted import ending, with_and_without_tree
 from tests.scripted.programs import UPDATER_RULE, clicked, overlay, updater
 from tests.scripted.rig import every_moment
-from truehand.policies.verdict import conclude
+from truehand.policies.proof import conclude
 
 BOOK = "{click: Book, expect: Booked}"
 ENTER = f"[{{type: Ada, into: Payee}}, {BOOK}]"

@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from truehand.policies.labels import first_word_in, has_part, only_negated, same_label
+from truehand.policies.labels import first_word_in, has_part, same_label
+from truehand.policies.wording import only_negated
 
 seeded = settings(derandomize=True, deadline=None, database=None)
 labels = st.text("abcdefgÄéß保存 ", min_size=1).filter(str.strip)

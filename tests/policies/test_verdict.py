@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from truehand.model.outcome import Status, StepResult
-from truehand.policies.verdict import UNCHECKED, conclude
+from truehand.policies.proof import UNCHECKED, conclude
 
 
 def step(status, *, sent, reason=None):

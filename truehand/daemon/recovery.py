@@ -10,7 +10,7 @@ from truehand.journal.journal import AbandonedRun, Journal
 from truehand.model.events import Event, Publish, timestamp
 from truehand.model.outcome import Outcome, Status, StepResult
 from truehand.model.serial import to_json
-from truehand.policies.verdict import conclude
+from truehand.policies.proof import conclude
 
 
 async def close_abandoned_runs(journal: Journal, publish: Publish) -> None:

@@ -36,8 +36,8 @@ from truehand.model.outcome import Outcome, Status
 from truehand.model.payloads import PopupData, StateData
 from truehand.model.ports import Desktop, TextReader
 from truehand.model.records import RunLog, RunRequest
+from truehand.policies.proof import Conclusion
 from truehand.policies.scope import Scope
-from truehand.policies.verdict import Conclusion
 
 _POLL = 0.5
 

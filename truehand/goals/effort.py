@@ -11,7 +11,7 @@ from pydantic import ValidationError
 
 from truehand.engine.guards import agent_limits
 from truehand.engine.run.context import StepContext
-from truehand.engine.run.endings import Declined, Halted, Verdict
+from truehand.engine.run.endings import Declined, Halted
 from truehand.engine.run.step import run_steps
 from truehand.engine.spec.settings import Job
 from truehand.engine.spec.step import Step
@@ -20,7 +20,7 @@ from truehand.goals.models.client import HOW_TO_SET, Model, model_for
 from truehand.goals.records import VERSION
 from truehand.model.errors import BadInput
 from truehand.model.outcome import Json, Status, StepResult
-from truehand.policies.verdict import conclude
+from truehand.policies.proof import Verdict, conclude
 
 
 class Effort:
@@ -74,9 +74,7 @@ class Effort:
             with suppress(Halted):
                 await run_steps(context.run, place, [step])
         finally:
-            if any(result.input_sent for result in self.results):
-                context.trace.mark_sent()
-            context.trace.converges = all(result.safe_to_retry for result in self.results)
+            context.answer_for(self.results)
         own = [result for result in self.results if result.path.startswith(f"{place.path}/")]
         nothing = StepResult(action=step.verb, status=Status.SKIPPED)
         return next((r for r in own if not r.status.good), own[-1] if own else nothing)

@@ -10,9 +10,9 @@ from typing import Self
 from pydantic import Field, model_validator
 
 from truehand.engine.run.context import StepContext
-from truehand.engine.run.endings import Verdict
 from truehand.engine.spec.base import Text, reject
 from truehand.engine.spec.step import Step
+from truehand.policies.proof import Verdict
 
 LONGEST_GOAL = 2000
 

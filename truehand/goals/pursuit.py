@@ -7,7 +7,7 @@ import re
 from dataclasses import replace
 
 from truehand.engine.run.context import StepContext
-from truehand.engine.run.endings import Declined, Refusal, Verdict
+from truehand.engine.run.endings import Declined, Refusal
 from truehand.engine.run.resume import Resumption
 from truehand.goals import library
 from truehand.goals.effort import Effort
@@ -19,6 +19,7 @@ from truehand.goals.planning.loop import Planner
 from truehand.goals.replay import replay
 from truehand.model.errors import BadInput, DisplayUnavailable, TruehandError
 from truehand.model.outcome import Status
+from truehand.policies.proof import Verdict
 
 _REASONS = {DisplayUnavailable: "display_unavailable", BadInput: "bad_input"}
 _UNNAMED_DOCUMENT = re.compile(
@@ -29,10 +30,10 @@ _UNNAMED_DOCUMENT = re.compile(
 async def pursue(context: StepContext, step: Goal) -> Verdict:
     run, effort = context.run, Effort(context, step)
     # A goal's own checks prove nothing of the input before it, and its steps differ from run to run.
-    outer = run.unchecked, run.armed, run.resumption
-    run.unchecked, run.armed, run.resumption = [], [], Resumption()
+    outer, run.resumption = run.resumption, Resumption()
     try:
-        return await _by_the_best_way(effort)
+        with run.aside():
+            return await _by_the_best_way(effort)
     except Refusal as refusal:
         verdict = refusal.verdict
         return effort.stopped(verdict.reason or "error", verdict.message, verdict.suggestion)
@@ -42,7 +43,7 @@ async def pursue(context: StepContext, step: Goal) -> Verdict:
             error.reason if isinstance(error, Declined) else reason, error.message, error.suggestion
         )
     finally:
-        run.unchecked, run.armed, run.resumption = outer
+        run.resumption = outer
         if effort.model and effort.model.calls:
             effort.record |= {
                 "model": effort.model.name,

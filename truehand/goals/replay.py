@@ -8,7 +8,6 @@ from dataclasses import replace
 from functools import partial
 
 from truehand.config.writing import render_job
-from truehand.engine.run.endings import Verdict
 from truehand.engine.spec.step import Step
 from truehand.goals import library
 from truehand.goals.effort import Effort
@@ -24,6 +23,7 @@ from truehand.goals.words import deeds_named_by, mentions, terms
 from truehand.model.errors import BadInput
 from truehand.model.outcome import Json, Status
 from truehand.model.text import label_key
+from truehand.policies.proof import Verdict
 
 _NO_LONGER_FITS = ("not_found", "ambiguous", "window_not_found")
 _TARGET_KEYS = {"type": "into", "select": "from"} | {

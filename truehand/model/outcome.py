@@ -8,6 +8,7 @@ from typing import Any
 
 Json = dict[str, Any]
 BoxJson = tuple[int, int, int, int]
+LATER_STEP = "later_step"
 
 
 class Status(StrEnum):
@@ -110,6 +111,11 @@ class StepResult:
     details: Json = field(default_factory=dict)
     """What only this kind of step reports, such as the files that were moved."""
 
+    @property
+    def assumed(self) -> bool:
+        """It was accepted only because a later check held."""
+        return self.status == Status.VERIFIED and self.verification.method == LATER_STEP
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Outcome:
@@ -125,6 +131,8 @@ class Outcome:
     safe_to_retry: bool = True
     screen_text: tuple[str, ...] = ()
     steps: tuple[StepResult, ...] = ()
+    assumed: tuple[str, ...] = ()
+    """Derived: the paths of the input steps that were accepted only because a later check held."""
     caveats: tuple[str, ...] = ()
     """The checks that this run's desktop could not make."""
     variables: dict[str, str] = field(default_factory=dict)
@@ -138,3 +146,6 @@ class Outcome:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "success", self.status == Status.VERIFIED)
+        if self.steps:  # An outcome may travel without its steps.
+            paths = dict.fromkeys(step.path for step in self.steps if step.assumed)
+            object.__setattr__(self, "assumed", tuple(paths))

@@ -127,6 +127,9 @@ class Look:
                 self._elements[window.id] = await self._read(window) if window.visible else []
         return [element for window in windows for element in self._elements[window.id]]
 
+    def known_nodes(self, window: Window) -> tuple[Node, ...] | None:
+        return self._nodes.get(window.id)
+
     def already_read(self, windows: Sequence[Window]) -> list[Element]:
         return [element for window in windows for element in self._elements.get(window.id, ())]
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import unicodedata
+
 
 def _shared_start(one: str, other: str) -> int:
     pairs = enumerate(zip(one, other, strict=False))
@@ -28,6 +30,26 @@ def lost_keys_explain(before: str, after: str, typed: str) -> bool:
     first = max(0, len(before) - _shared_start(before[::-1], after[::-1]))
     starts = range(first, _shared_start(before, after) + 1)
     return any(_is_part(after[start : start + count], typed) for start in starts)
+
+
+def adds_to(typed: str, arrived: str) -> bool:
+    """Whether the lines of `typed` went into an editor that put in more, as one that indents does.
+
+    `arrived` may lack its beginning.
+    """
+    if len(arrived) > len(typed) and _is_part(typed, arrived):
+        return True
+    whole, rest = typed.split("\n"), arrived.split("\n")[1:]
+    pairs = list(zip(reversed(whole), reversed(rest), strict=False))
+    return any(own != line for own, line in pairs) and all(_is_part(own, line) for own, line in pairs)
+
+
+def opens_something(text: str) -> bool:
+    return any(c in "\"'`<" or unicodedata.category(c) in ("Ps", "Pi") for c in text)
+
+
+def closes_something(text: str) -> bool:
+    return any(c in "\"'`<>" or unicodedata.category(c) in ("Pe", "Pf") for c in text)
 
 
 def _is_part(arrived: str, typed: str) -> bool:

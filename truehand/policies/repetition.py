@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Sequence
 
 from truehand.model.outcome import Changes, StepResult
-from truehand.policies.verdict import UNCHECKED
+from truehand.policies.proof import UNCHECKED
 
 MOST_TRIES = 2
 MEMORY = 120.0

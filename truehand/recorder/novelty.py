@@ -12,6 +12,7 @@ from truehand.model.screen import Element, WindowKind
 from truehand.model.text import label_key, plain
 from truehand.observers.controls.fusion import is_control, is_field
 from truehand.policies import layout
+from truehand.policies.wording import complains
 from truehand.recorder import wording
 from truehand.recorder.drafts import Draft, Secrets
 from truehand.recorder.film import Moment
@@ -151,7 +152,7 @@ class Novelty:
         element, first = sighting.element, sighting.moments[0]
         text, node, window = element.text, element.node, element.window
         success, stays = wording.tells_of_success(text), sighting.moments[-1] is self._samples[-1]
-        score = ORDINARY + 4 * success - 3 * wording.tells_of_trouble(text) - (not stays)
+        score = ORDINARY + 4 * success - 3 * complains(text) - (not stays)
         outlasts = self._outlasts_pointer(sighting)
         if not outlasts:
             under = layout.gap(element.rect, Rect.at(first.pointer)) < _UNDER_POINTER

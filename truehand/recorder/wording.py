@@ -8,6 +8,7 @@ from difflib import SequenceMatcher
 
 from truehand.model.text import label_key, plain, squeezed
 from truehand.policies.labels import first_word_in
+from truehand.policies.wording import complains
 
 _TITLE_PARTS = re.compile(r"\s+[-–—|·:]\s+")
 _UNSAVED_MARKS = "*•● "
@@ -24,7 +25,6 @@ _SUCCESS = (
 _PROGRESS = re.compile(
     r"(\.\.\.|…)$|^(loading|saving|sending|please wait|waiting)\b|正在|请稍|請稍|\d\s*%", re.I
 )
-_TROUBLE = ("error", "failed", "invalid", "cannot", "unable", "wrong", "错误", "失败", "无效", "錯誤", "失敗")
 _PASSWORD = (
     *("password", "passphrase", "passcode", "passwd", "pin", "cvv", "cvc", "secret", "token", "api key"),
     *("passwort", "kennwort", "mot de passe", "contraseña", "senha", "пароль", "パスワード", "비밀번호"),
@@ -74,11 +74,7 @@ def tells_time(text: str) -> bool:
 
 def tells_of_success(text: str) -> bool:
     asks = text.rstrip().endswith((":", "：", "?", "？"))
-    return first_word_in(text, _SUCCESS) is not None and not (asks or tells_of_trouble(text))
-
-
-def tells_of_trouble(text: str) -> bool:
-    return first_word_in(text, _TROUBLE) is not None
+    return first_word_in(text, _SUCCESS) is not None and not (asks or complains(text))
 
 
 def tells_of_progress(text: str) -> bool:

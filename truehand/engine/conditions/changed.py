@@ -10,6 +10,8 @@ from truehand.observers.difference import difference
 
 
 class Changed(Condition, keys=["changed"]):
+    replayable = True
+
     changed: bool | Region
 
     def describe(self) -> str:

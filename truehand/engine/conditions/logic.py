@@ -90,8 +90,9 @@ class _Negation(Condition):
         reading = await self.inner.read(view, previous and previous.memory)
         if reading.answer is None:
             return Reading(None, reading.method, reading.seen, memory=reading)
+        evidence = reading.evidence if reading.answer else ()
         seen = reading.seen if reading.answer else f"{self.inner.describe()} is not there"
-        return Reading(not reading.answer, reading.method, seen, memory=reading)
+        return Reading(not reading.answer, reading.method, seen, evidence, memory=reading)
 
 
 class Not(_Negation, keys=["not"]):

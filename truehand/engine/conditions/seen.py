@@ -16,8 +16,9 @@ from truehand.engine.spec.target import Target
 from truehand.model.screen import Element, WindowId
 from truehand.observers.sight import Look
 from truehand.observers.stream import Snapshot
-from truehand.policies.labels import likeness, negates, only_negated
+from truehand.policies.labels import likeness
 from truehand.policies.layout import wrapped_round
+from truehand.policies.wording import negates, only_negated
 
 _EVIDENCE_CONFIDENCE = 0.9
 _EASILY_MISREAD = 0.75
@@ -31,6 +32,8 @@ class _Memory:
 
 
 class Seen(Target, Condition, keys=("text", "contains", "regex", "image")):
+    replayable = True
+
     async def check(self, view: View, previous: Reading | None) -> Reading:
         view = view.named(self.window)
         look = view.look

@@ -8,10 +8,12 @@ from truehand.engine.spec.base import Text
 from truehand.engine.spec.condition import Condition, Reading
 from truehand.model.screen import Element, WindowKind
 from truehand.model.windows import is_named, window_name
-from truehand.policies.labels import only_negated
+from truehand.policies.wording import only_negated
 
 
 class WindowOpen(Condition, keys=["window"]):
+    replayable = True
+
     window: Text
 
     def describe(self) -> str:

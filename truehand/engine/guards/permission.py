@@ -5,7 +5,7 @@ from __future__ import annotations
 from datetime import datetime
 
 from truehand.engine.run.attempt import Attempt
-from truehand.engine.run.endings import NotYet, Refusal, StepEnded, Verdict
+from truehand.engine.run.endings import NotYet, Refusal, StepEnded
 from truehand.engine.spec.base import seconds_text
 from truehand.model.geometry import Point, Rect
 from truehand.model.outcome import Status
@@ -14,6 +14,7 @@ from truehand.model.windows import DASHBOARD_TITLE, belongs_to, window_name
 from truehand.observers.inferred_windows import may_reach
 from truehand.observers.sight import Look
 from truehand.policies.guards import within_hours
+from truehand.policies.proof import Verdict
 
 
 def check_hours(context: Attempt) -> None:

@@ -3,21 +3,29 @@
 from __future__ import annotations
 
 import asyncio
-from dataclasses import replace
 
 from truehand.engine.input.focus import keyboard_window
 from truehand.engine.input.keyboard import Keyboard
-from truehand.engine.input.typing import Typed, compare, read_until
+from truehand.engine.input.read_back import read_back, typed_verdict
+from truehand.engine.input.text import Typed
 from truehand.engine.locate.fields import Content
 from truehand.engine.run.context import StepContext
-from truehand.engine.run.endings import NotYet, Refusal, Verdict
+from truehand.engine.run.endings import NotYet, Refusal
 from truehand.engine.run.trace import now
 from truehand.model.screen import Node, Window
+from truehand.model.text import plain
 from truehand.model.windows import window_name
 from truehand.observers.controls.fusion import is_field
 from truehand.observers.excerpts import merged
 from truehand.observers.sight import Look
-from truehand.policies.insertion import inserted, lost_keys_explain
+from truehand.policies.insertion import (
+    adds_to,
+    closes_something,
+    inserted,
+    lost_keys_explain,
+    opens_something,
+)
+from truehand.policies.proof import Finding, Verdict, at_once
 
 _LONGEST_SELECTION = 400
 _FIRST_KEY_SHOWS = 0.3
@@ -48,23 +56,28 @@ class CaretTyping:
             await keyboard.let_go()
             self._sent = await self._arrived(keyboard, node)
         else:
+            typed.check_lines("the place of the caret", multiline=bool(node and "multiline" in node.states))
             await context.clear(look, window, f"type {typed.quote()} into {window_name(window)}")
             self._start = (look, window, node)
             await context.journal()
-        began = now()
+        began, line_break = now(), typed.line_break(node, await look.nodes(window) or ())
         try:
             if node and node.value and not self._sent:
-                await keyboard.type(typed.text[0])
+                await keyboard.type(typed.text[0], line_break)
                 self._replaced_selection = await self._shrinks(look, window, node)
-            await keyboard.type(typed.text[self._sent + keyboard.typed :])
+            await keyboard.type(typed.text[self._sent + keyboard.typed :], line_break)
         finally:
             self._sent += keyboard.typed
-            context.deadline += now() - began if keyboard.typed else 0.0
+            context.extend_clock(now() - began if keyboard.typed else 0.0)
             if typed.secret:
                 self._mark_secret(look, window, node)
         done = f"Typed {typed.quote()}"
-        verdict = compare(typed, await self._read_back(keyboard), done)
-        return Verdict.sent(done) if typed.has_keys and not verdict.status.good else verdict
+        finding, content = await self._read_back(keyboard)
+        # Its keys may have sent the text off, or taken the rest elsewhere. But what was added was not typed.
+        as_keys = typed.has_keys and not typed.in_data and not finding.held
+        if as_keys and not adds_to(typed.text, content.text or ""):
+            return Verdict.sent(done)
+        return typed_verdict(finding, typed, content, done)
 
     async def _focused_field(self, look: Look, window: Window) -> Node | None:
         tree = look.sight.accessibility
@@ -103,41 +116,61 @@ class CaretTyping:
             "Look at the text before you go on. With `into`, a field is set whole and can be resumed.",
         )
 
-    async def _read_back(self, keyboard: Keyboard) -> Content:
+    async def _read_back(self, keyboard: Keyboard) -> tuple[Finding, Content]:
         context, text = self._context, self._typed.text
         assert self._start is not None
         before, window, node = self._start
         tree = before.sight.accessibility
         if node and "masked" in node.states:
-            return Content(None, "accessibility", masked=True)
-        if tree and node and node.value is not None:
-            old = node.value
+            return at_once(None), Content(None, "accessibility", masked=True)
+        if not (tree and node and node.value is not None):
+            content = await self._read_without_tree(keyboard, before, window)
+            return at_once(None if content.text is None else content.text == text), content
+        old = node.value
 
-            async def read() -> Content:
-                fresh = await tree.refresh(node, window)
-                value = fresh.value if fresh else None
-                added = None if value is None else inserted(old, value, text)
-                if value and added == text and not self._replaced_selection:
-                    added = None if lost_keys_explain(old, value, text) else added
-                return Content(added, "accessibility")
-
-            content = await read_until(context, read, text)
+        async def read(_: Look) -> Content:
+            fresh = await tree.refresh(node, window)
+            value = fresh.value if fresh else None
+            added = None if value is None else inserted(old, value, text)
+            if value and added == text and not self._replaced_selection:
+                added = None if lost_keys_explain(old, value, text) else added
             # Typing over a selection of the same text leaves nothing to see.
-            return replace(content, text=None) if content.text == "" and text in old else content
-        if self._typed.has_keys:
+            return Content(None if added == "" and text in old else added, "accessibility")
+
+        return await read_back(context, read, lambda added: added == text)
+
+    async def _read_without_tree(self, keyboard: Keyboard, before: Look, window: Window) -> Content:
+        context, text, keys = self._context, self._typed.text, self._typed.has_keys
+        # After a Tab or a last Enter, the keys that select might reach some other control.
+        if keys and ("\t" in text or "\n" not in text.strip("\n")):
             return Content(None, "ocr")
-        await asyncio.sleep(context.hold)
+        await context.wait_out_hold()
         look = await context.look()
-        if look.unchanged_since(before.frame, window):
+        elsewhere = keys and {w.id for w in look.stack} != {w.id for w in before.stack}
+        if elsewhere or look.unchanged_since(before.frame, window):
             return Content(None, "ocr")
-        if keyboard.can_select and len(text) <= _LONGEST_SELECTION:
-            behind = await keyboard.read_behind_caret(len(text))
-            if behind is not None:
-                masked = behind != text and len(set(behind)) == 1 and not behind[0].isalnum()
-                return Content(
-                    None if masked else text if behind.endswith(text) else behind, "selection", masked=masked
-                )
-        return await self._read_by_eye(before, look, window)
+        behind = (
+            await keyboard.read_behind_caret(min(len(text), _LONGEST_SELECTION))
+            if keyboard.can_select
+            else None
+        )
+        if behind is None:
+            return Content(None, "ocr") if keys else await self._read_by_eye(before, look, window)
+        if behind != text and len(set(behind)) == 1 and not behind[0].isalnum():
+            return Content(None, "selection", masked=True)
+        if not behind.endswith(text[-_LONGEST_SELECTION:]):
+            return Content(behind, "selection")
+        if len(text) > _LONGEST_SELECTION:
+            return Content(None, "selection")
+        following = await keyboard.read_next_character(text) if opens_something(text) else ""
+        added = closes_something(following) and not await self._showed(following, before, look, window)
+        return Content(text + following if added else text, "selection")
+
+    async def _showed(self, character: str, before: Look, look: Look, window: Window) -> bool:
+        """Whether the rows that have changed had this character before the typing."""
+        changes = look.frame.changes_since(before.frame, look.pixels(window.rect))
+        lines = (e for e in await before.lines(window) if any(map(look.pixels(e.rect).overlaps, changes)))
+        return any(plain(character) in plain(line.text) for line in lines)
 
     async def _read_by_eye(self, before: Look, look: Look, window: Window) -> Content:
         text, current = self._typed.text, look.window(window.id)

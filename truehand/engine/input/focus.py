@@ -10,6 +10,7 @@ from truehand.model.screen import Window, WindowKind
 from truehand.model.text import plain
 from truehand.model.windows import covers_of, modal_over, real_id, window_name
 from truehand.observers.sight import Look
+from truehand.policies.proof import Finding, at_once
 
 _RAISE_TAKES = 0.3
 _MANAGED = (WindowKind.NORMAL, WindowKind.DIALOG)
@@ -132,10 +133,10 @@ def _uninvited(context: StepContext, window: Window) -> bool:
     return not (awaited or named or window.id in known.opened or window.id in (known.at_start or ()))
 
 
-async def give_focus(context: StepContext, window: Window) -> None:
+async def give_focus(context: StepContext, window: Window) -> Finding:
     """Returns once the window, or its modal dialog, is seen to have the focus."""
 
-    async def attempt(look: Look) -> None:
+    async def attempt(look: Look) -> Finding:
         current = look.window(window.id)
         if current is None:
             raise Refusal("window_not_found", f"{window_name(window)} has closed.")
@@ -145,6 +146,7 @@ async def give_focus(context: StepContext, window: Window) -> None:
             await permission.clear_effect(context, look, f"focus {window_name(window)}", None)
             await activate(context, look, wanted)
             raise NotYet("no_focus", f"{window_name(window)} does not get the focus.", blocker=look.focused())
-        context.run.acted_on = (current, frozenset(each.id for each in look.stack))
+        context.acted_in(current, look)
+        return at_once(wanted.focused)
 
-    await context.prepare(attempt)
+    return await context.prepare(attempt)

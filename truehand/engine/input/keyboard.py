@@ -47,18 +47,22 @@ class Keyboard:
         """Characters behind the caret that a reading has selected and not yet let go."""
 
     @property
+    def in_terminal(self) -> bool:
+        return any(name in self.window.app.lower() for name in _TERMINALS)
+
+    @property
     def can_select(self) -> bool:
         """In a terminal, the keys that select and copy are commands."""
-        terminal = any(name in self.window.app.lower() for name in _TERMINALS)
         may_be_one = real_id(self.window) is None and self._field is None
-        return self._context.desk.desktop.selection is not None and not (terminal or may_be_one)
+        return self._context.desk.desktop.selection is not None and not (self.in_terminal or may_be_one)
 
-    async def type(self, text: str) -> None:
+    async def type(self, text: str, line_break: tuple[str, ...] | None = None) -> None:
         for character in text:
             await self._undisturbed()
-            await self._context.send(
-                partial(self._input.type_character, character, into=real_id(self.window))
-            )
+            key = partial(self._input.type_character, character, into=real_id(self.window))
+            if line_break and character == "\n":
+                key = partial(self._input.chord, line_break, into=real_id(self.window))
+            await self._context.send(key)
             self.typed += 1
             await self._pace()
 
@@ -77,9 +81,22 @@ class Keyboard:
 
     async def read_all(self) -> str | None:
         text = await self._selected(self.select_all)
-        await self.press("end")
+        await self.to_end()
         await self.press("ctrl", "end")
         return text
+
+    async def to_end(self) -> None:
+        await self.press("end")
+
+    async def read_next_character(self, typed: str) -> str:
+        """The one after the caret, which stands behind `typed`. Selecting nothing would cost a second."""
+        tail = typed[-3:]
+        await self.press("right")
+        around = await self.read_behind_caret(len(tail) + 1) or ""
+        if around.endswith(tail):
+            return ""
+        await self.press("left")
+        return around[-1:]
 
     async def read_behind_caret(self, count: int) -> str | None:
         text = await self._selected(partial(self._select_behind, count))

@@ -75,8 +75,7 @@ class Aimer:
             raise NotYet("not_found", f"{self._name} is in no window.")
         aim = Aim(element, element.window, look)
         if note and not context.trace.input_sent:
-            context.trace.target = context.trace.sightings(look, [element])[0]
-            context.trace.point = aim.point
+            context.trace.aimed_at(look, element, aim.point)
         permission.check_place(context, look, aim.window, aim.point)
         await self._check_reachable(aim)
         if element.source == "position" and self._activates:
@@ -217,7 +216,7 @@ class Aimer:
     async def _clear(self, aim: Aim) -> None:
         context, element, step = self._context, aim.element, self._context.step
         checked = step.expect or step.checks_itself or context.run.is_rule or any(context.awaited_next())
-        if element.confidence < (DOUBTFUL if checked else SURE) and not context.trace.input_sent:
+        if element.confidence < (DOUBTFUL if checked else SURE) and not context.sent:
             doubt = f"{self._name} was recognised with a confidence of only {element.confidence:.2f}."
             if (step.on_doubt or context.place.job.on_doubt) != "ask" or context.dry_run:
                 advice = "Add an `expect`, or `on_doubt: ask`." if not checked else "Try `on_doubt: ask`."
@@ -236,5 +235,4 @@ def _is_under(element: Element, point: Point) -> bool:
 
 
 async def click(context: StepContext, aim: Aim) -> None:
-    await context.send(lambda: context.desk.desktop.input.click(aim.point, over=aim.over))
-    context.pointer_used = True
+    await context.send(lambda: context.desk.desktop.input.click(aim.point, over=aim.over), on=aim.element)

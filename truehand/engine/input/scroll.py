@@ -7,6 +7,7 @@ import asyncio
 from truehand.engine.input.pointer import Aim, Aimer, Finder
 from truehand.engine.run.context import StepContext
 from truehand.engine.run.endings import NotYet
+from truehand.engine.run.hold import ReadBack, hold
 from truehand.engine.run.trace import now
 from truehand.engine.screen import unlisted
 from truehand.engine.screen.view import View
@@ -16,6 +17,7 @@ from truehand.model.screen import Element, WindowKind
 from truehand.model.windows import place_in
 from truehand.observers.resemblance import same_but_for_caret
 from truehand.observers.sight import Look
+from truehand.policies.proof import Claim, Finding
 
 _WAYS = {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0)}
 _REACTS_WITHIN, _LONGEST_GLIDE = 0.8, 1.5
@@ -45,18 +47,15 @@ class Wheel:
         """From now on go back, a notch at a time."""
         self._right, self._down = (-max(-1, min(1, way)) for way in (self._right, self._down))
 
-    async def seek(self, condition: Condition, limit: int) -> tuple[bool, int]:
+    async def seek(self, condition: Condition, limit: int) -> tuple[Finding, int]:
         """Whether the condition came to hold, and after how many turns the search ended."""
         moved = True
         for turns in range(limit + 1):
-            if await self._shows(condition):
-                await asyncio.sleep(self._context.hold)
-                if await self._shows(condition):
-                    return True, turns
-            if not moved or turns == limit:
+            finding = await self._shows(condition)
+            if finding.held or not moved or turns == limit:
                 break
             moved = await self.advance()
-        return False, turns
+        return finding, turns
 
     async def advance(self) -> bool:
         """False at the end. A blank stretch or a slow page looks like the end once, but not twice."""
@@ -91,9 +90,12 @@ class Wheel:
             ):
                 return moved
 
-    async def _shows(self, condition: Condition) -> bool:
+    async def _shows(self, condition: Condition) -> Finding:
         context = self._context
-        return (await context.prepare(lambda look: condition.read(context.view(look)))).holds
+        back = ReadBack(lambda look: condition.read(context.view(look)))
+        return (
+            await context.prepare(lambda _: hold(context, Claim(context.hold), back, patience=0.0))
+        ).finding
 
     async def _place(self, view: View) -> Element:
         """What was first aimed at scrolls away, so later turns keep to its place."""

@@ -1,147 +1,183 @@
-"""Sets a field's whole value, and reads it back exactly."""
+"""Sets a field's whole value, lets the program commit it, and reads it back exactly."""
 
 from __future__ import annotations
 
-import asyncio
-from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import replace
 
-from truehand.engine.guards.redaction import MASK
-from truehand.engine.guards.secrets import Secret
-from truehand.engine.input import pointer
+from truehand.engine.input import commit, form, pointer
 from truehand.engine.input.keyboard import Keyboard
+from truehand.engine.input.pointer import Aim, Aimer
+from truehand.engine.input.read_back import already, read_back, typed_verdict
+from truehand.engine.input.text import Typed
 from truehand.engine.locate.fields import Content, find_field, read_field
 from truehand.engine.run.context import StepContext
-from truehand.engine.run.endings import NotYet, Refusal, Verdict
+from truehand.engine.run.endings import NotYet, Refusal
 from truehand.engine.run.trace import now
+from truehand.engine.screen.view import View
 from truehand.engine.spec.target import Target
-from truehand.model.errors import InputRefused
-from truehand.model.outcome import Status, Verification
-from truehand.model.screen import Element, Window
+from truehand.model.screen import Element, Window, WindowKind
 from truehand.model.windows import place_in, window_name
 from truehand.observers.controls import has_ink
+from truehand.observers.resemblance import same_but_for_caret
 from truehand.observers.sight import Look
+from truehand.policies.proof import Finding, Verdict, at_once
+from truehand.policies.values import same_value
 
 _MASK_CHARACTERS = set("*•●·∙⬤")
-_FOCUS_SHOWS = 1.5
-_MISMATCH_PATIENCE = 1.0
+_FOCUS_SHOWS, _FOCUS_LEAVES = 1.5, 0.3
 _MOST_STARTS = 6
 
 
-@dataclass(frozen=True, slots=True)
-class Typed:
-    text: str
-    secret: bool
+class FieldTyping:
+    def __init__(
+        self, context: StepContext, target: Target, typed: Typed, *, more_fields: bool = False
+    ) -> None:
+        """With `more_fields` the step goes on to another field, which commits this one."""
+        self._context, self._target, self._typed, self._more_fields = context, target, typed, more_fields
+        self._name = target.describe()
+        self._starts, self._keys_sent, self._takes_tab = 0, False, False
 
-    @classmethod
-    def of(cls, context: StepContext, value: str | Secret) -> Typed:
-        if isinstance(value, Secret):
-            return cls(context.run.secrets[value.secret], True)
-        return cls(value.replace("\r\n", "\n"), False)
+    async def run(self) -> Verdict:
+        await self._typed.check_typable(self._context)
+        effect = f"type {self._typed.quote()} into"
+        aimer = Aimer(
+            self._context, lambda view: find_field(view, self._target), effect, self._name, activates=False
+        )
+        return await self._context.prepare(lambda look: self._attempt(aimer, look))
 
-    @property
-    def has_keys(self) -> bool:
-        """Enter may submit and Tab may leave the field, so such text is never typed twice."""
-        return "\n" in self.text or "\t" in self.text
-
-    def quote(self, text: str | None = None) -> str:
-        text = self.text if text is None else text
-        return MASK if self.secret else f'"{text[:120]}…"' if len(text) > 120 else f'"{text}"'
-
-    async def check_typable(self, context: StepContext) -> None:
-        try:
-            if not context.dry_run:
-                await context.desk.desktop.input.prepare(self.text)
-        except InputRefused as refused:
-            message = "The secret has a character that cannot be typed." if self.secret else refused.message
-            raise Refusal("cannot_type", message, refused.suggestion) from None
-
-
-async def enter(context: StepContext, target: Target, typed: Typed) -> tuple[Verdict, Element]:
-    name = target.describe()
-    aimer = pointer.Aimer(
-        context, lambda view: find_field(view, target), f"type {typed.quote()} into", name, activates=False
-    )
-    starts, keys_sent = 0, False
-
-    async def attempt(look: Look) -> tuple[Verdict, Element]:
-        nonlocal starts, keys_sent
+    async def _attempt(self, aimer: Aimer, look: Look) -> Verdict:
+        context, typed, name = self._context, self._typed, self._name
         aim = await aimer.locate(look)
-        field = aim.element
-        multiline = bool(field.node and "multiline" in field.node.states) and "\t" not in typed.text
-        if not context.trace.input_sent:
-            content = await read_field(look, field)
-            if content.method == "accessibility" and content.text == typed.text and not context.step.expect:
-                return Verdict.verified(
-                    f"{name} already holds {typed.quote()}.", content.method, already=True
-                ), field
-        if keys_sent or starts >= _MOST_STARTS:
+        multiline = commit.is_multiline(look, aim.element)
+        typed.check_lines(name, multiline=multiline)
+        if not context.trace.input_sent and not context.step.expect:
+            content = await read_field(look, aim.element)
+            if content.method == "accessibility" and content.text == typed.text:
+                form.remember_field(context, self._target, aim.element, typed)
+                return already(f"{name} already holds {typed.quote()}.", content, typed.text)
+        if self._keys_sent or self._starts >= _MOST_STARTS:
             raise Refusal(
                 "interrupted", f"Typing into {name} was interrupted and is not safe to begin again."
             )
-        may_submit = typed.has_keys and not multiline
-        context.trace.converges &= not may_submit
+        may_submit = typed.has_keys and not (multiline and "\t" not in typed.text)
+        if may_submit:
+            context.trace.not_repeatable()
         aim = await aimer.approach(aim)
         await pointer.click(context, aim)
-        starts += 1
+        self._starts += 1
+        keyboard = await self._type(aim, may_submit)
+        done = f"Typed {typed.quote()} into {name}"
+        if may_submit:
+            return Verdict.sent(done)
+        typed_look = await context.look()
+        suggests = commit.suggests(aim, typed_look)
+        leave = not multiline and await self._may_leave(aim, keyboard, typed_look)
+        if leave and (not suggests or await commit.next_click_passes_list(context, aim.look)):
+            # Tab would choose from the list, which the click that is to come would not.
+            await keyboard.press(*(("shift", "tab") if suggests else ("tab",)))
+            aim, keyboard, suggests = *await self._come_back(aim, typed_look), False
+        finding, content = await self._read_back(aim, keyboard)
+        if leave and not self._takes_tab and content.text and _is_indented(content.text, typed.text):
+            self._takes_tab = True
+            raise NotYet("interrupted", f"{name} takes Tab as text.", passing=True)
+        if finding.held:
+            form.remember_field(context, self._target, aim.element, typed, provisional=suggests)
+        elif content.text == "" and await commit.became_a_chip(aim, await context.look(), typed.text):
+            finding, content = at_once(True), Content(typed.text, "ocr")
+        if content.text is None and not (content.masked or typed.secret):
+            return Verdict.unread(done)
+        return typed_verdict(finding, typed, content, done)
+
+    async def _type(self, aim: Aim, may_submit: bool) -> Keyboard:
+        context, typed, field = self._context, self._typed, aim.element
         keyboard = Keyboard(context, aim.look, aim.window, field.rect, field.node)
         await _await_focus(context, aim)
         if typed.secret:
             context.run.services.redactor.typed_in(aim.window, field.rect)
-        began = now()
+        began, line_break = now(), typed.line_break(field.node, await aim.look.nodes(aim.window) or ())
         try:
             await keyboard.select_all()
-            await (keyboard.type(typed.text) if typed.text else keyboard.press("backspace"))
+            await (keyboard.type(typed.text, line_break) if typed.text else keyboard.press("backspace"))
         finally:
-            keys_sent = may_submit and bool(set(typed.text[: keyboard.typed + 1]) & set("\n\t"))
-            context.deadline += now() - began if keyboard.typed else 0.0
-        done = f"Typed {typed.quote()} into {name}"
-        if may_submit:
-            return Verdict.sent(done), field
-        content = await _read_back(context, aim, keyboard, typed)
-        if content.text is None and not (content.masked or typed.secret):
-            return Verdict.unread(done), field
-        return compare(typed, content, done), field
+            self._keys_sent = may_submit and bool(set(typed.text[: keyboard.typed + 1]) & set("\n\t"))
+            context.extend_clock(now() - began if keyboard.typed else 0.0)
+        return keyboard
 
-    await typed.check_typable(context)
-    return await context.prepare(attempt)
+    async def _may_leave(self, aim: Aim, keyboard: Keyboard, look: Look) -> bool:
+        """Only a form's field: an editor that opens in place closes when it is left."""
+        field, target = aim.element, self._target
+        of_a_form = target.label or target.contains or target.regex or (field.node and field.node.name)
+        if self._takes_tab or keyboard.in_terminal or aim.window.kind == WindowKind.MENU or not of_a_form:
+            return False
+        content = await read_field(look, field_now(look, field, aim.window)) if field.node else None
+        read_later = self._more_fields and content and content.method == "accessibility"
+        return not (self._typed.secret or read_later or (content and content.masked))
 
+    async def _come_back(self, left: Aim, typed_look: Look) -> tuple[Aim, Keyboard]:
+        """The job's next keys are meant for this field, and a selection can be read only from within it."""
+        context, field, window = self._context, left.element, left.window
+        tree, limit = typed_look.sight.accessibility, now() + _FOCUS_LEAVES
+        box = typed_look.pixels(field.rect.grown(4))
 
-def compare(typed: Typed, content: Content, done: str) -> Verdict:
-    if content.text == typed.text:
-        return Verdict.verified(f"{done} and read it back.", content.method, confidence=content.confidence)
-    if content.text is None:
-        return Verdict.sent(
-            f"{done}, which is masked" if content.masked else f"{done}, but could not read it back"
-        )
-    seen = "something else" if typed.secret else typed.quote(content.text)
-    return Verdict(
-        Status.FAILED,
-        f"{done}, but it holds {seen}.",
-        "read_back_differs",
-        "The field may limit or reformat its text. If it loses fast keys, try `pace: human`.",
-        Verification(False, content.method, content.confidence, typed.quote(), seen),
-    )
+        async def find(view: View) -> Element:
+            current = field_now(view.look, field, window)
+            if tree and field.node and (node := await tree.refresh(field.node, window)):
+                return replace(current, rect=node.rect, node=node)
+            with suppress(NotYet):
+                return await find_field(view, self._target)
+            if not same_but_for_caret(typed_look.frame, view.look.frame, box):
+                raise NotYet("not_found", f"{self._name} went when it was left, and could not be read back.")
+            return current
 
+        aimer = Aimer(context, find, "click", self._name, activates=False)
 
-async def read_until(
-    context: StepContext,
-    read: Callable[[], Awaitable[Content]],
-    wanted: str,
-    patience: float = _MISMATCH_PATIENCE,
-) -> Content:
-    """Read until the value has been right for the hold, or has stayed wrong for `patience`."""
-    last, since = await read(), now()
-    limit = since + context.timeout + patience
-    while now() - since < (context.hold if last.text == wanted else patience) and not last.masked:
-        await asyncio.sleep(0.05)
-        content = await read()
-        if content.text != last.text:
-            if now() > limit:
-                return replace(content, text=None)
-            since = now()
-        last = content
-    return last
+        async def attempt(look: Look) -> tuple[Aim, Keyboard]:
+            aim = await aimer.locate(look, note=False)
+            stayed = aim.element.node and "focused" in aim.element.node.states
+            if stayed and now() < limit:
+                raise NotYet("moving", "The focus has not moved yet.", passing=True)
+            if not stayed:
+                aim = await aimer.approach(aim)
+                await pointer.click(context, aim)
+                await _await_focus(context, aim, typed_look)
+            keyboard = Keyboard(context, aim.look, aim.window, aim.element.rect, aim.element.node)
+            if not stayed:
+                await keyboard.to_end()
+            return aim, keyboard
+
+        context.restart_clock()
+        return await context.prepare(attempt)
+
+    async def _read_back(self, aim: Aim, keyboard: Keyboard) -> tuple[Finding, Content]:
+        context, typed = self._context, self._typed
+
+        def fits(text: str) -> bool:
+            return text == typed.text if typed.secret else same_value(typed.text, text)
+
+        async def glance(look: Look) -> Content:
+            return await read_field(look, field_now(look, aim.element, aim.window))
+
+        async def by_eye(look: Look) -> Content:
+            """OCR may be the one that is wrong, unless it finds the field empty."""
+            seen = await glance(look)
+            return seen if seen.text is None or fits(seen.text) or not seen.text else replace(seen, text=None)
+
+        look = await context.look()
+        if aim.element.node and (first := await glance(look)).method == "accessibility":
+            return (at_once(None), first) if first.masked else await read_back(context, glance, fits)
+        if keyboard.can_select and typed.text:
+            await context.wait_out_hold()
+            look = await context.look()
+            field = field_now(look, aim.element, aim.window)
+            painted = field.source in ("position", "image") or has_ink(look.frame, look.pixels(field.rect))
+            if painted and (text := await keyboard.read_all()) is not None:
+                if text != typed.text and set(text) <= _MASK_CHARACTERS:
+                    return at_once(None), Content(None, "selection", masked=True)
+                return at_once(fits(text)), Content(text, "selection")
+        if (first := await glance(look)).masked:
+            return at_once(None), first
+        return await read_back(context, by_eye, fits)
 
 
 def field_now(look: Look, field: Element, then: Window) -> Element:
@@ -151,8 +187,15 @@ def field_now(look: Look, field: Element, then: Window) -> Element:
     return replace(field, window=window, rect=place_in(field.rect, then, window))
 
 
-async def _await_focus(context: StepContext, aim: pointer.Aim) -> None:
-    """If the click did not give this field the keyboard, the keys would replace another field's text."""
+def _is_indented(text: str, typed: str) -> bool:
+    return text != typed and text.startswith(typed) and text[len(typed) :].strip(" \t") == ""
+
+
+async def _await_focus(context: StepContext, aim: Aim, had_it: Look | None = None) -> None:
+    """If the click did not give this field the keyboard, the keys would replace another field's text.
+
+    `had_it` shows the field when it had the keyboard.
+    """
     field, tree, limit = aim.element, aim.look.sight.accessibility, now() + _FOCUS_SHOWS
     box = aim.look.pixels(field.rect)
     await context.desk.caught_up(aim.window, context.timeout, else_wait=0.02)
@@ -167,7 +210,8 @@ async def _await_focus(context: StepContext, aim: pointer.Aim) -> None:
             caret_only = (
                 not has_ink(look.frame, box) and look.frame.crop(box.grown(-2)).std(axis=(0, 1)).max() > 1
             )
-            shows = reacted or caret_only or field.source in ("position", "image")
+            as_then = had_it and same_but_for_caret(had_it.frame, look.frame, box.grown(3))
+            shows = reacted or caret_only or bool(as_then) or field.source in ("position", "image")
         if shows and window and (window.focused or look.focused() is None):
             return
         if now() >= limit:
@@ -182,23 +226,3 @@ async def _await_focus(context: StepContext, aim: pointer.Aim) -> None:
 async def _focus_inside(look: Look, field: Element) -> bool:
     nodes = await look.nodes(field.window) if field.window else None
     return any("focused" in node.states and field.rect.grown(2).encloses(node.rect) for node in nodes or ())
-
-
-async def _read_back(context: StepContext, aim: pointer.Aim, keyboard: Keyboard, typed: Typed) -> Content:
-    async def glance() -> Content:
-        look = await context.look()
-        return await read_field(look, field_now(look, aim.element, aim.window))
-
-    if aim.element.node and (first := await glance()).method == "accessibility":
-        return first if first.masked else await read_until(context, glance, typed.text)
-    await asyncio.sleep(context.hold)
-    look = await context.look()
-    field = field_now(look, aim.element, aim.window)
-    painted = field.source in ("position", "image") or has_ink(look.frame, look.pixels(field.rect))
-    if painted and keyboard.can_select and typed.text and (text := await keyboard.read_all()) is not None:
-        if text != typed.text and set(text) <= _MASK_CHARACTERS:
-            return Content(None, "selection", masked=True)
-        return Content(text, "selection")
-    seen = await read_until(context, glance, typed.text)
-    # OCR may be the one that is wrong, unless it finds the field empty.
-    return seen if seen.text in (typed.text, "") else replace(seen, text=None)

@@ -11,7 +11,8 @@ from truehand.model.screen import Element
 from truehand.observers.controls import tick_box
 from truehand.observers.controls.fusion import is_field
 from truehand.observers.sight import Look
-from truehand.policies.labels import negates, same_label
+from truehand.policies.labels import same_label
+from truehand.policies.wording import negates
 
 _SURELY_A_LETTER = 0.9
 _ACTS_IF_CHECKED = 0.8

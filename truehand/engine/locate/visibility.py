@@ -11,9 +11,10 @@ from truehand.model.screen import Element, Window, WindowKind
 from truehand.model.windows import covers_of, place_in, window_name
 from truehand.observers import inferred_windows, processes
 from truehand.observers.controls import panel_around
+from truehand.observers.controls.fusion import STATIC_ROLES
 from truehand.observers.sight import Look
 from truehand.observers.stream import Snapshot
-from truehand.policies.labels import tells_of_crash
+from truehand.policies.wording import tells_of_crash
 
 
 def crash_of(window: Window, then: Look, now: Look, *, meant_to_close: Sequence[Window] = ()) -> str | None:
@@ -93,14 +94,16 @@ async def hidden_then(
     stale = "it was there before, hidden from view"
     if then.shows(window, place):
         return stale if listed and _panel(then, window, place) else None
-    if nodes:
+    # A tree may leave out a whole part of its window, such as the names in an icon view.
+    in_tree = bool(nodes) and element.source == "both"
+    if listed or (in_tree and element.node and element.node.role in STATIC_ROLES):
         return stale if listed else None
     for snapshot in views:
         earlier = then.sight.look(snapshot)
         if (old := earlier.window(window.id)) and earlier.shows(old, spot := place_in(place, window, old)):
             lines = await earlier.lines(old)
             return stale if any(says(line.text) and line.rect.overlaps(spot) for line in lines) else None
-    return "its place was hidden until now, so it may have been there before"
+    return None if in_tree else "its place was hidden until now, so it may have been there before"
 
 
 async def _unlisted_cover(then: Look, now: Look, window: Window, place: Rect) -> bool:

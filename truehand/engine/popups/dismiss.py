@@ -256,7 +256,7 @@ def _touches(window: Window, others: Sequence[Window]) -> bool:
 
 
 def _words_of(rule: PopupRule) -> list[str]:
-    parts = Watch(rule.when, Scope()).sights()
+    parts = Watch(rule.when, Scope(), since=0.0).sights()
     return [
         words
         for part in parts

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import asyncio
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from truehand.engine.run.endings import Verdict
+from truehand.engine.conditions.file import File
 from truehand.engine.run.state import Place, Run
 from truehand.engine.run.trace import Trace, now
 from truehand.engine.screen.session import DesktopSession
@@ -18,7 +19,9 @@ from truehand.engine.spec.step import Step
 from truehand.model.errors import DisplayUnavailable
 from truehand.model.moves import MoveLog
 from truehand.model.payloads import ProgressData
+from truehand.model.screen import Window
 from truehand.observers.sight import Look
+from truehand.observers.stream import Snapshot
 from truehand.policies.scope import Scope
 
 TIMEOUT = 5.0
@@ -42,7 +45,7 @@ class Attempt:
         self.timeout = _first_given(step.timeout, place.job.timeout, step.default_timeout, TIMEOUT)
         self.hold = _first_given(step.hold, place.job.hold, HOLD)
         self.human = (step.pace or place.job.pace) == "human"
-        self.scope = self.scope_of(self.step)
+        self.scope = replace(self.scope_of(self.step), tooltips=step.sees_tooltips)
         self.approved: set[str] = set()
         self._epoch = -1
         self.restart_clock()
@@ -108,12 +111,12 @@ class Attempt:
     def restart_clock(self) -> None:
         self.deadline = now() + (min(self.timeout, 1.0) if self.dry_run else self.timeout)
 
-    def try_again(self, last: Verdict) -> None:
-        """An approval is good for one attempt."""
-        self.trace.note(f"Attempt {self.trace.attempts}: {last.message}")
-        self.trace.attempts += 1
-        self.approved.clear()
-        self.restart_clock()
+    async def wait_out_hold(self) -> None:
+        """Before a reading that takes input, and so is taken only once."""
+        await asyncio.sleep(self.hold)
+
+    def extend_clock(self, seconds: float) -> None:
+        self.deadline += seconds
 
     @contextmanager
     def paused(self, waiting_for: str) -> Iterator[None]:
@@ -138,8 +141,8 @@ class Attempt:
             self._make_up(since, holder)
         return holder is not None
 
-    async def look(self) -> Look:
-        look = await self.desk.look()
+    async def look(self, earlier: Snapshot | None = None) -> Look:
+        look = await self.desk.look(earlier)
         self.trace.conceal_last_look()
         self.run.last_seen = (look, self.scope)
         if look.snapshot.windows is None and self.scope.known.first_frame is None:
@@ -151,16 +154,29 @@ class Attempt:
             )
         return look
 
-    def awaited_next(self, steps: Sequence[Step] | None = None) -> Iterator[tuple[Condition, Scope]]:
+    def awaited_next(
+        self, steps: Sequence[Step] | None = None, *, past_input: bool = False
+    ) -> Iterator[tuple[Condition, Scope]]:
+        """What the `wait` steps await that come before the next check or, unless `past_input`, input."""
         for step in self.place.following if steps is None else steps:
             if step.expect:
                 return
             for branch in step.branches:
-                yield from self.awaited_next(branch)
+                yield from self.awaited_next(branch, past_input=past_input)
             if step.awaited and (expanded := step.expanded(self.variables)).awaited:
                 yield expanded.awaited, self.scope_of(expanded)
-            elif step.sends_input and not step.converges:
+            elif step.sends_input and not (step.converges or past_input):
                 return
+
+    def expected_paths(self, condition: Condition | None) -> frozenset[str]:
+        leaves = condition.leaves() if condition else ()
+        return frozenset(str(self.path(leaf.file)) for leaf in leaves if isinstance(leaf, File))
+
+    def acted_in(self, window: Window, look: Look) -> None:
+        self.run.acted_on = (window, frozenset(each.id for each in look.stack))
+
+    def store(self, name: str, value: str) -> None:
+        self.run.stored[name] = value
 
     def _make_up(self, began: float, waiting_for: str) -> None:
         self.deadline += now() - began

@@ -1,27 +1,30 @@
-"""What a step works with. It keeps the order: look, guard, take the baseline, journal, send."""
+"""What a step acts through. It keeps the order of `policies.step_state`: clear, journal, send."""
 
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Awaitable, Callable
-from dataclasses import replace
+from collections.abc import Awaitable, Callable, Sequence
 from typing import TypeVar
 
 from truehand.engine.guards import permission
 from truehand.engine.run.attempt import Attempt
-from truehand.engine.run.endings import NotYet, Refusal, StepEnded, Verdict
+from truehand.engine.run.baseline import Baseline
+from truehand.engine.run.endings import NotYet, Refusal, StepEnded
+from truehand.engine.run.inputs import Burst, programs_of
 from truehand.engine.run.state import Place, Run
 from truehand.engine.run.trace import now
+from truehand.engine.run.unproven import Unsettled
 from truehand.engine.run.watch import Watch
 from truehand.engine.spec.base import seconds_text
-from truehand.engine.spec.condition import Condition
 from truehand.engine.spec.step import Step
 from truehand.model.errors import InputRefused, Misdirected
 from truehand.model.geometry import Rect
-from truehand.model.outcome import Status
-from truehand.model.screen import Window, WindowKind
+from truehand.model.outcome import Status, StepResult
+from truehand.model.screen import Element, Window
 from truehand.observers.sight import Look
-from truehand.policies.scope import Scope
+from truehand.policies.proof import Cause, Verdict
+from truehand.policies.proof.events import Programs
+from truehand.policies.step_state import Move, Phase, advance
 
 T = TypeVar("T")
 _FIRST_BACKOFF, _LONGEST_BACKOFF = 0.02, 0.4
@@ -31,19 +34,54 @@ _LATE_LOOKS = 4
 class StepContext(Attempt):
     def __init__(self, run: Run, place: Place, step: Step) -> None:
         super().__init__(run, place, step)
-        self.before: Look | None = None
-        self.expect: Watch | None = None
-        self.fail_if: Watch | None = None
-        self.asking: Watch | None = None
-        self.coming: list[Watch] = []
-        self.pointer_used = False
+        self.phase = Phase.PREPARING
+        self.baseline = Baseline()
+        self.pressed: Element | None = None
+        """What the pointer last clicked or dragged."""
+        self.hovering = False
         self.raised: set[object] = set()
-        self._journalled = self._journalled_as_safe = False
+        self._asking: Watch | None = None
+        self._burst: Burst | None = None
+        self._journalled_as_safe = False
+
+    @property
+    def sent(self) -> bool:
+        """Whether this attempt has sent input."""
+        return self.phase is Phase.SENT
+
+    @property
+    def programs(self) -> Programs:
+        """Where its input goes."""
+        return programs_of(self.baseline.look.stack if self.baseline.look else (), self.trace.window)
+
+    @property
+    def awaiting(self) -> Watch | None:
+        return self.baseline.expect or self._asking
 
     def watches(self) -> list[Watch]:
         """Everything that the job is waiting to see now."""
-        armed = [self.expect, self.fail_if, *self.coming] if self.trace.input_sent else []
-        return [watch for watch in (self.asking, *armed, *self.run.armed) if watch]
+        armed = self.baseline.watches() if self.trace.input_sent else []
+        return [watch for watch in (self._asking, *armed, *self.run.pending.armed) if watch]
+
+    def ask(self, watch: Watch | None) -> None:
+        """The step waits for this without any input, so popup rules leave alone what shows it."""
+        self._asking = watch
+
+    def take_over(self, action: Unsettled) -> None:
+        """Judge another run's input as if it were this step's."""
+        self.scope, self.trace.window, self.hovering = action.scope, action.window, action.hovering
+        self.baseline = Baseline(action.before)
+
+    def judged(self) -> None:
+        self.phase = advance(self.phase, Move.JUDGE)
+
+    def try_again(self, last: Verdict) -> None:
+        """An approval is good for one attempt."""
+        self.phase, self._burst = advance(self.phase, Move.RETRY), None
+        self.trace.note(f"Attempt {self.trace.attempts}: {last.message}")
+        self.trace.attempts += 1
+        self.approved.clear()
+        self.restart_clock()
 
     async def prepare(self, attempt: Callable[[Look], Awaitable[T]]) -> T:
         """Try with a new look each time until nothing says `NotYet`; at the timeout, refuse."""
@@ -91,62 +129,49 @@ class StepContext(Attempt):
     async def clear(
         self, look: Look | None, window: Window | None, effect: str, caution: str | None = None
     ) -> None:
-        """Pass the guards, and read what must be false before the input."""
-        if self._journalled and self.trace.input_sent and not caution:
+        """Pass the guards, see that the form still has its values, and read the baseline."""
+        if self.sent and not caution:
             return
+        if look and not self.sent and not self.step.converges:
+            await self._check_form(look, programs_of(look.stack, window))
         await permission.clear_effect(self, look, effect, caution)
-        if not self.trace.input_sent:
+        if not self.sent:
             await self._take_baseline(look, window)
 
     async def renew_baseline(self, look: Look, apart_from: Rect | None = None) -> bool:
         """What came since the baseline is not the input's doing either. True if that took a reading."""
-        before, window = self.before, self.trace.window
-        if self.trace.input_sent or not (before and window and (self.expect or self.coming)):
+        before, window = self.baseline.look, self.trace.window
+        if self.sent or not (before and window and (self.baseline.expect or self.baseline.coming)):
             return False
         changes = look.frame.changes_since(before.frame, look.pixels(window.rect))
         own = apart_from and look.pixels(apart_from)
         if look.stack == before.stack and all(own and own.encloses(box) for box in changes):
             return False
+        await self._check_form(look, frozenset() if self.step.converges else self.programs)
         await self._take_baseline(look, look.window(window.id) or window)
         return True
 
-    async def _take_baseline(self, look: Look | None, window: Window | None) -> None:
-        self.trace.window, self.before = window, look
-        view, step = self.view(look), self.step
-        if look and self.run.request.by_agent:
-            await view.elements()  # An agent is told what changed, and may `verify` against this look.
-        aimed = window and window.kind not in (WindowKind.DESKTOP, WindowKind.DOCK)
-
-        def watch(condition: Condition, scope: Scope) -> Watch:
-            own = aimed and scope.name == self.scope.name
-            return Watch(
-                condition, replace(scope, client=window.client) if window and own else scope, proving=True
-            )
-
-        self.expect = watch(step.expect, self.scope) if step.expect else None
-        self.fail_if = watch(step.fail_if, self.scope) if step.fail_if else None
-        self.coming = [] if step.expect else [watch(*awaited) for awaited in self.awaited_next()]
-        for each in (self.expect, self.fail_if, *self.coming):
-            if each:
-                await each.read(view)
-        if self.expect and self.expect.last and self.expect.last.answer is not False:
-            raise _cannot_prove(self.expect.condition, self.expect.last.answer, self.expect.last.seen)
-
-    def confine_to(self, window: Window) -> None:
+    def opened(self, window: Window, before: Look) -> None:
         """For a step that learns only afterwards which application it acted on."""
         self.trace.window = window
-        for watch in (self.expect, self.fail_if):
-            if watch and watch.scope.name is None:
-                watch.scope = replace(watch.scope, client=window.client)
+        self.baseline.confine_to(window)
+        self.acted_in(window, before)
+
+    def answer_for(self, results: Sequence[StepResult]) -> None:
+        """For a step that ran others: their input is its own."""
+        if any(result.input_sent for result in results):
+            self.trace.mark_sent()
+        self.trace.converges = all(result.safe_to_retry for result in results)
 
     async def journal(self) -> None:
         """From here on, a crash leaves the step `unverified`."""
-        if not self._journalled or self._journalled_as_safe != self.trace.converges:
-            if self.before and not self._journalled:
-                await self.trace.keep_picture("before", self.before, self.view(self.before).windows)
-            self._journalled, self._journalled_as_safe = True, self.trace.converges
+        first, before = self.phase is Phase.PREPARING, self.baseline.look
+        if first or self._journalled_as_safe != self.trace.converges:
+            if before and "before" not in self.trace.pictures:
+                await self.trace.keep_picture("before", before, self.view(before).windows)
             pending = Verdict(Status.UNVERIFIED, f"Was about to {self.step.summary()}.", "interrupted")
             await self.run.record(self.trace.result(pending, sent=True), "sending")
+            self.phase, self._journalled_as_safe = advance(self.phase, Move.JOURNAL), self.trace.converges
 
     async def begin(self, effect: str | None = None) -> None:
         """For a step that sends no desktop input: call this just before its first effect."""
@@ -156,30 +181,79 @@ class StepContext(Attempt):
         else:
             await self._until_provable(effect)
         await self.journal()
-        self.trace.mark_sent()
+        self._mark_sent()
 
-    async def send(self, gesture: Callable[[], Awaitable[T]], *, counts: bool = True) -> T:
-        """One gesture under the lease. A pointer move does not count as input."""
-        trace = self.trace
+    async def send(
+        self, gesture: Callable[[], Awaitable[T]], *, counts: bool = True, on: Element | None = None
+    ) -> T:
+        """One gesture under the lease. A pointer move does not count as input. `on` is what it presses."""
+        trace, before = self.trace, self.baseline.look
+        if counts:
+            await self.journal()
         async with self.desk.lease.gesture(self._epoch):
             if self.run.services.stopped:
                 raise asyncio.CancelledError
-            earlier = trace.first_sent, trace.last_sent
+            first, earlier = counts and not self.sent, (trace.first_sent, trace.last_sent)
             if counts:
-                trace.mark_sent()
+                self._mark_sent()
             try:
                 done = await gesture()
             except InputRefused as refused:
                 trace.first_sent, trace.last_sent = earlier
+                if first and self._burst:
+                    self.run.services.inputs.discard(self._burst)
+                    self.phase, self._burst = advance(self.phase, Move.DECLINED), None
                 if isinstance(refused, Misdirected):
                     raise NotYet("misdirected", refused.message, passing=True) from None
                 raise Refusal("input_refused", refused.message, refused.suggestion) from None
-        if counts and self.before and trace.window and earlier[0] is None:
-            self.run.acted_on = (trace.window, frozenset(window.id for window in self.before.stack))
-            if self.before.snapshot.windows is None or not trace.window.covers_listed:
-                self.scope.known.baselines.append(self.before.frame)
+        if on:
+            self.pressed, self.hovering = on, True
+        if first and before and trace.window:
+            self.acted_in(trace.window, before)
+            if before.snapshot.windows is None or not trace.window.covers_listed:
+                self.scope.known.baselines.append(before.frame)
                 self.scope.known.acted_in = self.scope.name
         return done
+
+    def pointer_left(self) -> None:
+        self.hovering = False
+
+    def _mark_sent(self) -> None:
+        self.phase = advance(self.phase, Move.SEND)
+        self.trace.mark_sent()
+        if self._burst is None:
+            self._burst = self._new_burst()
+            self.run.services.inputs.add(self._burst)
+        self._burst.last = now()
+
+    def _new_burst(self) -> Burst:
+        window, panel = self.trace.window, self.scope.panel
+        if self.run.is_rule and window:
+            cover = panel.moved(window.rect.x, window.rect.y) if panel else window.outer
+            return Burst(Cause.POPUP_RULE, self.run_id, self.programs, now(), now(), cover)
+        cause = Cause.RECOVERY if self.place.recovering else Cause.OTHER_RUN
+        words = {str(self.path(word)) for word in vars(self.step).get("command", ()) if "\0" not in word}
+        paths = frozenset(() if window else words | self.expected_paths(self.step.expect))
+        return Burst(cause, self.run_id, self.programs, now(), now(), words=paths)
+
+    async def _check_form(self, look: Look, programs: Programs) -> None:
+        """The input may submit the form, and a program may have changed a value since it was read back."""
+        for value in [each for each in self.run.pending.form if each.programs & programs]:
+            if change := await value.changed(self.view(look)):
+                self.run.pending.form.remove(value)
+                message, advice = (
+                    f"{change}.",
+                    "Set the field that changes it first, or give it the new value.",
+                )
+                await self.run.retract(value.key, f"It was read back, but then {message}")
+                raise Refusal("read_back_differs", f"Did not {self.step.summary()}: {message}", advice)
+
+    async def _take_baseline(self, look: Look | None, window: Window | None) -> None:
+        self.trace.window = window
+        if look and self.run.request.by_agent:
+            await self.view(look).elements()  # An agent is told what changed, and may `verify` against it.
+        self.baseline = await Baseline.take(self, look, window)
+        self.baseline.require_provable()
 
     async def _until_provable(self, effect: str) -> None:
         while True:
@@ -208,15 +282,3 @@ class StepContext(Attempt):
                 Verdict(Status.SKIPPED, f"Would {self.step.summary()}, but now: {why.message}", "dry_run")
             )
         return Refusal(why.reason, f"{why.message} Waited {seconds_text(self.timeout)}.", why.suggestion)
-
-
-def _cannot_prove(condition: Condition, answer: bool | None, seen: str) -> NotYet:
-    expected = condition.describe()
-    if answer:
-        return NotYet(
-            "already_true",
-            f"The expectation, {expected}, is already true, so it could prove nothing.",
-            "Expect something new, use `again` if it goes and comes back, or `skip_if` if the work is done.",
-        )
-    message = f"Cannot tell whether the expectation, {expected}, is false before the input: {seen}."
-    return NotYet("expectation_unknown", message, "Expect something that can be read both before and after.")

@@ -5,14 +5,17 @@ from __future__ import annotations
 import asyncio
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, nullcontext
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from truehand.actors import files
 from truehand.engine.guards import agent_limits
-from truehand.engine.run.endings import Refusal, StepEnded, Verdict
+from truehand.engine.run.endings import Refusal, StepEnded
 from truehand.engine.spec.base import resolve_path
 from truehand.model.moves import Move
 from truehand.model.outcome import Status, Verification
+from truehand.policies import proof
+from truehand.policies.proof import Verdict
 
 if TYPE_CHECKING:
     from truehand.engine.run.context import StepContext
@@ -49,8 +52,8 @@ async def carry_out(
     except asyncio.CancelledError:
         report = await work.run(lambda: files.report(moves))
         status, reason, message = context.run.cancelled_for
-        context.run.cancelled_for = (status, reason, f"{message} Until then: {report.message}")
-        context.trace.details = report.details
+        context.run.interrupt(status, reason, f"{message} Until then: {report.message}")
+        context.trace.details.update(report.details)
         raise
     except OSError as error:
         report = await work.run(lambda: files.report(moves))
@@ -67,10 +70,7 @@ def verdict(report: files.Report, *, dry_run: bool) -> Verdict:
         return Verdict(status, report.message, report.first_failure, advice, details=report.details)
     if dry_run:
         return Verdict(Status.SKIPPED, report.message, "dry_run", details=report.details)
-    return Verdict(
-        Status.VERIFIED,
-        report.message,
-        verification=Verification(confirmed=True, method=report.method, confidence=1.0),
-        already=not report.done,
-        details=report.details,
+    finding, read = proof.at_once(report.first_failure is None), Verification(method=report.method)
+    return replace(
+        proof.of_state(finding, report.message, read, already=not report.done), details=report.details
     )

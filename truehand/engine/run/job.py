@@ -21,7 +21,7 @@ from truehand.model.events import timestamp
 from truehand.model.outcome import Outcome, Status
 from truehand.policies.guards import within_hours
 from truehand.policies.layout import reading_order
-from truehand.policies.verdict import Conclusion, conclude
+from truehand.policies.proof import Conclusion, conclude
 
 _SCREEN_LINES = 200
 

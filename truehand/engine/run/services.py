@@ -6,6 +6,7 @@ from collections import OrderedDict
 
 from truehand.engine.guards.approvals import Approvals
 from truehand.engine.guards.redaction import Redactor
+from truehand.engine.run.inputs import InputLog
 from truehand.engine.run.unproven import UnprovenInputs
 from truehand.engine.spec.settings import Settings
 from truehand.model.events import Event, EventKind, Publish
@@ -22,6 +23,7 @@ class Services:
         self.listed: OrderedDict[str, Element] = OrderedDict()
         """Elements by the ids that `see` gave them, oldest first."""
         self.unproven = UnprovenInputs()
+        self.inputs = InputLog()
         self.stopped = False
         self.dismissing = True
         """Whether popup rules may act."""

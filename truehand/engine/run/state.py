@@ -3,24 +3,23 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from truehand.engine.run.pending import Pending, StepKey
 from truehand.engine.run.resume import Resumption
 from truehand.engine.run.services import Services
-from truehand.engine.run.watch import Watch
 from truehand.engine.screen.session import DesktopSession
 from truehand.engine.spec.settings import Job, Settings
 from truehand.engine.spec.step import Step
 from truehand.model.errors import TruehandError
-from truehand.model.outcome import Status, StepResult, Verification
+from truehand.model.outcome import Status, StepResult
 from truehand.model.records import RunRequest, StepRecord
 from truehand.model.screen import Element, Window, WindowId
 from truehand.observers.sight import Look
 from truehand.policies.scope import Scope
-
-StepKey = tuple[str, tuple[int, ...]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +33,12 @@ class Place:
     variables: Mapping[str, str] = field(default_factory=dict)
     following: tuple[Step, ...] = ()
     """The steps that come next in the same loop turn."""
+    strict: bool = False
+    """Whether its job, or one that called it, is strict."""
+
+    @property
+    def recovering(self) -> bool:
+        return "on_failure" in self.path.split("/")
 
     def below(self, name: str | int) -> Place:
         return replace(self, path=f"{self.path}/{name}".lstrip("/"))
@@ -54,10 +59,7 @@ class Run:
     stored: dict[str, str] = field(default_factory=dict)
     results: dict[StepKey, StepResult] = field(default_factory=dict)
     steps_begun: int = 0
-    unchecked: list[StepKey] = field(default_factory=list)
-    """Inputs that no condition has vouched for yet."""
-    armed: list[Watch] = field(default_factory=list)
-    """Coming `wait` conditions, as they stood before the last unchecked input."""
+    pending: Pending = field(default_factory=Pending)
     acted_on: tuple[Window, frozenset[WindowId]] | None = None
     """The window of the last input, and the windows that were open then."""
     expected: deque[Element] = field(default_factory=lambda: deque(maxlen=16))
@@ -74,22 +76,29 @@ class Run:
         self.results[result.path, result.turn] = clean
         await self.services.log.step_recorded(StepRecord(self.request.run_id, phase, clean))
 
-    async def vouch(self, proof: StepResult) -> None:
-        """A declared condition went from false to true, so the inputs that led up to it did their work."""
-        unchecked, self.unchecked, self.armed = self.unchecked, [], []
-        for key in unchecked:
-            result = self.results[key]
-            verification = Verification(
-                True, "later_step", proof.verification.confidence, proof.verification.expected
-            )
-            message = f"{result.message.partition('; ')[0]}; a later step, {proof.summary}, was verified."
+    async def retract(self, key: StepKey, message: str) -> None:
+        """A value that was read back has changed before it was used."""
+        if result := self.results.get(key):
+            read = replace(result.verification, confirmed=False)
             await self.record(
                 replace(
                     result,
-                    status=Status.VERIFIED,
-                    reason=None,
+                    status=Status.FAILED,
+                    reason="read_back_differs",
                     message=message,
-                    suggestion=None,
-                    verification=verification,
+                    verification=read,
                 )
             )
+
+    @contextmanager
+    def aside(self) -> Iterator[Pending]:
+        """For steps whose checks say nothing of the input before them."""
+        outer, self.pending = self.pending, Pending()
+        try:
+            yield outer
+        finally:
+            self.pending = outer
+
+    def interrupt(self, status: Status, reason: str, message: str) -> None:
+        """Say why the run's task is being cancelled."""
+        self.cancelled_for = (status, reason, message)

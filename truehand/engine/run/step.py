@@ -12,9 +12,9 @@ import structlog
 
 from truehand.engine.guards import agent_limits
 from truehand.engine.locate import match
-from truehand.engine.run import judging, waiting
+from truehand.engine.run import judging, vouching, waiting
 from truehand.engine.run.context import StepContext
-from truehand.engine.run.endings import UNREAD, Halted, NotYet, Refusal, StepEnded, Verdict
+from truehand.engine.run.endings import Halted, NotYet, Refusal, StepEnded
 from truehand.engine.run.resume import RESUMED
 from truehand.engine.run.state import Place, Run
 from truehand.engine.run.unproven import Unsettled
@@ -24,6 +24,8 @@ from truehand.model.errors import BadInput, DisplayUnavailable, TruehandError
 from truehand.model.outcome import Status, StepResult
 from truehand.model.payloads import ActionData
 from truehand.model.screen import WindowKind
+from truehand.policies.proof import UNREAD, Verdict
+from truehand.policies.step_state import SEQUELS, Sequel, ending_of
 
 log = structlog.get_logger()
 _HUMAN_GAP = 0.3
@@ -32,20 +34,26 @@ _LOOKAHEAD = 8
 
 async def run_steps(run: Run, place: Place, steps: Sequence[Step]) -> None:
     """Raises `Halted` at the first step that ends badly."""
+    strict = place.strict or place.job.strict
     for index, step in enumerate(steps):
         following = (*steps[index + 1 : index + 1 + _LOOKAHEAD], *place.following)
-        await _run_step(StepContext(run, replace(place.below(index), following=following), step))
+        await _run_step(
+            StepContext(run, replace(place.below(index), following=following, strict=strict), step)
+        )
 
 
 async def recover(run: Run, place: Place, steps: Sequence[Step]) -> bool:
     """Run `on_failure` steps. They neither vouch for what failed nor change its status."""
-    unchecked, run.unchecked, run.armed = run.unchecked, [], []
-    try:
-        await run_steps(run, replace(place.below("on_failure"), following=()), steps)
-    except Halted:
-        return False
-    finally:
-        run.unchecked = unchecked + run.unchecked
+    with run.aside() as outer:
+        try:
+            await run_steps(run, replace(place.below("on_failure"), following=()), steps)
+        except Halted:
+            return False
+        finally:
+            outer.unchecked += run.pending.unchecked
+            outer.armed.clear()
+            if any(key[0].startswith(f"{place.path}/on_failure") for key in run.results):
+                outer.form.clear()
     return True
 
 
@@ -66,11 +74,12 @@ async def _run_step(context: StepContext) -> None:
         if verdict is None:
             return
         result = await _record(context, verdict)
-        if verdict.status.good or verdict.unchecked:
+        await vouching.account_for(context, verdict, result)
+        ending = ending_of(verdict.status, verdict.reason, sent=result.input_sent, repeatable=step.repeatable)
+        if SEQUELS[ending] is Sequel.GO_ON:
             return
         recovered = await recover(run, context.place, step.on_failure)
-        may_repeat = step.repeatable or not result.input_sent
-        if not (recovered and may_repeat and context.trace.attempts <= step.retries) or verdict.final:
+        if SEQUELS[ending] is Sequel.HALT or not recovered or context.trace.attempts > step.retries:
             raise Halted
         context.try_again(verdict)
 
@@ -126,17 +135,11 @@ async def _perform(context: StepContext) -> Verdict | None:
     await agent_limits.check(context)
     if step.skip_if and await waiting.decide(context, step.skip_if):
         return Verdict(Status.SKIPPED, f"Skipped, because {step.skip_if.describe()} holds.", "skip_if")
-    if context.expect and trace.input_sent:
+    if (expect := context.baseline.expect) and trace.input_sent:
         # The last attempt may have worked after all.
-        context.deadline = 0.0
-        late = await judging.await_condition(context, context.expect, must_be_new=True)
-        if late.met:
-            return judging.verdict_of(context, context.expect, late, "Sent the input")
-        if context.fail_if and late.reading.answer is False:
-            # The last attempt's error says nothing about the next.
-            context.fail_if = replace(context.fail_if, first=None, last=None)
-            await context.fail_if.read(context.view(late.look))
-        context.restart_clock()
+        late = await judging.await_condition(context, expect, "Sent the input", patience=0.0)
+        if late.status.good or late.reason == "other_cause":
+            return late
     if context.human and step.sends_input and not context.dry_run:
         await asyncio.sleep(_HUMAN_GAP)
     context.restart_clock()
@@ -154,14 +157,15 @@ async def _judge(context: StepContext, own: Verdict) -> Verdict:
     """Hold what the step says of itself against what the user declared."""
     step, done = context.step, own.message.rstrip(".")
     context.restart_clock()
-    if step.expect and not (context.expect and context.trace.input_sent):
+    expect, fail_if = context.baseline.expect, context.baseline.fail_if
+    if step.expect and not (expect and context.sent):
         return replace(await waiting.wait_for(context, step.expect), already=own.already, details=own.details)
-    if context.expect:
-        judgement = await judging.await_condition(context, context.expect, must_be_new=True)
-        verdict = judging.verdict_of(context, context.expect, judgement, done)
-        return replace(verdict, details=own.details, vouches=judgement.met)
-    if (own.unchecked or context.fail_if) and (against := await judging.settle(context)):
-        return judging.failure(context, against, done, None)
+    if expect:
+        return replace(
+            await judging.await_condition(context, expect, done, fail_if=fail_if), details=own.details
+        )
+    if (own.unchecked or fail_if) and (against := await judging.settle(context, done)):
+        return against
     if own.unchecked:
         return replace(
             own,
@@ -172,7 +176,7 @@ async def _judge(context: StepContext, own: Verdict) -> Verdict:
 
 
 async def _gather_evidence(context: StepContext, verdict: Verdict) -> None:
-    trace, before = context.trace, context.before
+    trace, before = context.trace, context.baseline.look
     acted = trace.input_sent and before is not None
     if context.run.last_seen is None:
         return
@@ -183,10 +187,10 @@ async def _gather_evidence(context: StepContext, verdict: Verdict) -> None:
         return
     after = await context.look()
     view = context.view(after)
-    windows = (context.expect.scope if context.expect else view.scope).members(after.stack)
+    windows = (context.baseline.expect or view).scope.members(after.stack)
     if not after.snapshot.blank and (not verdict.unchecked or not context.place.following):
         await after.elements(windows)
-        if verdict.reason == "expectation_not_met" and (watch := context.expect or context.asking):
+        if verdict.reason == "expectation_not_met" and (watch := context.awaiting):
             wanted = [part for part in watch.sights() if isinstance(part, Target)]
             scoped = replace(view, scope=watch.scope)
             near = [miss for part in wanted for miss in await match.near_misses(scoped, part)]
@@ -199,7 +203,7 @@ async def _gather_evidence(context: StepContext, verdict: Verdict) -> None:
 
 def _remember(context: StepContext, result: StepResult) -> None:
     """For `verify`. A popup rule's input comes between a job's steps too."""
-    trace, before, place = context.trace, context.before, context.place
+    trace, before, place = context.trace, context.baseline.look, context.place
     if trace.last_sent is None or context.run.is_rule:
         return
     window, unsettled = trace.window, None
@@ -212,8 +216,11 @@ def _remember(context: StepContext, result: StepResult) -> None:
             time.time_ns() - int(since_sent * 10**6),
             window,
             replace(context.scope, client=client),
-            context.fail_if,
-            context.pointer_used,
+            context.baseline.fail_if,
+            context.hovering,
+            context.run_id,
+            before.time,
+            context.step.expect if result.reason == "expectation_not_met" else None,
             bool(place.turn) or any(step.sends_input or step.holds_steps for step in place.following),
         )
     context.run.services.unproven.note(context.run.request, client, unsettled)
@@ -221,13 +228,11 @@ def _remember(context: StepContext, result: StepResult) -> None:
 
 async def _record(context: StepContext, verdict: Verdict) -> StepResult:
     run, result = context.run, context.trace.result(verdict)
+    context.judged()
     _remember(context, result)
     await run.record(result)
-    if verdict.unchecked:
-        run.unchecked.append((result.path, result.turn))
-        run.armed = context.coming
-    elif verdict.vouches:
-        await run.vouch(result)
+    if verdict.vouches and context.awaiting:
+        run.services.unproven.answered(context.awaiting.condition)
     confidence = result.target.confidence if result.target else result.verification.confidence
     request = run.request
     action = ActionData(

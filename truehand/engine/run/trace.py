@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from truehand.engine.guards.redaction import MASK, rewritten, without_quotes
-from truehand.engine.run.endings import Verdict
 from truehand.engine.run.state import Place, Run
 from truehand.engine.spec.step import Step
 from truehand.model.events import timestamp
@@ -16,6 +15,7 @@ from truehand.model.outcome import BoxJson, Changes, Delay, Json, Sighting, Step
 from truehand.model.screen import Element, Window, WindowKind
 from truehand.observers.excerpts import merged
 from truehand.observers.sight import Look
+from truehand.policies.proof import Verdict
 
 _LOG_LINES = 40
 _CHANGES_LISTED = 12
@@ -61,6 +61,12 @@ class Trace:
         self.last_sent = now()
         if self.first_sent is None:
             self.first_sent = self.last_sent
+
+    def aimed_at(self, look: Look, element: Element, point: Point | None = None) -> None:
+        self.target, self.point = self.sightings(look, [element])[0], point
+
+    def not_repeatable(self) -> None:
+        self.converges = False
 
     def note(self, line: str) -> None:
         if self.log and self.log[-1][0] == line:

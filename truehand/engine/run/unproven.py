@@ -9,7 +9,9 @@ from dataclasses import dataclass, field
 
 from truehand.engine.run.endings import Declined
 from truehand.engine.run.watch import Watch
+from truehand.engine.spec.condition import Condition
 from truehand.engine.spec.settings import Job
+from truehand.engine.spec.step import Step
 from truehand.model.outcome import StepResult
 from truehand.model.records import RunRequest
 from truehand.model.screen import Window
@@ -19,6 +21,7 @@ from truehand.policies.scope import Scope
 
 KEPT = 8
 KEPT_SECONDS = 600
+_ANSWER_SECONDS = 30
 
 
 @dataclass(slots=True)
@@ -33,7 +36,12 @@ class Unsettled:
     scope: Scope
     """Confined to the application that was acted on."""
     fail_if: Watch | None
-    pointer_used: bool
+    hovering: bool
+    run_id: str
+    since: float
+    """The time of its baseline, on the event loop's clock."""
+    awaited: Condition | None
+    """An answer that did not come in time, and may yet."""
     stopped_short: bool
     """Its run may have had more input to send."""
     overtaken_in: set[int | None] = field(default_factory=set)
@@ -60,6 +68,20 @@ class UnprovenInputs:
             self._unsettled[request.run_id] = unsettled
         if len(self._unsettled) > KEPT:
             del self._unsettled[next(iter(self._unsettled))]
+
+    def rivals(self, condition: Condition, step: Step, window: Window | None) -> bool:
+        """Whether another action in that window has lately been left waiting for this very answer."""
+        return any(
+            each.awaited == condition
+            and each.summary != (step.name or step.summary())
+            and (each.window and each.window.id) == (window and window.id)
+            and time.time_ns() - each.sent_ns < _ANSWER_SECONDS * 10**9
+            for each in self._unsettled.values()
+        )
+
+    def answered(self, condition: Condition) -> None:
+        for each in self._unsettled.values():
+            each.awaited = None if each.awaited == condition else each.awaited
 
     @contextmanager
     def trying(self, request: RunRequest, job: Job, results: Collection[StepResult]) -> Iterator[None]:

@@ -8,12 +8,14 @@ from functools import partial
 from truehand.engine.input.focus import reveal
 from truehand.engine.run import judging
 from truehand.engine.run.context import StepContext
-from truehand.engine.run.endings import NotYet, Refusal, Verdict
+from truehand.engine.run.endings import NotYet, Refusal
+from truehand.engine.run.inputs import programs_of
+from truehand.engine.run.trace import now
 from truehand.engine.run.watch import Watch
 from truehand.engine.spec.condition import Condition, Reading
 from truehand.model.outcome import Status
-from truehand.model.screen import WindowKind
 from truehand.observers.sight import Look
+from truehand.policies.proof import Verdict
 
 
 async def decide(context: StepContext, condition: Condition) -> bool:
@@ -33,44 +35,42 @@ async def decide(context: StepContext, condition: Condition) -> bool:
         return reading.answer
 
     if condition.needs_desktop:
-        context.asking = Watch(condition, context.scope)
+        context.ask(Watch(condition, context.scope))
         try:
             return await context.prepare(ask)
         finally:
-            context.asking = None
+            context.ask(None)
     return await ask(None)
 
 
 async def wait_for(context: StepContext, condition: Condition) -> Verdict:
     """It vouches for unchecked input only if it was false before that input, or is seen to come true."""
-    run, expected = context.run, condition.describe()
+    pending, expected = context.run.pending, condition.describe()
     if context.dry_run:
         return Verdict(Status.SKIPPED, f"Would wait for {expected}.", "dry_run")
-    if _looks_into_scope(context, condition) and not (run.unchecked or context.trace.input_sent):
+    follows = [sent for sent in pending.unchecked if sent.latest or pending.armed]
+    if _looks_into_scope(context, condition) and not (follows or context.trace.input_sent):
         await context.prepare(partial(reveal, context))
-    armed = next(
-        (w for w in run.armed if w.condition == condition and w.scope.name == context.scope.name), None
-    )
-    must_be_new = bool(armed and armed.first and armed.first.answer is False)
-    watch = context.asking = armed or _unforeseen(context, condition)
-    if fail_if := context.step.fail_if:
+    unforeseen = _unforeseen(context, condition, bool(follows))
+    armed = next((watch for watch in pending.armed if watch.is_like(unforeseen)), None)
+    watch, fail_if = armed or unforeseen, context.step.fail_if
+    context.ask(watch)
+    verdict = await judging.await_condition(
+        context,
+        watch,
+        "Waited",
+        effect=bool(armed and armed.first and armed.first.answer is False),
         # Nothing is sent here, so a failure that is already showing counts too.
-        context.fail_if = Watch(fail_if, watch.scope, first=Reading(False, "ocr"))
-    judgement = await judging.await_condition(context, watch, must_be_new=must_be_new)
-    verdict = judging.verdict_of(context, watch, judgement, "Waited")
-    if judgement.met and judgement.reading.only_supports:
-        checked = replace(verdict.verification, confirmed=False)
-        return replace(
-            verdict, status=Status.UNVERIFIED, reason="expectation_not_proven", verification=checked
-        )
-    if judgement.met:
-        proves = judgement.reading.proves
-        return replace(verdict, already=not proves, vouches=proves)
-    if judgement.against or run.unchecked:
+        fail_if=Watch(fail_if, watch.scope, first=Reading(False, "ocr")) if fail_if else None,
+        programs=follows[-1].facts.programs if follows else frozenset(),
+    )
+    if verdict.status.good:
+        return replace(verdict, already=not (watch.last and watch.last.was_false))
+    if follows or verdict.reason == "fail_if" or (watch.last and watch.last.holds):
         return verdict
     advice = "If the program is only slow, raise `timeout`."
-    if judgement.reading.answer is None:
-        raise Refusal(verdict.reason or "condition_unknown", verdict.message, advice)
+    if verdict.reason in ("expectation_unknown", "display_unavailable", "hold_not_observed"):
+        raise Refusal(verdict.reason, verdict.message, advice)
     return replace(verdict, status=Status.FAILED, suggestion=advice)
 
 
@@ -81,11 +81,12 @@ def _looks_into_scope(context: StepContext, condition: Condition) -> bool:
     return condition.on_screen or any(_looks_into_scope(context, c) for c in condition.inner_conditions())
 
 
-def _unforeseen(context: StepContext, condition: Condition) -> Watch:
+def _unforeseen(context: StepContext, condition: Condition, may_vouch: bool) -> Watch:
     """A wait that may vouch for input is held to the rules of an expectation, though it has no baseline."""
     run, scope = context.run, context.scope
-    if not (run.unchecked and run.acted_on and condition.needs_desktop):
-        return Watch(condition, scope)
+    since = run.pending.unchecked[-1].sent if run.pending.unchecked else now()
+    if not (may_vouch and run.acted_on and condition.needs_desktop):
+        return Watch(condition, scope, since=since)
     acted = run.acted_on[0]
-    confined = scope.name is None and acted.kind not in (WindowKind.DESKTOP, WindowKind.DOCK)
-    return Watch(condition, replace(scope, client=acted.client) if confined else scope, proving=True)
+    confined = scope.name is None and programs_of((), acted)
+    return Watch(condition, replace(scope, client=acted.client) if confined else scope, True, since=since)

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import asyncio
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from truehand.engine.screen.view import View
 from truehand.engine.spec.condition import Condition, Reading
@@ -18,6 +19,11 @@ class Watch:
     proving: bool = False
     first: Reading | None = None
     last: Reading | None = None
+    since: float = field(default_factory=lambda: asyncio.get_running_loop().time())
+    """When the first reading was taken. Other input counts from then."""
+
+    def is_like(self, other: Watch) -> bool:
+        return self.condition == other.condition and self.scope.name == other.scope.name
 
     async def read(self, view: View) -> Reading:
         self.last = await self.condition.read(

@@ -24,6 +24,8 @@ _CORNER_POLL = 0.04
 _SECOND_CHANCE = 5.0
 _TEXT_LINES = 100
 _AFTER_A_FAULT = 2.0
+_EVENT_LATENCY = 0.05
+"""The program may have reacted to a person's input before Truehand hears of it."""
 
 
 class Attendant:
@@ -36,7 +38,8 @@ class Attendant:
         self._dialogs_due, self._overlays_due = asyncio.Event(), asyncio.Event()
         self._unreported: dict[int, Window] = {}
         self._driving = asyncio.Event()
-        self.glances = Glances(desk, services.redactor, lambda: self._stability.animations)
+        desk.animations = lambda: self._stability.animations
+        self.glances = Glances(desk, services.redactor, desk.animations)
 
     @property
     def unknown_popups(self) -> list[PopupData]:
@@ -171,6 +174,10 @@ class Attendant:
             guards = self._services.settings.guards
             if guards.stop != rule:
                 rule, presses = guards.stop, Burst(guards.stop.presses, guards.stop.within)
+            latest = self._desk.stream.latest
+            self._services.inputs.add_person(
+                event, latest.windows if latest else None, now() - _EVENT_LATENCY
+            )
             self._desk.lease.yield_to_person(guards.person_idle)
             if event.kind == "key" and event.key == rule.key:
                 presses.add(now())

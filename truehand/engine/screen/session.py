@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, Protocol
 
@@ -11,12 +11,12 @@ import structlog
 
 from truehand.engine.input.lease import Lease
 from truehand.model.errors import DisplayUnavailable
-from truehand.model.geometry import Point
+from truehand.model.geometry import Point, Rect
 from truehand.model.ports import Desktop, TextReader
 from truehand.model.screen import Window
 from truehand.model.windows import real_id
 from truehand.observers.sight import Look, Sight
-from truehand.observers.stream import FrameStream
+from truehand.observers.stream import FrameStream, Snapshot
 
 
 @contextmanager
@@ -49,11 +49,13 @@ class DesktopSession:
         self.stream = FrameStream(desktop.capture, desktop.windows)
         self.sight = Sight(reader, desktop.accessibility)
         self.lease = Lease()
+        self.animations: Callable[[], Sequence[Rect]] = tuple
+        """The regions that move without end."""
         self.pointer: Point | None = None
         """Where Truehand last put the pointer."""
 
-    async def look(self) -> Look:
-        snapshot = await self.stream.fresh()
+    async def look(self, earlier: Snapshot | None = None) -> Look:
+        snapshot = earlier or await self.stream.fresh()
         self.sight.remember(snapshot)
         return self.sight.look(snapshot)
 

@@ -52,6 +52,8 @@ class Condition(Spec):
     negates: ClassVar[bool] = False
     polled: ClassVar[bool] = False
     """Whether the answer can change while the screen does not."""
+    replayable: ClassVar[bool] = False
+    """Whether a picture and its list of windows decide the answer, so that it can be read late."""
 
     def __init_subclass__(cls, keys: Sequence[str] = (), **options: Any) -> None:
         super().__init_subclass__(**options)
@@ -78,6 +80,9 @@ class Condition(Spec):
     @property
     def needs_polling(self) -> bool:
         return self.polled or any(part.needs_polling for part in self.inner_conditions())
+
+    def leaves(self) -> list[Condition]:
+        return [leaf for part in self.inner_conditions() for leaf in part.leaves()] or [self]
 
     def inner_conditions(self) -> list[Condition]:
         return [part for part in self.parts() if isinstance(part, Condition)]

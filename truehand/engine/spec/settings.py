@@ -111,6 +111,7 @@ class Job(Spec):
     hold: Duration | None = None
     pace: Literal["fast", "human"] | None = None
     on_doubt: Literal["refuse", "ask"] | None = None
+    strict: bool = False
     max_time: Duration | None = None
     on_failure: Steps = ()
 

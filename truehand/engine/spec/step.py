@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field, PlainValidator, PrivateAttr, ValidationInfo, WithJsonSchema, model_validator
 
-from truehand.engine.run.endings import Verdict
 from truehand.engine.spec.base import Duration, Spec, Text, reject
 from truehand.engine.spec.condition import AnyCondition, Condition
 from truehand.engine.spec.registry import Registry
+from truehand.policies.proof import Verdict
 
 STEPS: Registry[Step] = Registry("step")
 
@@ -40,6 +40,7 @@ class Step(Spec):
     """It decides on steps as it runs, and judges them and its own `expect` itself."""
     default_timeout: ClassVar[float | None] = None
     redone_on_resume: ClassVar[bool] = False
+    sees_tooltips: ClassVar[bool] = False
     verbatim: ClassVar[frozenset[str]] = frozenset({"on_failure"})
 
     name: str | None = None

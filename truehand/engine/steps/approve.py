@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from truehand.engine.guards import permission
 from truehand.engine.run.context import StepContext
-from truehand.engine.run.endings import Verdict
 from truehand.engine.spec.base import Text
 from truehand.engine.spec.step import Step
-from truehand.model.outcome import Status
+from truehand.model.outcome import Status, Verification
+from truehand.policies import proof
+from truehand.policies.proof import Verdict
 
 
 class Approve(Step, verb="approve"):
@@ -24,4 +25,5 @@ class Approve(Step, verb="approve"):
         if context.dry_run:
             return Verdict(Status.SKIPPED, f"Would {self.summary()}.", "dry_run")
         await permission.approve(context, None, self.approve, self.timeout)
-        return Verdict.verified(f"A person approved: {self.approve}", "person")
+        answered = proof.at_once(self.approve in context.approved)
+        return proof.of_state(answered, f"A person approved: {self.approve}", Verification(method="person"))

@@ -12,9 +12,10 @@ from pydantic import AfterValidator, BeforeValidator, ByteSize, TypeAdapter, Wit
 
 from truehand.actors import files
 from truehand.engine.run import file_work
-from truehand.engine.run.endings import Refusal, Verdict
+from truehand.engine.run.endings import Refusal
 from truehand.engine.spec.base import Duration, OneOrMany, Text, did_you_mean, reject, resolve_path
 from truehand.engine.spec.step import Step
+from truehand.policies.proof import Verdict
 from truehand.policies.templates import expand
 
 if TYPE_CHECKING:

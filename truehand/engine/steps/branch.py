@@ -7,12 +7,12 @@ from dataclasses import replace
 from pydantic import Field
 
 from truehand.engine.run.context import StepContext
-from truehand.engine.run.endings import Verdict
 from truehand.engine.run.step import run_steps
 from truehand.engine.run.waiting import decide
 from truehand.engine.spec.condition import AnyCondition
 from truehand.engine.spec.step import Step, Steps
 from truehand.model.outcome import Status
+from truehand.policies.proof import Verdict
 
 
 class If(Step, verb="if"):

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from truehand.engine.input.widgets import tick
+from truehand.engine.input.tick_box import tick
 from truehand.engine.run.context import StepContext
-from truehand.engine.run.endings import Verdict
 from truehand.engine.spec.step import Step
 from truehand.engine.spec.target import Target
+from truehand.policies.proof import Verdict
 
 
 class Check(Step, verb="check"):

@@ -9,13 +9,14 @@ from pydantic import BeforeValidator
 from truehand.engine.input.pointer import Aim, Aimer
 from truehand.engine.locate.choose import find_one
 from truehand.engine.run.context import StepContext
-from truehand.engine.run.endings import Refusal, Verdict
+from truehand.engine.run.endings import Refusal
 from truehand.engine.spec.step import Step
 from truehand.engine.spec.target import Target
 from truehand.model.errors import InputRefused
 from truehand.model.keys import MODIFIERS, parse_chord
 from truehand.model.ports import Button
 from truehand.observers.sight import Look
+from truehand.policies.proof import Verdict
 
 
 def _modifiers(value: Any) -> tuple[str, ...]:
@@ -71,9 +72,9 @@ class _Clicking(Step):
         await context.send(
             lambda: hands.click(
                 aim.point, self.button, count=self.count, holding=self.modifiers, over=aim.over
-            )
+            ),
+            on=aim.element,
         )
-        context.pointer_used = True
 
 
 class Click(_Clicking, verb="click"):
@@ -103,7 +104,7 @@ class Click(_Clicking, verb="click"):
                     f"{self.click.describe()} did not accept its accessibility action.", "Remove `invoke`."
                 )
 
-        return await context.send(invoke)
+        return await context.send(invoke, on=aim.element)
 
 
 class DoubleClick(_Clicking, verb="double_click"):

@@ -8,12 +8,13 @@ from truehand.engine.guards import permission
 from truehand.engine.input.focus import named_window
 from truehand.engine.run import judging
 from truehand.engine.run.context import StepContext
-from truehand.engine.run.endings import Refusal, Verdict
+from truehand.engine.run.endings import Refusal
 from truehand.engine.run.watch import Watch
 from truehand.engine.spec.base import Text
 from truehand.engine.spec.step import Step
 from truehand.model.windows import window_name
 from truehand.observers.sight import Look
+from truehand.policies.proof import Verdict
 from truehand.policies.scope import Scope
 
 
@@ -34,7 +35,6 @@ class Close(Step, verb="close"):
             gone = Watch(Gone(gone=WindowOpen(window=window.title or self.close)), Scope(only=window.id))
             await gone.read(context.view(look))
             await context.clear(look, window, f"close {window_name(window)}")
-            await context.journal()
             await context.send(lambda: windows.close(window.id))
             return gone, f"Asked {window_name(window)} to close"
 
@@ -42,6 +42,4 @@ class Close(Step, verb="close"):
         if self.expect or any(context.awaited_next()):
             return Verdict.sent(done)
         context.restart_clock()
-        return judging.verdict_of(
-            context, gone, await judging.await_condition(context, gone, must_be_new=True), done
-        )
+        return await judging.await_condition(context, gone, done, fail_if=context.baseline.fail_if)

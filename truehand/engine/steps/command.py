@@ -8,10 +8,10 @@ from pydantic import Field
 
 from truehand.actors.programs import resolve, run_program
 from truehand.engine.run.context import StepContext
-from truehand.engine.run.endings import Verdict
 from truehand.engine.spec.base import Arguments, Text, seconds_text
 from truehand.engine.spec.step import Step
 from truehand.model.outcome import Status
+from truehand.policies.proof import Verdict
 
 _SHOWN = 2000
 _LONGEST_RUN = 600.0
@@ -47,5 +47,5 @@ class Command(Step, verb="command"):
             message = f"{name} exited with code {ended.code}" + (f": {complaint}" if complaint else ".")
             return Verdict(Status.FAILED, message, "exit_code", details=details)
         if self.as_:
-            context.run.stored[self.as_] = ended.output.rstrip("\r\n")
+            context.store(self.as_, ended.output.rstrip("\r\n"))
         return replace(Verdict.sent(f"Ran {name}, which exited with 0"), details=details)

@@ -8,12 +8,13 @@ from truehand.actors.pointer import glide, nudge
 from truehand.engine.input.pointer import Aim, Aimer
 from truehand.engine.locate.choose import find_one
 from truehand.engine.run.context import StepContext
-from truehand.engine.run.endings import Refusal, Verdict
+from truehand.engine.run.endings import Refusal
 from truehand.engine.spec.step import Step
 from truehand.engine.spec.target import Target
 from truehand.model.screen import WindowKind
 from truehand.model.windows import top_at
 from truehand.observers.sight import Look
+from truehand.policies.proof import Verdict
 
 _NUDGES = 4
 
@@ -36,11 +37,10 @@ class Drag(Step, verb="drag"):
                 await context.clear(look, drop.window, self.summary(), caution)
             grip = await start.approach(await start.locate(look))
             drop = await end.locate(grip.look, note=False)
-            return await context.send(lambda: _drag(context, grip, drop))
+            return await context.send(lambda: _drag(context, grip, drop), on=grip.element)
 
         if not await context.prepare(attempt):
             raise Refusal("covered", f"A window came over {self.to.describe()}, so the drag was taken back.")
-        context.pointer_used = True
         return Verdict.sent(f"Dragged {route}")
 
 

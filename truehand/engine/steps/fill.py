@@ -4,22 +4,27 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from typing import Annotated, Any
 
 from pydantic import PlainValidator, TypeAdapter, WithJsonSchema
 
 from truehand.engine.guards.secrets import Secret, TextOrSecret
-from truehand.engine.input.typing import Typed, compare, enter, field_now
-from truehand.engine.input.widgets import set_control
-from truehand.engine.locate.fields import read_field
+from truehand.engine.input.commit import is_multiline
+from truehand.engine.input.controls import set_control
+from truehand.engine.input.text import Typed
+from truehand.engine.input.typing import FieldTyping
+from truehand.engine.locate.fields import find_field
 from truehand.engine.run.context import StepContext
-from truehand.engine.run.endings import Verdict
+from truehand.engine.run.endings import NotYet
 from truehand.engine.spec.step import Step
 from truehand.engine.spec.target import Target
 from truehand.formats.data import read_pairs
-from truehand.model.outcome import Status
-from truehand.model.screen import Element
+from truehand.model.outcome import Status, Verification
+from truehand.policies import proof
+from truehand.policies.proof import Verdict
+from truehand.policies.templates import expand
 
 _PAIRS = TypeAdapter(dict[str, TextOrSecret])
 
@@ -53,27 +58,20 @@ class Fill(Step, verb="fill"):
         )
 
     async def perform(self, context: StepContext) -> Verdict:
-        source = self.fill
-        pairs = (
-            await asyncio.to_thread(read_pairs, context.path(source)) if isinstance(source, str) else source
-        )
-        for value in pairs.values():
-            await Typed.of(context, value).check_typable(context)
-        verdicts: dict[str, Verdict] = {}
-        entered: list[tuple[str, Typed, Element]] = []
-        for label, value in pairs.items():
-            target, typed = Target(text=label), Typed.of(context, value)
+        pairs, verdicts = await self._pairs(context), dict[str, Verdict]()
+        for label, typed in pairs.items():
+            await typed.check_typable(context)
+            await _check_lines(context, Target(text=label), typed)
+        for number, (label, typed) in enumerate(pairs.items(), 1):
             context.restart_clock()
+            target = Target(text=label)
             verdict = await set_control(context, target, typed)
             if verdict is None:
-                verdict, field = await enter(context, target, typed)
-                entered.append((label, typed, field))
+                verdict = await FieldTyping(context, target, typed, more_fields=number < len(pairs)).run()
             if not (verdict.status.good or verdict.unchecked):
                 return verdict
             verdicts[label] = verdict
-        if spoiled := await _changed_since(
-            context, [each for each in entered if verdicts[each[0]].status.good]
-        ):
+        if spoiled := await _changed_since(context):
             return spoiled
         details = {"fields": {label: verdict.status.value for label, verdict in verdicts.items()}}
         if unread := [f'"{label}"' for label, verdict in verdicts.items() if verdict.unchecked]:
@@ -82,26 +80,32 @@ class Fill(Step, verb="fill"):
         methods = "+".join(dict.fromkeys(verdict.verification.method or "" for verdict in verdicts.values()))
         already = all(verdict.already for verdict in verdicts.values())
         message = f"Filled {', '.join(pairs)} and read each back."
-        return replace(Verdict.verified(message, methods, already=already), details=details)
+        finding = proof.at_once(all(verdict.status.good for verdict in verdicts.values()))
+        read = Verification(method=methods)
+        return replace(proof.of_state(finding, message, read, already=already), details=details)
+
+    async def _pairs(self, context: StepContext) -> dict[str, Typed]:
+        if isinstance(self.fill, str):
+            pairs = await asyncio.to_thread(read_pairs, context.path(self.fill))
+            return {label: Typed.of(context, value) for label, value in pairs.items()}
+        written = {expand(label, context.variables): v for label, v in vars(context.written)["fill"].items()}
+        return {label: Typed.of(context, value, written[label]) for label, value in self.fill.items()}
 
 
-async def _changed_since(context: StepContext, entered: list[tuple[str, Typed, Element]]) -> Verdict | None:
+async def _check_lines(context: StepContext, target: Target, typed: Typed) -> None:
+    """Before the first field is touched, for a field that is in view by then."""
+    if typed.in_data:
+        look = await context.look()
+        with suppress(NotYet):
+            field = await find_field(context.view(look), target)
+            typed.check_lines(target.describe(), multiline=is_multiline(look, field))
+
+
+async def _changed_since(context: StepContext) -> Verdict | None:
     """A form may rewrite a field when the keyboard leaves it, or when another one changes."""
-    look = await context.look()
-    for label, typed, field in entered[:-1]:
-        if field.window is not None:
-            content = await read_field(look, field_now(look, field, field.window))
-            exact = (
-                content.method == "accessibility"
-                or not content.text
-                or _differs_plainly(content.text, typed.text)
-            )
-            verdict = compare(typed, content, f'Typed {typed.quote()} into "{label}"')
-            if exact and verdict.status == Status.FAILED:
-                return verdict
+    view, own = context.view(await context.look()), (context.place.path, context.place.turn)
+    for value in context.run.pending.form:
+        if value.key == own and (change := await value.changed(view)):
+            advice = "The field may limit or reformat its text, or depend on one that is filled after it."
+            return Verdict(Status.FAILED, f"Filled the form, but {change}.", "read_back_differs", advice)
     return None
-
-
-def _differs_plainly(seen: str, typed: str) -> bool:
-    """More than OCR's own slips."""
-    return seen.isascii() and typed.isascii() and len("".join(seen.split())) != len("".join(typed.split()))

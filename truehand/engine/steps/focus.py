@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from truehand.engine.input.focus import give_focus, named_window
 from truehand.engine.run.context import StepContext
-from truehand.engine.run.endings import Verdict
 from truehand.engine.spec.base import Text
 from truehand.engine.spec.step import Step
+from truehand.model.outcome import Verification
 from truehand.model.screen import Window
 from truehand.model.windows import window_name
 from truehand.observers.sight import Look
+from truehand.policies import proof
+from truehand.policies.proof import Verdict
 
 
 class Focus(Step, verb="focus"):
@@ -30,5 +32,5 @@ class Focus(Step, verb="focus"):
             return named_window(context, look, self.focus)
 
         window = await context.prepare(find)
-        await give_focus(context, window)
-        return Verdict.verified(f"{window_name(window)} has the focus.", "window", already=window.focused)
+        finding, message = await give_focus(context, window), f"{window_name(window)} has the focus."
+        return proof.of_state(finding, message, Verification(method="window"), already=window.focused)

@@ -13,7 +13,7 @@ from typing import Annotated, Any
 from pydantic import Field, PlainValidator, TypeAdapter, WithJsonSchema
 
 from truehand.engine.run.context import StepContext
-from truehand.engine.run.endings import Halted, Refusal, Verdict
+from truehand.engine.run.endings import Halted, Refusal
 from truehand.engine.run.resume import RESUMED
 from truehand.engine.run.step import run_steps
 from truehand.engine.run.trace import Trace
@@ -21,7 +21,7 @@ from truehand.engine.spec.base import Spec, Text, did_you_mean
 from truehand.engine.spec.step import Step, Steps
 from truehand.formats.data import read_rows
 from truehand.model.outcome import Json, Status, Verification
-from truehand.policies.verdict import Conclusion, conclude
+from truehand.policies.proof import Conclusion, Verdict, conclude
 
 Item = dict[str, str] | str
 _ITEMS: TypeAdapter[tuple[Item, ...]] = TypeAdapter(tuple[Item, ...], config={"coerce_numbers_to_str": True})

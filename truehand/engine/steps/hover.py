@@ -3,21 +3,22 @@
 from __future__ import annotations
 
 import asyncio
-from dataclasses import replace
 
 from truehand.actors.pointer import nudge
 from truehand.engine.input.pointer import Aimer
 from truehand.engine.locate.choose import find_one
 from truehand.engine.run.context import StepContext
-from truehand.engine.run.endings import Verdict
 from truehand.engine.screen.session import DesktopSession
 from truehand.engine.spec.step import Step
 from truehand.engine.spec.target import Target
 from truehand.model.geometry import Point
 from truehand.observers.sight import Look
+from truehand.policies.proof import Verdict
 
 
 class Hover(Step, verb="hover"):
+    sees_tooltips = True
+
     hover: Target
 
     @property
@@ -29,7 +30,6 @@ class Hover(Step, verb="hover"):
 
     async def perform(self, context: StepContext) -> Verdict:
         name = self.hover.describe()
-        context.scope = replace(context.scope, tooltips=True)
         aimer = Aimer(context, lambda view: find_one(view, self.hover), "hover over", name, activates=False)
 
         async def attempt(look: Look) -> None:

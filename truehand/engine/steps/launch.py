@@ -10,15 +10,19 @@ from pathlib import PurePath
 from truehand.actors.programs import resolve, start_program
 from truehand.engine.input.focus import give_focus
 from truehand.engine.run.context import StepContext
-from truehand.engine.run.endings import Verdict
-from truehand.engine.run.trace import now
+from truehand.engine.run.hold import Held, ReadBack, hold
 from truehand.engine.spec.base import Arguments, seconds_text
+from truehand.engine.spec.condition import Reading
 from truehand.engine.spec.step import Step
-from truehand.model.outcome import Status
+from truehand.model.outcome import Status, Verification
 from truehand.model.screen import Window, WindowKind
 from truehand.model.windows import is_named, window_name
 from truehand.observers import processes
 from truehand.observers.sight import Look
+from truehand.policies import proof
+from truehand.policies.proof import Claim, Verdict
+
+_BY_WINDOW = Verification(method="window")
 
 
 class Launch(Step, verb="launch"):
@@ -44,21 +48,18 @@ class Launch(Step, verb="launch"):
             else next((w for w in _main_windows(before) if self._runs(context, w, arguments)), None)
         )
         if running:
-            await give_focus(context, running)
-            return Verdict.verified(
-                f"{window_name(running)} was open already, and has the focus.", "window", already=True
-            )
+            message = f"{window_name(running)} was open already, and has the focus."
+            return proof.of_state(await give_focus(context, running), message, _BY_WINDOW, already=True)
         await context.begin()
         process = await asyncio.to_thread(start_program, self.launch, context.settings.base_dir)
         done = f"Started {self.launch[0]}"
         if before.snapshot.windows is None:
             return Verdict.sent(done)
         context.restart_clock()
-        window = await self._await_window(context, before, process)
-        if window is not None:
-            context.run.acted_on = (window, frozenset(each.id for each in before.stack))
-            context.confine_to(window)
-            return Verdict.verified(f"{done}; {window_name(window)} opened.", "window")
+        held = await self._await_window(context, before, process)
+        if held.finding.held:
+            context.opened(window := held.reading.memory, before)
+            return proof.of_state(held.finding, f"{done}; {window_name(window)} opened.", _BY_WINDOW)
         if process.poll():
             message = f"{done}, but it ended with code {process.returncode}."
             return Verdict(Status.FAILED, message, "program_failed", "Start it in a terminal to see why.")
@@ -91,36 +92,36 @@ class Launch(Step, verb="launch"):
 
     async def _await_window(
         self, context: StepContext, before: Look, process: subprocess.Popen[bytes]
-    ) -> Window | None:
+    ) -> Held:
         """A program that hands over to its running twin shows a new window or title there."""
-        seen: dict[int, float] = {}
-        while True:
-            await context.take_turn()
-            overdue, look = now() >= context.deadline, await context.look()
-            for window in _main_windows(look):
-                old = before.window(window.id)
-                ours = self._is_its_app(window) or bool(
-                    window.pid and processes.descends_from(window.pid, process.pid)
-                )
-                named = (
-                    is_named(window, [self.window])
-                    if self.window
-                    else ours or bool(context.scope.name and is_named(window, [context.scope.name]))
-                )
-                new = old is None or (old.title != window.title and process.poll() == 0)
-                if (
-                    window.visible
-                    and new
-                    and named
-                    and look.time - seen.setdefault(window.id, look.time) >= context.hold
-                ):
-                    return window
+        last: Window | None = None
+
+        def is_it(window: Window) -> bool:
+            old, name = before.window(window.id), context.scope.name
+            ours = self._is_its_app(window) or bool(
+                window.pid and processes.descends_from(window.pid, process.pid)
+            )
+            named = (
+                is_named(window, [self.window])
+                if self.window
+                else ours or bool(name and is_named(window, [name]))
+            )
+            new = old is None or (old.title != window.title and process.poll() == 0)
+            return window.visible and new and named
+
+        async def read(look: Look | None) -> Reading:
+            nonlocal last
+            found = {window.id: window for window in _main_windows(look or before) if is_it(window)}
+            if last and last.id not in found:  # Another one must stay for a hold of its own.
+                last = None
+                return Reading(False, "window")
+            last = found[last.id] if last else next(iter(found.values()), None)
             gave_up = process.poll() is not None and (process.returncode != 0 or bool(self.expect))
-            if (overdue or gave_up) and not any(look.window(window_id) for window_id in seen):
-                return None
-            if now() >= context.deadline + context.hold + 1:
-                return None
-            await context.desk.stream.after(look.snapshot, 0.1)
+            if last is None and gave_up:
+                context.extend_clock(-context.timeout)
+            return Reading(last is not None, "window", memory=last)
+
+        return await hold(context, Claim(context.hold), ReadBack(read))
 
 
 def _main_windows(look: Look) -> list[Window]:

@@ -9,7 +9,7 @@ from pydantic import AfterValidator, Field
 
 from truehand.engine.input.focus import keyboard_window
 from truehand.engine.run.context import StepContext
-from truehand.engine.run.endings import NotYet, Verdict
+from truehand.engine.run.endings import NotYet
 from truehand.engine.run.judging import come_to_rest
 from truehand.engine.spec.base import OneOrMany
 from truehand.engine.spec.step import Step
@@ -20,6 +20,7 @@ from truehand.model.windows import real_id, window_name
 from truehand.observers import inferred_windows
 from truehand.observers.sight import Look
 from truehand.policies.labels import first_word_in
+from truehand.policies.proof import Verdict
 from truehand.policies.templates import placeholders
 
 

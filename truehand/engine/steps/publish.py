@@ -8,9 +8,11 @@ from pydantic import Field
 
 from truehand.engine.guards import permission
 from truehand.engine.run.context import StepContext
-from truehand.engine.run.endings import Verdict
 from truehand.engine.spec.base import Text
 from truehand.engine.spec.step import Step
+from truehand.model.outcome import Verification
+from truehand.policies import proof
+from truehand.policies.proof import Verdict
 
 
 class Publish(Step, verb="publish"):
@@ -27,4 +29,6 @@ class Publish(Step, verb="publish"):
         await permission.clear_effect(context, None, self.summary(), None)
         data = {"text": self.data} if isinstance(self.data, str) else dict(self.data)
         context.run.services.emit("message", data, self.publish, context.run_id)
-        return Verdict.verified(f"Put the message {self.publish} on the bus.", "bus")
+        return proof.of_state(
+            proof.at_once(True), f"Put the message {self.publish} on the bus.", Verification(method="bus")
+        )

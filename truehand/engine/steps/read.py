@@ -2,27 +2,30 @@
 
 from __future__ import annotations
 
-import asyncio
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from pydantic import Field
 
 from truehand.engine.input.focus import reveal
+from truehand.engine.input.read_back import read_back
 from truehand.engine.locate import match
 from truehand.engine.locate.choose import find_one
 from truehand.engine.locate.fields import Content, find_field, read_field
 from truehand.engine.run.context import StepContext
-from truehand.engine.run.endings import NotYet, Refusal, Verdict
+from truehand.engine.run.endings import NotYet, Refusal
 from truehand.engine.screen.view import View
 from truehand.engine.spec.base import Text
 from truehand.engine.spec.step import Step
 from truehand.engine.spec.target import Target
-from truehand.model.outcome import Status
+from truehand.model.outcome import Status, Verification
 from truehand.model.screen import Element
 from truehand.observers.controls.fusion import is_field
 from truehand.observers.sight import Look
+from truehand.policies import proof
 from truehand.policies.layout import gap, same_row
+from truehand.policies.proof import Finding, Verdict
 
 
 class Read(Step, verb="read"):
@@ -38,29 +41,29 @@ class Read(Step, verb="read"):
         return f"read {self.read.describe()} as {self.as_}"
 
     async def perform(self, context: StepContext) -> Verdict:
-        async def attempt(look: Look) -> Content:
+        async def attempt(look: Look) -> tuple[Finding, Content]:
             try:
                 first = await self._content(context, look)
             except NotYet:
                 await reveal(context, look)
                 raise
-            await asyncio.sleep(context.hold)
-            if (await self._content(context, await context.look())).text != first.text:
+            read = partial(self._content, context)
+            finding, content = await read_back(context, read, lambda text: text == first.text, patience=0.0)
+            if not finding.held:
                 raise NotYet("moving", f"{self.read.describe()} keeps changing.", passing=True)
-            return first
+            return finding, content
 
-        content = await context.prepare(attempt)
-        text = context.run.stored[self.as_] = content.text or ""
-        status = Verdict.verified(
-            f'Read "{text}" as {self.as_}.', content.method, seen=text, confidence=content.confidence
-        )
-        return replace(status, status=Status.SKIPPED, reason="dry_run") if context.dry_run else status
+        finding, content = await context.prepare(attempt)
+        context.store(self.as_, text := content.text or "")
+        read = Verification(method=content.method, confidence=content.confidence, seen=text)
+        verdict = proof.of_state(finding, f'Read "{text}" as {self.as_}.', read)
+        return replace(verdict, status=Status.SKIPPED, reason="dry_run") if context.dry_run else verdict
 
     async def _content(self, context: StepContext, look: Look) -> Content:
         element, is_a_field = await self._locate(context.view(look))
         if element.window and context.run.services.redactor.is_sensitive(look, element.window):
             raise Refusal("sensitive_window", "That window is marked sensitive, and is never read.")
-        context.trace.target = context.trace.sightings(look, [element])[0]
+        context.trace.aimed_at(look, element)
         if is_a_field:
             content = await read_field(look, element)
         else:

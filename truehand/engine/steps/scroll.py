@@ -9,11 +9,12 @@ from pydantic import Field
 from truehand.engine.input.scroll import Wheel, middle_of_scope
 from truehand.engine.locate.choose import find_one
 from truehand.engine.run.context import StepContext
-from truehand.engine.run.endings import Verdict
 from truehand.engine.spec.condition import AnyCondition
 from truehand.engine.spec.step import Step
 from truehand.engine.spec.target import Target
-from truehand.model.outcome import Status
+from truehand.model.outcome import Status, Verification
+from truehand.policies import proof
+from truehand.policies.proof import Verdict
 
 
 class Scroll(Step, verb="scroll"):
@@ -39,13 +40,13 @@ class Scroll(Step, verb="scroll"):
             return Verdict.sent(f"Scrolled {self.scroll}")
         wanted = self.until.describe()
         found, turns = await wheel.seek(self.until, self.limit)
-        if not found and self.amount > 1:
+        if not found.held and self.amount > 1:
             # One turn can carry a short list past the very row.
             wheel.reverse()
             found, _ = await wheel.seek(self.until, turns * self.amount)
-        if found:
+        if found.held:
             message = f"Scrolled {self.scroll} until {wanted}." if turns else f"{wanted} is already in view."
-            return Verdict.verified(message, "ocr", already=not turns)
+            return proof.of_state(found, message, Verification(method="ocr"), already=not turns)
         reach = f"{self.limit} times" if turns == self.limit else "to the end"
         advice = "Check the label, or name the list with `over`."
         return Verdict(

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from pydantic import Field
 
-from truehand.engine.input.widgets import pick, pick_in_place
+from truehand.engine.input.drop_down import pick
+from truehand.engine.input.tick_box import pick_in_place
 from truehand.engine.run.context import StepContext
-from truehand.engine.run.endings import Verdict
 from truehand.engine.spec.step import Step
 from truehand.engine.spec.target import Target
+from truehand.policies.proof import Verdict
 
 
 class Select(Step, verb="select"):

@@ -8,13 +8,14 @@ from pydantic import model_validator
 
 from truehand.engine.guards.secrets import Secret, TextOrSecret
 from truehand.engine.input.caret import CaretTyping
-from truehand.engine.input.typing import Typed, enter
+from truehand.engine.input.text import Typed
+from truehand.engine.input.typing import FieldTyping
 from truehand.engine.run.context import StepContext
-from truehand.engine.run.endings import Verdict
 from truehand.engine.spec.base import reject
 from truehand.engine.spec.step import Step
 from truehand.engine.spec.target import Target
 from truehand.model.outcome import Status
+from truehand.policies.proof import Verdict
 
 
 class Type(Step, verb="type"):
@@ -35,16 +36,14 @@ class Type(Step, verb="type"):
 
     def summary(self) -> str:
         text = (
-            f'the secret "{self.type.secret}"'
-            if isinstance(self.type, Secret)
-            else Typed(self.type, False).quote()
+            f'the secret "{self.type.secret}"' if isinstance(self.type, Secret) else Typed(self.type).quote()
         )
         return f"type {text}" + (f" into {self.into.describe()}" if self.into else "")
 
     async def perform(self, context: StepContext) -> Verdict:
-        typed = Typed.of(context, self.type)
+        typed = Typed.of(context, self.type, vars(context.written)["type"])
         if self.into is not None:
-            return (await enter(context, self.into, typed))[0]
+            return await FieldTyping(context, self.into, typed).run()
         if not typed.text:
             return Verdict(Status.SKIPPED, "There was nothing to type.", "empty")
         return await CaretTyping(context, typed).run()

@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, ClassVar
 
 from truehand.actors import files
 from truehand.engine.run import file_work
-from truehand.engine.run.endings import Refusal, Verdict
+from truehand.engine.run.endings import Refusal
 from truehand.engine.spec.base import Text
 from truehand.engine.spec.step import Step
 from truehand.model.outcome import Status, Verification
+from truehand.policies.proof import Verdict
 
 if TYPE_CHECKING:
     from truehand.engine.run.context import StepContext

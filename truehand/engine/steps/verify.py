@@ -8,12 +8,13 @@ from dataclasses import replace
 from truehand.engine.conditions.file import File
 from truehand.engine.run import judging
 from truehand.engine.run.context import StepContext
-from truehand.engine.run.endings import Refusal, StepEnded, Verdict
+from truehand.engine.run.endings import Refusal, StepEnded
 from truehand.engine.run.unproven import KEPT, KEPT_SECONDS, Unsettled
 from truehand.engine.run.watch import Watch
 from truehand.engine.spec.condition import AnyCondition, Condition
 from truehand.engine.spec.step import Step
 from truehand.model.outcome import Status
+from truehand.policies.proof import Verdict
 
 _STILL_OPEN = "The action is still unverified. It may have happened, so do not repeat it."
 
@@ -31,20 +32,19 @@ class Verify(Step, verb="verify"):
             return Verdict(Status.SKIPPED, f"Would {self.summary()}.", "dry_run")
         action = await _action_of(context)
         _check_attributable(action, self.verify)
-        context.scope = action.scope
-        context.trace.window, context.pointer_used = action.window, action.pointer_used
-        watch = context.asking = await _as_before(context, action, self.verify)
+        context.take_over(action)
+        context.ask(watch := await _as_before(context, action, self.verify))
         if watch.first and watch.first.answer is not False:
             was = "was already true" if watch.first.answer else f"could not be read ({watch.first.seen})"
             message = f"{self.verify.describe()} {was} before {action.summary}, so it proves nothing."
             raise _unsettled("already_true" if watch.first.answer else "expectation_unknown", message)
-        context.fail_if = await _as_before(context, action, self.fail_if) if self.fail_if else action.fail_if
+        fail_if = await _as_before(context, action, self.fail_if) if self.fail_if else action.fail_if
         context.restart_clock()
-        judgement = await judging.await_condition(context, watch, must_be_new=True)
-        verdict = judging.verdict_of(context, watch, judgement, f"Looked again after {action.summary}")
-        if judgement.met:
+        done = f"Looked again after {action.summary}"
+        verdict = await judging.await_condition(context, watch, done, fail_if=fail_if, run_id=action.run_id)
+        if verdict.status.good:
             context.run.services.unproven.rut.leave()
-        if judgement.met and action.stopped_short:
+        if verdict.status.good and action.stopped_short:
             rest = "That settles this one step. Its run stopped there, and any later steps were not done."
             return replace(verdict, message=f"{verdict.message} {rest}")
         return replace(verdict, suggestion=_STILL_OPEN) if verdict.status == Status.UNVERIFIED else verdict
@@ -81,7 +81,7 @@ def _check_attributable(action: Unsettled, condition: Condition) -> None:
 
 
 async def _as_before(context: StepContext, action: Unsettled, condition: Condition) -> Watch:
-    watch = Watch(condition, action.scope, proving=True)
+    watch = Watch(condition, action.scope, proving=True, since=action.since)
     await watch.read(replace(context.view(action.before), moment_ns=action.sent_ns))
     return watch
 

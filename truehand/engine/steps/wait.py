@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from truehand.engine.run import vouching
 from truehand.engine.run.context import StepContext
-from truehand.engine.run.endings import Verdict
 from truehand.engine.run.waiting import wait_for
 from truehand.engine.spec.condition import AnyCondition, Condition
 from truehand.engine.spec.step import Step
 from truehand.model.outcome import Status
+from truehand.policies.proof import Verdict
 
 
 class _Waiting(Step):
@@ -37,9 +38,12 @@ class Checkpoint(_Waiting, verb="checkpoint"):
 
     async def perform(self, context: StepContext) -> Verdict:
         verdict = await super().perform(context)
-        if verdict.status == Status.VERIFIED and context.run.unchecked and not verdict.vouches:
-            message = f"{self.awaited.describe()} was true all along, so it proves no input before it."
-            return Verdict(
-                Status.UNVERIFIED, message, "checkpoint_not_proven", "Check something that the input changes."
-            )
-        return verdict
+        if verdict.status != Status.VERIFIED or not context.run.pending.unchecked:
+            return verdict
+        why = await vouching.doubt(context, verdict) if verdict.vouches else "it was true all along"
+        if why is None:
+            return verdict
+        message = f"{self.awaited.describe()} does not prove all the input before it: {why}."
+        return Verdict(
+            Status.UNVERIFIED, message, "checkpoint_not_proven", "Check something that the input changes."
+        )

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from truehand.engine.run.endings import Declined, Verdict
+from truehand.engine.run.endings import Declined
 from truehand.goals import library
 from truehand.goals.effort import Effort
 from truehand.goals.everyday import programs
@@ -21,6 +21,7 @@ from truehand.goals.scenes import observe, off_limits
 from truehand.goals.words import quotes
 from truehand.model.outcome import Json, Status, StepResult
 from truehand.model.text import label_key, plain
+from truehand.policies.proof import Verdict
 
 _SUBMITTING = ("submit", "send", "save", "ok", "提交", "发送", "保存", "确定")
 _OPENED_BY_ONE_CLICK = ("menu", "menuitem", "tab", "button", "link")
@@ -68,9 +69,7 @@ async def run_errands(effort: Effort, errands: Sequence[Errand]) -> Verdict:
     verdict = effort.as_a_job(aside)
     if verdict.reason == "not_found" and errand.verb != "archive" and effort.model is None:
         verdict = replace(verdict, suggestion=f"{verdict.suggestion} {_MORE_THAN_A_NAME}")
-    masked = any(
-        r.action in ("type", "fill") and r.verification.method == "later_step" for r in effort.results
-    )
+    masked = any(r.action in ("type", "fill") and r.assumed for r in effort.results)
     if verdict.status == Status.VERIFIED and masked:
         effort.record["not_saved"] = "It types what cannot be read back, which may be a password."
     elif verdict.status == Status.VERIFIED:

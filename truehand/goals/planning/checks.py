@@ -13,15 +13,11 @@ from truehand.goals.words import Demands, mentions, quotes, terms
 from truehand.model.errors import BadInput
 from truehand.model.outcome import Json
 from truehand.model.text import label_key
+from truehand.policies.wording import complains
 
 STATES = ("field", "checked", "unchecked")
 """What Truehand itself sets. It shows that a form is filled in, never that the program acted on it."""
 
-TROUBLE = re.compile(
-    r"(?i)\b(?:error|fail\w*|cannot|can't|could not|couldn't|unable|invalid|denied|declined|locked|required"
-    r"|missing|wrong|incorrect|unsuccessful|not \w+(?:ed|sent|paid))\b|错误|失败|无法|不能|无效|拒绝|锁定"
-    r"|必填|未能"
-)
 NOT_YET = re.compile(
     r"(?i)[?？]|\b(?:will|to|would|can|may) be\b|\b(?:if|when|once|draft|pending)\b|将|是否|吗|草稿"
 )
@@ -97,7 +93,7 @@ def is_tied(check: Check, goal: str, demands: Demands) -> bool:
         lists_it = deed.intersection(("create", "rename")) and any(
             quotes(target, value) for value in demands.values
         )
-        return bool(says_so or lists_it) and not (TROUBLE.search(target) or NOT_YET.search(target))
+        return bool(says_so or lists_it) and not (complains(target) or NOT_YET.search(target))
     return kind == "confirmed"
 
 

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import asyncio
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
-from truehand.engine.run.endings import Declined, Verdict
+from truehand.engine.run.endings import Declined
 from truehand.engine.run.watch import Watch
 from truehand.goals.effort import Effort
 from truehand.goals.models.client import Model
@@ -23,7 +23,8 @@ from truehand.goals.verifier.case import Scene
 from truehand.goals.words import demands_of
 from truehand.model.errors import BadInput
 from truehand.model.frame import Pixels
-from truehand.model.outcome import Json, Status
+from truehand.model.outcome import Json, Status, Verification
+from truehand.policies.proof import Verdict, at_once, of_state
 
 _PLAN_ATTEMPTS, _RECOVERIES, _REVIEW_EVERY = 3, 2, 5
 _ASK_AFTER, _SEARCH_AFTER, _GIVE_UP_AFTER = 1, 2, 5
@@ -251,8 +252,9 @@ class Planner:
                 effort.mark(index, True)
         await saving.save(effort, self._tracker, self._proof)
         seen = (result and result.verification.seen) or self._proof.describe()
-        verdict = Verdict.verified(f"Reached the goal in {len(self._tracker.deeds)} actions; {seen}.", "ocr")
-        return replace(verdict, verification=result.verification) if result else verdict
+        message = f"Reached the goal in {len(self._tracker.deeds)} actions; {seen}."
+        read = result.verification if result else Verification(method="ocr")
+        return of_state(at_once(self._proof.objection() is None), message, read)
 
     async def _picture(self) -> Pixels | None:
         if not (self._seen and self._model.settings.vision):

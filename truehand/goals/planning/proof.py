@@ -27,6 +27,7 @@ from truehand.model.text import label_key
 from truehand.observers.controls.fusion import is_field
 from truehand.observers.sight import Look
 from truehand.policies.labels import has_part
+from truehand.policies.wording import complains
 
 _CONTROLS = ("button", "menu", "menuitem", "tab", "link")
 _BACKING_OUT = ("cancel", "no", "取消", "否")
@@ -171,7 +172,7 @@ class Proof:
         asking = window.kind == WindowKind.DIALOG and any(
             label_key(each.text) in _BACKING_OUT for each in await look.elements([window])
         )
-        if asking or checks.NOT_YET.search(text) or checks.TROUBLE.search(text):
+        if asking or checks.NOT_YET.search(text) or complains(text):
             return f'"{text}" is a question or a complaint, not a confirmation.'
         return None
 
@@ -215,9 +216,7 @@ class Proof:
         if tracker.wrong_values:
             return next(iter(tracker.wrong_values.values()))
         end = max(map(deeds.index, triggers))
-        if complaint := next(
-            (text for d in deeds[end:] for text in d.appeared if checks.TROUBLE.search(text)), None
-        ):
+        if complaint := next((text for d in deeds[end:] for text in d.appeared if complains(text)), None):
             return f'The program says "{complaint}".'
         counted = deeds[: end + 1] if self._demands.deeds else deeds
         own = self.parts[0].kind == "own"
@@ -230,11 +229,7 @@ class Proof:
         for deed in (each for each in deeds if each.attempt.status != "refused"):
             standing |= deed.entered
             used.append(deed.about)
-            if (
-                deed.attempt.commits
-                and deed.attempt.changed
-                and not checks.TROUBLE.search(" ".join(deed.appeared))
-            ):
+            if deed.attempt.commits and deed.attempt.changed and not complains(" ".join(deed.appeared)):
                 used += standing.values()
         files = [self._effort.context.path(p.written["file"]) for p in self.parts if "file" in p.written]
         said = " ".join([*used, *standing.values(), *(file.name for file in files)])
@@ -255,7 +250,7 @@ class Proof:
             answers = [text for d in effective[max(position - 1, 0) :] for text in d.appeared]
             confirmed = any(
                 re.search(checks.success_pattern(words), text)
-                and not (checks.TROUBLE.search(text) or checks.NOT_YET.search(text))
+                and not (complains(text) or checks.NOT_YET.search(text))
                 for text in answers
             )
             wrote = any(p.kind == "file" and p.earned_by for p in self.parts) and words & {

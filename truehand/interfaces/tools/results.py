@@ -6,7 +6,7 @@ from truehand.interfaces.tools.observing import quoted
 from truehand.model.errors import BadInput, DisplayUnavailable, TruehandError
 from truehand.model.outcome import Changes, Json, Outcome, Status, StepResult, Verification
 from truehand.model.serial import to_json
-from truehand.policies.verdict import UNCHECKED
+from truehand.policies.proof import UNCHECKED
 
 _FOR_PEOPLE = ("timings", "delays", "pictures", "picture_boxes", "started_at", "line")
 _LINES_SHOWN = 60

@@ -6,9 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from truehand.model.outcome import Status, StepResult
-
-UNCHECKED = "no_expectation"
-"""The reason of an input that waits for a later condition to vouch for it."""
+from truehand.policies.proof.verdict import UNCHECKED
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,13 +54,17 @@ def conclude(results: Sequence[StepResult], *, interrupted: bool = False) -> Con
         last_result = results[-1] if results else None
         message = " ".join(result.message for result in results[:5]) or "There was nothing to do."
         return conclusion(Status.SKIPPED, last_result.reason if last_result else None, message)
-    skipped = len(results) - len(verified)
-    count = (
-        f"{len(verified)} verified, {skipped} skipped. "
-        if skipped
-        else f"All {len(verified)} steps verified. "
+    assumed = sum(result.assumed for result in verified)
+    counts = {
+        "verified": len(verified) - assumed,
+        "assumed from a later check": assumed,
+        "skipped": len(results) - len(verified),
+    }
+    tally = ", ".join(f"{count} {word}" for word, count in counts.items() if count)
+    tally = f"All {len(results)} steps verified" if counts["verified"] == len(results) else tally
+    return conclusion(
+        Status.VERIFIED, None, (f"{tally}. " if len(results) > 1 else "") + verified[-1].message
     )
-    return conclusion(Status.VERIFIED, None, (count if len(results) > 1 else "") + verified[-1].message)
 
 
 def _without_attempts(results: Sequence[StepResult]) -> Sequence[StepResult]:

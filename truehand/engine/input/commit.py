@@ -1,0 +1,60 @@
+"""Whether to leave a field before reading it. Many programs take, correct or drop its text only then."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from truehand.engine.input.pointer import Aim
+from truehand.engine.locate.match import find_all
+from truehand.engine.run.context import StepContext
+from truehand.engine.run.endings import NotYet, Refusal
+from truehand.engine.spec.target import Target
+from truehand.model.geometry import Rect
+from truehand.model.screen import Element, WindowKind
+from truehand.model.text import label_key
+from truehand.observers.sight import Look
+
+
+def is_multiline(look: Look, field: Element) -> bool:
+    """Without a tree, a field is taken to be so if it has room for three lines as high as its label."""
+    if field.node or field.window is None:
+        return field.node is not None and "multiline" in field.node.states
+    labels = [e.rect.height for e in look.already_read([field.window]) if e.text == field.text]
+    return bool(labels) and field.rect.height >= 3.5 * max(*labels, 12)
+
+
+def suggests(aim: Aim, look: Look) -> bool:
+    """Whether a list has opened under the field, which leaving it would close or choose from."""
+    own = (w for w in look.stack if w.client == aim.window.client and not aim.look.window(w.id))
+    if any(window.kind in (WindowKind.MENU, WindowKind.TOOLTIP) for window in own):
+        return True
+    field = aim.element.rect
+    below = Rect(field.x, field.bottom + 6, field.width, min(field.height, 40))
+    return any(box.height > 4 for box in look.frame.changes_since(aim.look.frame, look.pixels(below)))
+
+
+async def next_click_passes_list(context: StepContext, before: Look) -> bool:
+    """Whether the job goes on to something that was there before the list, and so does not choose from it."""
+    step = next((step for step in context.place.following if step.sends_input or step.holds_steps), None)
+    step = step and step.expanded(context.variables)
+    target = step and vars(step).get("click")
+    if step is None or not isinstance(target, Target):
+        return False
+    try:
+        return bool(await find_all(context.view(before).named(step.window), target))
+    except (NotYet, Refusal):
+        return False
+
+
+async def became_a_chip(aim: Aim, look: Look, text: str) -> bool:
+    """A field of recipients or tags empties itself, and shows the text in a label of its own."""
+    window, field = look.window(aim.window.id), aim.element.rect
+    near = field.grown(field.width, field.height)
+
+    def labels(elements: Sequence[Element]) -> set[str]:
+        shown = (e.text for e in elements if e.source != "accessibility" and near.overlaps(e.rect))
+        return {label for label in shown if label_key(label).strip("×x✕ ") == label_key(text).strip("×x✕ ")}
+
+    if window is None or not text.strip():
+        return False
+    return bool(labels(await look.elements([window])) - labels(aim.look.already_read([aim.window])))

@@ -1,0 +1,97 @@
+"""Notes the values that were set, so that they are read again before an input that may submit them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+
+from truehand.engine.input.text import Typed
+from truehand.engine.locate.fields import Content, find_field, read_field
+from truehand.engine.run.context import StepContext
+from truehand.engine.run.endings import NotYet
+from truehand.engine.run.inputs import programs_of
+from truehand.engine.run.pending import FormValue
+from truehand.engine.screen.view import View
+from truehand.engine.spec.target import Target
+from truehand.model.screen import Element
+from truehand.observers.resemblance import same_but_for_caret, same_shape
+from truehand.observers.sight import Look
+from truehand.policies.values import same_value
+
+
+def remember(
+    context: StepContext,
+    control: Element,
+    changed: Callable[[View], Awaitable[str | None]],
+    *,
+    provisional: bool = False,
+) -> None:
+    seen, scope = context.run.last_seen, context.scope
+    programs = programs_of(seen[0].stack if seen else (), control.window)
+    value = FormValue(
+        (context.place.path, context.place.turn),
+        programs,
+        control,
+        lambda view: changed(replace(view, scope=scope)),
+        provisional,
+    )
+    context.run.pending.enter(value)
+
+
+def remember_field(
+    context: StepContext,
+    target: Target,
+    field: Element,
+    typed: Typed,
+    *,
+    fits: Callable[[str], bool] | None = None,
+    provisional: bool = False,
+) -> None:
+    """The last look shows the field with its right value."""
+    assert context.run.last_seen is not None
+    then = context.run.last_seen[0]
+    right = fits or (lambda text: same_value(typed.text, text))
+
+    async def changed(view: View) -> str | None:
+        content = await _read_again(view, target, field, then, typed.text)
+        if content is None or content.text is None or right(content.text):
+            return None
+        shown = "something else" if typed.secret else typed.quote(content.text)
+        return f"{target.describe()} now holds {shown} in place of {typed.quote()}"
+
+    remember(context, field, changed, provisional=provisional)
+
+
+async def _read_again(view: View, target: Target, field: Element, then: Look, text: str) -> Content | None:
+    """None if nothing shows a change."""
+    look = view.look
+    window = look.window(field.window.id) if field.window else None
+    if window is None:
+        return None
+    if field.node:
+        content = await read_field(look, replace(field, window=window))
+        if content.method == "accessibility":
+            return content
+    box = look.pixels(field.rect.grown(-3))
+    if look.frame.box != then.frame.box or same_but_for_caret(then.frame, look.frame, box):
+        return None
+    try:
+        current = await find_field(view, target)
+    except NotYet:
+        return None
+    content = await read_field(look, current)
+    if content.text is None or abs(current.rect.height - field.rect.height) > field.rect.height // 4:
+        return None
+    # OCR has slips of its own, so a difference needs more than its word.
+    stayed = look.pixels(current.rect).grown(3).encloses(box)
+    if stayed and (await read_field(then, replace(field, node=None))).text == content.text:
+        return None
+    reshaped = stayed and not same_shape(then.frame, look.frame, box)
+    return content if reshaped or _differs_plainly(content.text, text) else None
+
+
+def _differs_plainly(seen: str, typed: str) -> bool:
+    seen, typed = "".join(seen.split()), "".join(typed.split())
+    numbers = not re.search(r"[^\W\d]", seen + typed) and re.findall(r"\d", seen) != re.findall(r"\d", typed)
+    return not seen or numbers or (seen.isascii() and typed.isascii() and len(seen) != len(typed))

@@ -1,0 +1,74 @@
+"""What a run has sent and not yet settled: inputs that wait for a later check, and values in a form."""
+
+from __future__ import annotations
+
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, field
+
+from truehand.engine.run.watch import Watch
+from truehand.engine.screen.view import View
+from truehand.model.geometry import Rect
+from truehand.model.screen import Element, Window, WindowId
+from truehand.observers.sight import Look
+from truehand.policies.attribution import Unchecked
+from truehand.policies.proof.events import Programs
+
+StepKey = tuple[str, tuple[int, ...]]
+
+
+@dataclass(slots=True, eq=False)
+class Scenery:
+    """The screen round an input, kept until the next one."""
+
+    before: Look
+    after: Look
+    window: Window
+    pressed: Element | None
+    """What was clicked or dragged."""
+    sets_value: bool
+    moving: Sequence[Rect]
+    """What was animated beforehand."""
+
+
+@dataclass(slots=True, eq=False)
+class UncheckedInput:
+    key: StepKey
+    sent: float
+    facts: Unchecked
+    waits: list[Watch]
+    """Coming `wait` conditions, as they stood before it."""
+    scenery: Scenery | None
+    opened: set[WindowId] = field(default_factory=set)
+    latest: bool = True
+    """Nothing has been sent since."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class FormValue:
+    """A value that was set and read back."""
+
+    key: StepKey
+    programs: Programs
+    control: Element
+    changed: Callable[[View], Awaitable[str | None]]
+    """A clause that says what it has become, if it can be seen to be something else now."""
+    provisional: bool = False
+    """The job's next choice may rightly change it, as a suggestion does a text, or a row "Select all"."""
+
+
+@dataclass(slots=True)
+class Pending:
+    unchecked: list[UncheckedInput] = field(default_factory=list)
+    armed: list[Watch] = field(default_factory=list)
+    """The `wait` conditions that directly follow the last unchecked input."""
+    form: list[FormValue] = field(default_factory=list)
+
+    def enter(self, value: FormValue) -> None:
+        self.form = [*(each for each in self.form if not _same_control(each.control, value.control)), value]
+
+
+def _same_control(one: Element, other: Element) -> bool:
+    if one.node and other.node:
+        return one.node.ref == other.node.ref
+    same_window = (one.window and one.window.id) == (other.window and other.window.id)
+    return same_window and (one.rect.contains(other.rect.center) or one.text == other.text)

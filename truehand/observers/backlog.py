@@ -1,0 +1,87 @@
+"""Pictures that were taken while their reader was busy, so that a short message is not missed."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager, suppress
+
+from truehand.model.errors import DisplayUnavailable
+from truehand.model.geometry import PixelBox
+from truehand.observers.difference import same_pixels
+from truehand.observers.stream import FrameStream, Snapshot
+
+_TICK = 0.1
+_MOST = 24
+
+
+class Backlog:
+    """`span` is how long a thing must stay to matter. After each change, pictures are taken for that long."""
+
+    def __init__(self, stream: FrameStream, span: float) -> None:
+        self._stream, self._span = stream, span
+        self._waiting: list[Snapshot] = []
+        self._news = asyncio.Event()
+
+    @asynccontextmanager
+    async def gathering(self, first: Snapshot) -> AsyncIterator[None]:
+        task = asyncio.create_task(self._gather(first))
+        try:
+            yield
+        finally:
+            task.cancel()
+
+    async def after(self, last: Snapshot, until: float, watched: Sequence[PixelBox] | None) -> Snapshot:
+        """The next picture worth reading, or a fresh one at `until`.
+
+        `watched` are the places of something that is being held, which any change there may end.
+        """
+        with suppress(TimeoutError):
+            async with asyncio.timeout_at(until):
+                while (chosen := self._choose(last, until, watched)) is None:
+                    self._news.clear()
+                    await self._news.wait()
+                return chosen
+        return self._choose(last, until, watched) or await self._stream.fresh()
+
+    def _choose(self, last: Snapshot, until: float, watched: Sequence[PixelBox] | None) -> Snapshot | None:
+        waiting = self._waiting = [each for each in self._waiting if each.frame.time > last.frame.time]
+        for each in waiting:
+            if each.windows != last.windows or (each is waiting[-1] and not _same(each, last)):
+                return each
+            if watched is None:
+                worth = self._brings_something_lasting(each, last) or each is waiting[-1]
+                if worth and (each.frame.time >= until or not _same(each, last)):
+                    return each
+            elif each.frame.time >= until or any(each.frame.changes_since(last.frame, b) for b in watched):
+                return each
+        return None
+
+    def _brings_something_lasting(self, each: Snapshot, last: Snapshot) -> bool:
+        within = [later for later in self._waiting if later.frame.time <= each.frame.time + self._span]
+        changes = each.frame.changes_since(last.frame)
+        return any(not within[-1].frame.changes_since(each.frame, box) for box in changes)
+
+    async def _gather(self, last: Snapshot) -> None:
+        clock, changed_at = asyncio.get_running_loop().time, last.frame.time
+        with suppress(DisplayUnavailable):  # The reader's own next picture says so.
+            while True:
+                left = changed_at + self._span - last.frame.time
+                rest = min(_TICK, changed_at + self._span - clock()) if left > 0 else None
+                newest = await self._stream.after(last, rest)
+                changed_at = changed_at if _same(newest, last) else newest.frame.time
+                self._keep(last := newest)
+
+    def _keep(self, snapshot: Snapshot) -> None:
+        waiting = self._waiting
+        if len(waiting) > 1 and _same(waiting[-2], waiting[-1]) and _same(waiting[-1], snapshot):
+            waiting.pop()
+        waiting.append(snapshot)
+        if len(waiting) > _MOST:
+            gaps = {n: waiting[n + 1].frame.time - waiting[n - 1].frame.time for n in range(1, _MOST)}
+            del waiting[min(gaps, key=gaps.__getitem__)]
+        self._news.set()
+
+
+def _same(one: Snapshot, other: Snapshot) -> bool:
+    return one.windows == other.windows and same_pixels(one.frame, other.frame)
