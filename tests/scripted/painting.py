@@ -100,7 +100,10 @@ class Painting:
                 self._fill(Rect(x + 5, y + 5, 4, 4), _BLACK)
             self._write(control, control.text, x + 22, y)
         elif control.role == "button":
-            self._box(rect, (216, 216, 216), _BORDER)
+            self._box(
+                rect,
+                *(((226, 216, 210), _BLUE) if control.window.ringed is control else ((216,) * 3, _BORDER)),
+            )
             self._write(control, control.text, x + 16, y + 8)
         elif control.role == "dialog":
             self._box(rect, _WHITE, _BORDER)

@@ -38,6 +38,7 @@ class Ports:
         self.held: str | None = None
         self.on_call: Callable[[str], object] = lambda _: None
         """Told of each capture, reading and gesture just before it happens."""
+        self.reading_takes = 0.0
         self._hovered: Control | None = None
         self._frame: Frame | None = None
         self.painted: dict[int, tuple[Frame, list[TextLine]]] = {}
@@ -53,6 +54,10 @@ class Ports:
 
     def person_presses(self, key: str) -> None:
         self._person.put_nowait(PersonInput("key", key))
+
+    def person_clicks(self, control: Control) -> None:
+        self._person.put_nowait(PersonInput("button", position=control.rect.center, button="left"))
+        control.activate()
 
     def person_moves(self, x: int, y: int) -> None:
         self._point_at(Point(x, y))
@@ -244,7 +249,7 @@ class Reader:
         self._ports = ports
 
     async def read(self, frame, box, hidden=()):
-        await asyncio.sleep(_LATENCY)
+        await asyncio.sleep(_LATENCY + self._ports.reading_takes)
         self._ports.on_call("read")
         _, lines = self._ports.painted[id(frame.tiles)]
         return tuple(

@@ -43,6 +43,8 @@ class Control(_Watched):
     """The caret blinks only when its field is clicked again, which keeps the screen still."""
     accepts: Callable[[str], str] = str
     """What a field makes of its text after each key."""
+    commits: Callable[[str], str] = str
+    """What it makes of its text when the focus leaves it."""
     visible: bool = True
     enabled: bool = True
     checked: bool = False
@@ -74,6 +76,10 @@ class Control(_Watched):
         self.clicks += 1
         if not self.enabled:
             return
+        if self.window.focus not in (None, self):
+            self.window.focus.commit()
+        if self.role == "button":
+            self.window.ringed = self
         if self.role == "textbox":
             self.caret_lit = self.window.focus is self and not self.caret_lit
             self.window.focus = self
@@ -83,6 +89,10 @@ class Control(_Watched):
         if self.on_click:
             self.on_click()
 
+    def commit(self) -> None:
+        if (kept := self.commits(self.value)) != self.value:
+            self.set(kept)
+
     def insert(self, text: str) -> None:
         head, tail = self.value[: self.selection.start], self.value[self.selection.stop :]
         self.value = self.accepts(head + text + tail)
@@ -91,7 +101,10 @@ class Control(_Watched):
     def edit(self, keys: tuple[str, ...]) -> None:
         end = len(self.value)
         moves = {"home": 0, "end": end, "left": max(0, self.caret - 1), "right": min(end, self.caret + 1)}
-        if keys == ("ctrl", "a"):
+        if keys[-1] == "tab":
+            self.commit()
+            self.window.focus = None
+        elif keys == ("ctrl", "a"):
             self.anchor, self.caret = 0, end
         elif keys == ("backspace",):
             self.anchor = max(0, self.caret - 1) if self.anchor == self.caret else self.anchor
@@ -116,6 +129,8 @@ class Pane(_Watched):
     paper: tuple[int, int, int] = (236, 236, 236)
     controls: tuple[Control, ...] = ()
     focus: Control | None = None
+    ringed: Control | None = None
+    """The button that was clicked last."""
     keys: dict[str, Callable[[], object]] = field(default_factory=dict)
     """What a chord such as `ctrl+s` does."""
     on_scroll: Callable[[int], object] | None = None

@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
+from itertools import pairwise
 
 from truehand.model.errors import DisplayUnavailable
 from truehand.model.geometry import PixelBox
@@ -13,6 +14,7 @@ from truehand.observers.stream import FrameStream, Snapshot
 
 _TICK = 0.1
 _MOST = 24
+_RESTLESS = 3
 
 
 class Backlog:
@@ -50,17 +52,22 @@ class Backlog:
             if each.windows != last.windows or (each is waiting[-1] and not _same(each, last)):
                 return each
             if watched is None:
-                worth = self._brings_something_lasting(each, last) or each is waiting[-1]
+                worth = self._brings_more_than_motion(each, last) or each is waiting[-1]
                 if worth and (each.frame.time >= until or not _same(each, last)):
                     return each
             elif each.frame.time >= until or any(each.frame.changes_since(last.frame, b) for b in watched):
                 return each
         return None
 
-    def _brings_something_lasting(self, each: Snapshot, last: Snapshot) -> bool:
-        within = [later for later in self._waiting if later.frame.time <= each.frame.time + self._span]
-        changes = each.frame.changes_since(last.frame)
-        return any(not within[-1].frame.changes_since(each.frame, box) for box in changes)
+    def _brings_more_than_motion(self, each: Snapshot, last: Snapshot) -> bool:
+        """Reading every frame of a video would leave the reader ever further behind."""
+        later = [one.frame for one in self._waiting if one.frame.time >= each.frame.time]
+        soon = [frame for frame in later if frame.time <= each.frame.time + self._span][-1]
+        return any(
+            not soon.changes_since(each.frame, box)
+            or sum(bool(new.changes_since(old, box)) for old, new in pairwise(later)) < _RESTLESS
+            for box in each.frame.changes_since(last.frame)
+        )
 
     async def _gather(self, last: Snapshot) -> None:
         clock, changed_at = asyncio.get_running_loop().time, last.frame.time

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from truehand.actors.pointer import glide
@@ -27,13 +27,13 @@ from truehand.observers.sight import Look
 from truehand.policies.labels import first_word_in
 from truehand.policies.menus import opened_by_pointing
 from truehand.policies.popups import is_dialog
+from truehand.policies.readiness import Situation, obstacle
 
 Finder = Callable[[View], Awaitable[Element]]
 
 _HOVER_BEGINS, _HOVER_SETTLES = 0.015, 0.06
 _RESTLESS_BUT_FIXED = 0.6
 _DRIFT = 3
-_SMALLEST = 4
 _BUSY_PATIENCE = 0.5
 
 
@@ -159,39 +159,15 @@ class Aimer:
         return look
 
     async def _check_reachable(self, aim: Aim) -> None:
-        context, look, element, window = self._context, aim.look, aim.element, aim.window
-        if not look.layout.shows(aim.point):
-            raise NotYet("off_screen", f"{self._name} is off the screen.", "Move its window into view.")
-        if min(element.rect.width, element.rect.height) < _SMALLEST:
-            raise NotYet(
-                "implausible", f"{self._name} is only {element.rect.width}×{element.rect.height} pixels."
-            )
-        advice = "Close what is in the way, or add a popup rule for it."
-        if dialog := modal_over(look.stack, window):
-            raise NotYet(
-                "covered", f"{self._name} is blocked by {window_name(dialog)}.", advice, blocker=dialog
-            )
+        look, element, window = aim.look, aim.element, aim.window
         top = top_at(look.stack, aim.point)
-        if top != window or element.cut:
-            cover = top if top != window else look.cover_of(window, element.rect.grown(element.rect.height))
-            await bring_forward(context, look, window)
-            by = window_name(cover) if cover else "the screen's edge"
-            raise NotYet("covered", f"{self._name} is covered by {by}.", advice, blocker=cover)
-        tree, node = look.sight.accessibility, element.node
-        if tree and node:
-            fresh = await tree.refresh(node, window)
-            if fresh is None and element.source == "accessibility":
-                raise NotYet("not_found", f"{self._name} is no longer showing.")
-            if await tree.on_top(node, window, aim.point) is False:
-                raise NotYet(
-                    "covered", f"{self._name} is covered by something in its window.", advice, blocker=window
-                )
-            node = fresh or node
-        readable = element.centers and not (node and is_field(node))
-        if readable and looks_veiled(look.frame, look.pixels(element.rect), look.pixels(window.rect)):
-            raise NotYet("covered", f"{self._name} is dimmed by an overlay.", advice, blocker=window)
-        if is_disabled(look, element, node):
-            raise NotYet("disabled", f"{self._name} is disabled.", "An earlier step may be missing.")
+        cover = top if top != window else look.cover_of(window, element.rect.grown(element.rect.height))
+        on_screen, modal = look.layout.shows(aim.point), modal_over(look.stack, window)
+        situation = Situation(element.rect, window, on_screen, modal, top != window or element.cut, cover)
+        if situation.covered and on_screen and not modal:
+            await bring_forward(self._context, look, window)
+        if found := obstacle(situation) or obstacle(await _within_window(situation, aim)):
+            raise NotYet(found.reason, f"{self._name} {found.clause}.", found.advice, blocker=found.blocker)
 
     async def _check_still(self, aim: Aim) -> None:
         """A control that pulses or shimmers counts as still once it has kept its place for a while."""
@@ -225,6 +201,19 @@ class Aimer:
         where = f" in {window_name(aim.window)}" if aim.window.title else ""
         place = f" at {aim.point.x}, {aim.point.y}" if context.dry_run else ""
         await context.clear(aim.look, aim.window, f"{self._effect}{place}{where}", self.caution(aim))
+
+
+async def _within_window(situation: Situation, aim: Aim) -> Situation:
+    look, element, window = aim.look, aim.element, aim.window
+    tree, node = look.sight.accessibility, element.node
+    if tree and node:
+        fresh = await tree.refresh(node, window)
+        showing = fresh is not None or element.source != "accessibility"
+        overlaid = showing and await tree.on_top(node, window, aim.point) is False
+        situation, node = replace(situation, showing=showing, overlaid=overlaid), fresh or node
+    readable = bool(element.centers) and not (node and is_field(node))
+    dimmed = readable and bool(looks_veiled(look.frame, look.pixels(element.rect), look.pixels(window.rect)))
+    return replace(situation, dimmed=dimmed, disabled=is_disabled(look, element, node))
 
 
 def _is_under(element: Element, point: Point) -> bool:
