@@ -4,7 +4,8 @@
 const DRAIN_MS = 40;
 const DEAF_MS = 100; // Chromium drops clicks that come right after a page's first paint
 const MODIFIERS = ["Shift", "Control", "Alt", "AltGraph", "Meta", "CapsLock"];
-const TAGS = { button: "button", entry: "input", check: "label", select: "select" };
+const INPUTS = ["entry", "editor", "check", "select"];
+const TAGS = { button: "button", entry: "input", editor: "textarea", check: "label", select: "select" };
 let scene = { rules: [] }, specs = {}, elements = {}, counts = {}, view = null;
 
 function command(message) {
@@ -27,23 +28,24 @@ async function show(next) {
     body { margin: 0; overflow: hidden; font: ${scene.font_size}px "${scene.font}" }
     body [id] { position: absolute; box-sizing: border-box; font: inherit; white-space: pre;
                 background: var(--bg); align-content: center }
-    button, input, .panel, .dialog, .list { border: 1px solid #888; border-radius: 3px; padding: 0 4px }
+    button, input, textarea, .panel, .dialog, .list { border: 1px solid #888; border-radius: 3px; padding: 0 4px }
     button:hover:enabled { background: var(--hover) }
     button:disabled { color: ${scene.greyed} !important }
     button:has(img) { border: 0; padding: 0; line-height: 0 }
     .dialog { box-shadow: 0 4px 16px #0008 }
+    body textarea[id] { align-content: start; resize: none }
     body .list { overflow-y: scroll }
   </style><body>`);
   view.document.close();
   for (const spec of scene.widgets) {
     create((specs[spec.id] = spec));
-    for (const key of ["box", "text", "bg", "value", "enabled", "visible"])
+    for (const key of ["box", "text", "bg", "value", "enabled", "visible", "focused"])
       if (key in spec && !(key === "box" && spec.id === "main")) apply(spec.id, key, spec[key]);
   }
   const owner = (event) => event.target.closest("[id]")?.id ?? "main";
   view.addEventListener("pointerdown", (event) => log("press", owner(event)), true);
   view.addEventListener("keydown", (event) => {
-    if (!MODIFIERS.includes(event.key)) log("key", owner(event), { key: event.key });
+    if (!MODIFIERS.includes(event.key)) keyed(owner(event), event.key);
   }, true);
   await new Promise((painted) => {
     new view.PerformanceObserver(painted).observe({ type: "paint", buffered: true });
@@ -68,7 +70,8 @@ function create(spec) {
   if (spec.masked) element.type = "password";
   if (spec.picture) element.append(Object.assign(new view.Image(), { src: `file://${spec.picture}` }));
   for (const option of spec.options ?? []) element.add(new view.Option(option));
-  element.oninput = (event) => { event.stopPropagation(); edited(id); };
+  element.oninput = (event) => { event.stopPropagation(); assist(id, event); edited(id); };
+  if (type === "entry") element.onblur = () => rewrite(id, "commit");
   if (type === "button") {
     element.onclick = () => log("click", id);
     element.onpointerenter = () => log("enter", id);
@@ -91,15 +94,36 @@ function apply(id, key, value) {
   else if (key === "bg") element.style.setProperty("--bg", value);
   else if (key === "value" && type === "check") element.firstChild.checked = value;
   else if (key === "value") element.value = value;
+  else if (key === "focused") element.focus();
   else if (key === "enabled") element.disabled = !value;
   else if (key === "visible") element.style.display = value ? "" : "none";
 }
 
 const valueOf = (id) => (specs[id].type === "check" ? elements[id].firstChild.checked : elements[id].value);
 
+function rewrite(id, when) {
+  const [pattern, replacement] = specs[id]?.[when] ?? [];
+  if (pattern) apply(id, "value", valueOf(id).replace(new RegExp(pattern, "g"), replacement));
+}
+
+function assist(id, event) {
+  const added = specs[id].assist?.[event.inputType === "insertLineBreak" ? "\n" : event.data];
+  if (!added) return;
+  const element = elements[id], caret = element.selectionStart + added[0].length;
+  element.setRangeText(added.join(""));
+  element.setSelectionRange(caret, caret);
+}
+
+function keyed(id, key) {
+  log("key", id, { key });
+  if (key === "Enter") {
+    rewrite(id, "commit");
+    log("return", id);
+  } else if (key === "Escape") log("escape");
+}
+
 function edited(id) {
-  const { rewrite } = specs[id];
-  if (rewrite) apply(id, "value", valueOf(id).replace(new RegExp(rewrite[0], "g"), rewrite[1]));
+  rewrite(id, "rewrite");
   log("input", id, { value: valueOf(id) });
 }
 
@@ -125,8 +149,9 @@ function arm(rule, delay) {
 function perform(rule) {
   for (const thaw = Date.now() + (rule.freeze ?? 0); Date.now() < thaw; );
   if (rule.log) {
-    const inputs = Object.keys(specs).filter((id) => ["entry", "check", "select"].includes(specs[id].type));
-    log(rule.log, "", { values: Object.fromEntries(inputs.map((id) => [id, valueOf(id)])) });
+    const inputs = Object.keys(specs).filter((id) => INPUTS.includes(specs[id].type));
+    const values = Object.fromEntries(inputs.map((id) => [id, valueOf(id)]));
+    log(rule.log, "", { values: { ...values, ...rule.values } });
   }
   for (const [id, changes] of Object.entries(rule.set ?? {}))
     for (const [key, value] of Object.entries(changes)) apply(id, key, value);

@@ -13,9 +13,9 @@ from pathlib import Path
 from typing import Any
 
 Json = dict[str, Any]
-WINDOWS = ("window", "dialog", "notice")
-INPUTS = ("entry", "check", "select")
-PROPERTIES = ("box", "text", "bg", "value", "enabled", "visible")
+WINDOWS = ("window", "dialog", "notice", "splash")
+INPUTS = ("entry", "editor", "check", "select")
+PROPERTIES = ("box", "text", "bg", "value", "enabled", "visible", "focused")
 DRAIN_MS = 40  # input that is still on its way when a scene closes belongs in its log
 
 
@@ -66,11 +66,29 @@ class Player(ABC):
         self._cue(f"{event}:{name}" if name else event)
 
     def edited(self, name: str) -> None:
-        if rewrite := self.specs[name].get("rewrite"):
+        self._rewrite(name, "rewrite")
+        self.log("input", name, value=self.value(name))
+
+    def commit(self, name: str) -> None:
+        self._rewrite(name, "commit")
+
+    def keyed(self, name: str, key: str) -> None:
+        self.log("key", name, key=key)
+        if key in ("Return", "\r"):
+            self.commit(name)
+            self.log("return", name)
+        elif key in ("Escape", "\x1b"):
+            self.log("escape")
+
+    def asked_to_close(self, name: str) -> None:
+        self.log("press", name)
+        self.log("close", name)
+
+    def _rewrite(self, name: str, when: str) -> None:
+        if rewrite := self.specs.get(name, {}).get(when):
             typed = str(self.value(name))
             if (kept := re.sub(rewrite[0], rewrite[1], typed)) != typed:
                 self.apply(name, "value", kept)
-        self.log("input", name, value=self.value(name))
 
     def _show(self, scene: Json) -> None:
         self.scene, self._counts = scene, Counter()
@@ -92,6 +110,8 @@ class Player(ABC):
 
     def _close(self) -> None:
         self.scene = {"rules": []}
+        for spec in self.specs.values():
+            spec.pop("commit", None)  # a field loses the focus as it is destroyed
         self.clear()
         self.log("closed")
 
@@ -121,9 +141,11 @@ class Player(ABC):
                 file.write(rule["append"][1])
         if "log" in rule:
             inputs = [name for name, spec in self.specs.items() if spec["type"] in INPUTS]
-            self.log(rule["log"], values={name: self.value(name) for name in inputs})
+            self.log(rule["log"], values={name: self.value(name) for name in inputs} | rule.get("values", {}))
         for name, changes in rule.get("set", {}).items():
             for key, value in changes.items():
                 self.apply(name, key, value)
+        if "exit" in rule:
+            os._exit(rule["exit"])
         if "every" in rule:
             self._arm(rule, rule["every"])

@@ -8,7 +8,7 @@ from typing import Any
 
 from PySide6 import QtWidgets as widgets
 from PySide6.QtCore import QEvent, QObject, QSize, QSocketNotifier, Qt, QTimer
-from PySide6.QtGui import QFont, QIcon
+from PySide6.QtGui import QFont, QIcon, QKeyEvent, QTextCursor
 
 from benchmarks.gauntlet.hosts.player import WINDOWS, Json, Player
 
@@ -24,6 +24,19 @@ class Listener(QObject):
     def eventFilter(self, _: QObject, event: QEvent) -> bool:
         self.hear(event)
         return False
+
+
+class Editor(widgets.QPlainTextEdit):
+    def __init__(self, parent: Any, assist: Json) -> None:
+        super().__init__(parent)
+        self.assist = assist
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        super().keyPressEvent(event)
+        if added := self.assist.get(event.text().replace("\r", "\n")):
+            self.insertPlainText("".join(added))
+            for _ in added[1]:
+                self.moveCursor(QTextCursor.Left)
 
 
 class QtPlayer(Player):
@@ -58,6 +71,10 @@ class QtPlayer(Player):
                 return widgets.QWidget()
             case "dialog":
                 return widgets.QDialog(parent)
+            case "splash":
+                return widgets.QWidget(None, Qt.SplashScreen)
+            case "editor":
+                return Editor(parent, spec.get("assist", {}))
             case "label":
                 return widgets.QLabel(parent)
             case "button":
@@ -70,6 +87,7 @@ class QtPlayer(Player):
                 widget = widgets.QLineEdit(parent)
                 widget.setEchoMode(widget.EchoMode.Password if spec.get("masked") else widget.EchoMode.Normal)
                 widget.textEdited.connect(lambda _: self.edited(name))
+                widget.editingFinished.connect(lambda: self.commit(name))
             case "check":
                 widget = widgets.QCheckBox(parent)
                 widget.clicked.connect(lambda: self.edited(name))
@@ -90,7 +108,7 @@ class QtPlayer(Player):
         me = f"#{spec['id']}"
         if spec["type"] == "check":  # with a background of its own, the box would lose its frame
             return f"{me} {{color: {spec['fg']}}}"
-        framed = spec["type"] in ("button", "entry", "panel") and "picture" not in spec
+        framed = spec["type"] in ("button", "entry", "editor", "panel") and "picture" not in spec
         border = "border: 1px solid #888; border-radius: 3px" if framed else ""
         style = f"{me}, {me} QListView {{background: {spec['bg']}; color: {spec['fg']}; {border}}}"
         if spec["type"] == "button":
@@ -104,10 +122,16 @@ class QtPlayer(Player):
             case "box", _:
                 widget.move(*value[:2])
                 widget.resize(*value[2:])
-            case "text", "window" | "dialog":
+            case "text", "window" | "dialog" | "splash":
                 widget.setWindowTitle(value)
             case ("text", _) | ("value", "entry"):
                 widget.setText(value)
+            case "value", "editor":
+                widget.setPlainText(value)
+            case "minimised", _:
+                widget.showMinimized()
+            case "focused", _:
+                widget.setFocus()
             case "value", "check":
                 widget.setChecked(value)
             case "value", "select":
@@ -120,8 +144,8 @@ class QtPlayer(Player):
                 widget.setVisible(value)
 
     def value(self, name: str) -> str | bool:
-        reader = {"entry": "text", "check": "isChecked", "select": "currentText"}[self.specs[name]["type"]]
-        return getattr(self.widgets[name], reader)()
+        readers = {"entry": "text", "editor": "toPlainText", "check": "isChecked", "select": "currentText"}
+        return getattr(self.widgets[name], readers[self.specs[name]["type"]])()
 
     def origin(self, name: str) -> tuple[int, int] | None:
         window = self.widgets[name]
@@ -145,7 +169,9 @@ class QtPlayer(Player):
         if event.type() == QEvent.MouseButtonPress:
             self.log("press", self._owner(window.childAt(event.position().toPoint()) or window))
         elif event.type() == QEvent.KeyPress and event.key() not in MODIFIERS:
-            self.log("key", self._owner(window.focusWidget() or window), key=event.text())
+            self.keyed(self._owner(window.focusWidget() or window), event.text())
+        elif event.type() == QEvent.Close and event.spontaneous():
+            self.asked_to_close(window.objectName())
 
     def _hover_event(self, name: str, event: Any) -> None:
         if event.type() in (QEvent.Enter, QEvent.Leave):

@@ -39,14 +39,18 @@ class TkPlayer(Player):
         if kind == "button":
             widget.bind("<Enter>", lambda _: self.log("enter", name))
             widget.bind("<Leave>", lambda _: self.log("leave", name))
+        elif kind == "entry":
+            widget.bind("<FocusOut>", lambda _: self.commit(name))
 
     def _window(self, spec: Json) -> tk.Toplevel:
         window = tk.Toplevel(self.root, class_=self.program)
         window.withdraw()
-        window.protocol("WM_DELETE_WINDOW", lambda: self.log("press", spec["id"]))
+        window.protocol("WM_DELETE_WINDOW", lambda: self.asked_to_close(spec["id"]))
         if spec["type"] == "notice":
             window.overrideredirect(True)
             window.attributes("-type", "notification")
+        elif spec["type"] == "splash":
+            window.attributes("-type", "splash")
         elif spec["type"] == "dialog":
             window.attributes("-type", "dialog")
             if "main" in self.widgets:
@@ -67,10 +71,12 @@ class TkPlayer(Player):
                     self.pictures.append(tk.PhotoImage(file=spec["picture"]))
                     look |= {"image": self.pictures[-1], "relief": "flat"}
                 look |= {"disabledforeground": self.scene["greyed"], **active}
-                return tk.Button(parent, command=lambda: self.log("click", name), **look)
+                return tk.Button(parent, command=lambda: self._clicked(name), **look)
             case "entry":
                 look |= {"show": "•" if spec.get("masked") else "", "insertbackground": spec["fg"]}
                 return tk.Entry(parent, textvariable=self._variable(name, tk.StringVar()), **look)
+            case "editor":
+                return tk.Text(parent, insertbackground=spec["fg"], **look)
             case "check":
                 look |= {"anchor": "w", "selectcolor": self.scene["field"], **active}
                 return tk.Checkbutton(parent, variable=self._variable(name, tk.BooleanVar()), **look)
@@ -83,6 +89,12 @@ class TkPlayer(Player):
             case "list":
                 return self._list(spec, parent)
         return tk.Frame(parent, borderwidth=1, relief="solid")
+
+    def _clicked(self, name: str) -> None:
+        # A Tk button leaves the focus where it is, so a Tk program commits its fields itself.
+        for field in self.specs:
+            self.commit(field)
+        self.log("click", name)
 
     def _list(self, spec: Json, parent: tk.Misc) -> tk.Canvas:
         size = {"width": spec["box"][2], "height": spec["length"]}
@@ -121,6 +133,12 @@ class TkPlayer(Player):
                 widget.place(**dict(zip(("x", "y", "width", "height"), spec["box"], strict=True)))
             case "visible", False:
                 widget.place_forget()
+            case "minimised", True:
+                widget.iconify()
+            case "focused", _:
+                widget.focus_set()
+            case "value", _ if spec["type"] == "editor":
+                widget.replace("1.0", "end", value)
             case "value", _:
                 self.setting = True
                 self.variables[name].set(value)
@@ -133,6 +151,8 @@ class TkPlayer(Player):
                 widget.configure({key: value})
 
     def value(self, name: str) -> str | bool:
+        if self.specs[name]["type"] == "editor":
+            return self.widgets[name].get("1.0", "end-1c")
         return self.variables[name].get()
 
     def origin(self, name: str) -> tuple[int, int] | None:
@@ -158,8 +178,12 @@ class TkPlayer(Player):
         return holders[-1] if holders else ""
 
     def _key(self, event: tk.Event) -> None:
-        if not event.keysym.startswith(MODIFIERS):
-            self.log("key", self._owner(event), key=event.keysym)
+        if event.keysym.startswith(MODIFIERS):
+            return
+        self.keyed(name := self._owner(event), event.keysym)
+        if added := self.specs.get(name, {}).get("assist", {}).get(event.char.replace("\r", "\n")):
+            event.widget.insert("insert", "".join(added))
+            event.widget.mark_set("insert", f"insert-{len(added[1])}c")
 
 
 if __name__ == "__main__":
