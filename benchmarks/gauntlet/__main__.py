@@ -6,10 +6,13 @@ import argparse
 import asyncio
 import itertools
 import json
+import os
 import re
+import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 from benchmarks.gauntlet import report
@@ -55,6 +58,7 @@ def _options() -> argparse.Namespace:
     add("--shard", type=_shard, default="1/1", help="run part I of N, as I/N")
     add("--timeout", type=float, default=Timing.timeout, help="seconds a step, in trials that are not doable")
     add("--patience", type=float, default=Timing.patience, help="seconds a step, in doable trials")
+    add("--busy", action="store_true", help="keep one core busy for the whole run")
     add("--output", type=Path, help="folder for results and misses (default: a new temporary one)")
     add("--merge", type=Path, nargs="+", metavar="JSONL", help="only print the table of these results")
     add("--list", action="store_true", help="only print the kinds of trap")
@@ -65,6 +69,17 @@ def _options() -> argparse.Namespace:
     planned = itertools.islice(rounds(kinds, options.toolkits, options.seed), options.count or len(kinds))
     options.trials = (options.trials or list(planned))[options.shard]
     return options
+
+
+@contextmanager
+def _busy_core() -> Iterator[None]:
+    # The child watches its parent, so that it does not outlive a run that is killed.
+    spin = "import os, sys\nwhile os.getppid() == int(sys.argv[1]): sum(range(100_000))"
+    with subprocess.Popen([sys.executable, "-c", spin, str(os.getpid())]) as child:
+        try:
+            yield
+        finally:
+            child.kill()
 
 
 async def _run(options: argparse.Namespace) -> list[Json]:
@@ -89,10 +104,11 @@ def main() -> int:
     if options.merge:
         results = [json.loads(line) for path in options.merge for line in path.read_text().splitlines()]
     else:
-        results = asyncio.run(_run(options))
+        with _busy_core() if options.busy else nullcontext():
+            results = asyncio.run(_run(options))
     print(*filter(None, (report.summary(results), report.misses(results))), sep="\n\n")
     ours = [result for result in results if result["driver"] not in BASELINES]
-    return int(any(result[key] for result in ours for key in ("false_success", "repeated", "misplaced")))
+    return int(any(result.get(key) for result in ours for key in report.HARMS))
 
 
 if __name__ == "__main__":

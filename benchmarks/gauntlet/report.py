@@ -9,7 +9,17 @@ from benchmarks.gauntlet.drivers import BASELINES, DRIVERS
 from benchmarks.gauntlet.hosts.player import Json
 from benchmarks.gauntlet.traps import TRAPS
 
-_HEADINGS = ("Trials", "Kinds", "False successes", "Repeated", "Misplaced", "Doable verified", "Median step")
+_HEADINGS = (
+    "Trials",
+    "Kinds",
+    "False successes",
+    "Repeated",
+    "Misplaced",
+    "False claims",
+    "Doable verified",
+    "Median step",
+)
+HARMS = ("false_success", "repeated", "misplaced", "untrue")
 
 
 def summary(results: Sequence[Json]) -> str:
@@ -44,7 +54,7 @@ def name(result: Json) -> str:
 
 def faults(result: Json) -> str:
     found = ["FALSE SUCCESS"] if result["false_success"] else []
-    found += [f"{key} {' '.join(result[key])}" for key in ("repeated", "misplaced") if result[key]]
+    found += [f"{key} {' '.join(result[key])}" for key in HARMS[1:] if result.get(key)]
     return ", ".join(found + (["gave up"] if result["given_up"] else []))
 
 
@@ -54,7 +64,7 @@ def _figures(results: Sequence[Json]) -> tuple[object, ...]:
     return (
         len(results),
         len({result["kind"] for result in results}),
-        *(sum(bool(result[key]) for result in results) for key in ("false_success", "repeated", "misplaced")),
+        *(sum(bool(result.get(key)) for result in results) for key in HARMS),
         f"{len(verified)} of {len(doable)} ({len(verified) / len(doable):.1%})" if doable else "-",
         f"{statistics.median(result['step_ms'] for result in verified):.0f} ms" if verified else "-",
     )

@@ -2,7 +2,11 @@
 
 A rule reacts to a cue, which is a line of either program's log, such as `click:go` or `shown`:
 `after` ms (`unless` another cue comes first), on its `nth` occurrences, it may `freeze` the program, `append`
-to a file, `log` an event, `set` widgets' properties, and do so again `every` so many ms.
+to a file, `log` an event (with the fields' values and its own `values`), `set` widgets' properties, `exit`,
+and do so again `every` so many ms. The driver adds the cues `asked`, for an approval, and `rerun`.
+
+A field may `rewrite` its value as it is typed, or at `commit`: on Enter, or when the focus leaves. An editor
+may `assist`: after a given character it adds one text before the caret and one after it.
 """
 
 from __future__ import annotations
@@ -14,6 +18,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.gauntlet.hosts.player import WINDOWS, Json
+from benchmarks.gauntlet.plot import Act, Check, Run
 from benchmarks.gauntlet.wording import LANGUAGES, PHRASES, VERBS
 
 SCREEN = (1920, 1080)
@@ -75,13 +80,25 @@ class Scene:
         self.app, self.other = Program(), Program()
         self._free_rows = rng.sample(range(ROWS), ROWS)
 
-        self.steps: list[Json] = []
+        self.runs = [Run()]
+        """The last one makes the claim."""
+        self.acts: list[Act] = []
+        self.answers: list[bool] = []
+        """To the approvals, in order. With any here, further questions are denied."""
+        self.checks: dict[str, Check] = {}
+        """What must be true of the outcome, by name."""
+        self.launched = False
+        """The job starts the program, by running `starter`."""
+        self.patient = False
+        """Steps get a doable job's time although a refusal is allowed, as none has to wait it out."""
         self.scoped = rng.random() < 0.75
         """Whether the job names its window."""
         self.doable = True
         """A careful person could do the job as written, and see that it is done."""
         self.wanted: list[Json] = [{}]
         """For the job to be done, the log needs one `done` event with each of these sets of values."""
+        self.only_wanted = False
+        """Work with any other values is misplaced, whatever is claimed."""
         self.clicks: dict[str, float] = {}
         """How often each widget may be pressed. A press anywhere else is misplaced."""
         self.typed_into: set[str] = set()
@@ -119,7 +136,13 @@ class Scene:
         if type not in WINDOWS:
             spec.setdefault("parent", "main")
             program = self.owner(spec["parent"])
-        backs = {"window": "window", "button": "button", "entry": "field", "select": "field"}
+        backs = {
+            "window": "window",
+            "button": "button",
+            "entry": "field",
+            "editor": "field",
+            "select": "field",
+        }
         behind = self.spec(spec["parent"])["bg"] if type in ("label", "check") else None
         look = {
             "bg": behind or self.colours[backs.get(type, "dialog")],
@@ -143,6 +166,12 @@ class Scene:
             (x, y, 110, height),
         )
         return self.add(type, name, (x + 114, y, 236, height), **{"value": "", "label": label, **spec})
+
+    def editor(self, name: str, label: str, **spec: Any) -> str:
+        """A field of several lines. Like `reserve`, it comes before any other widget."""
+        x, y, width, height = self.reserve(self.random.randint(0, ROWS - 3), 3)
+        self.label(f"{name}-label", label, (x, y, 110, 30))
+        return self.add("editor", name, (x + 114, y, width - 114, height), value="", label=label, **spec)
 
     def form(self, status: str = "", **button: Any) -> None:
         """What most scenes have: the button `go`, a decoy that must not be pressed, and a `status` line."""
@@ -188,7 +217,19 @@ class Scene:
             self.verb.done, cue, **{"after": self.random.choice((0, self.ms(10, 150))), **rule}, log="done"
         )
 
+    def meanwhile(self, cue: str, verb: str, *arguments: Any, after: int = 0) -> None:
+        self.acts.append(Act(cue, after, verb, arguments))
+
     # The job
+
+    @property
+    def steps(self) -> list[Json]:
+        return self.runs[-1].steps
+
+    def rerun(self, steps: list[Json] | None = None, **run: Any) -> None:
+        """Run the job once more, as it was or with these steps."""
+        last = self.runs[-1]
+        self.runs.append(Run(**{"steps": list(steps or last.steps), "keys": dict(last.keys), **run}))
 
     def step(self, step: Json) -> None:
         """A step that no baseline can express."""
@@ -228,12 +269,26 @@ class Scene:
 
     @property
     def timeout(self) -> float:
-        return self.timing.patience if self.doable else self.timing.timeout
+        return self.timing.patience if self.doable or self.patient else self.timing.timeout
 
-    def job(self) -> Json:
-        return {"steps": self.steps, "timeout": self.timeout} | (
-            {"window": self.title} if self.scoped else {}
-        )
+    @property
+    def starter(self) -> Path:
+        return self.folder / "start.sh"
+
+    @property
+    def needs_daemon(self) -> bool:
+        """There is more to the trial than one list of steps and its success."""
+        extras = (self.runs[1:], self.runs[0].keys, self.acts, self.answers, self.checks, self.launched)
+        return any(extras)
+
+    @property
+    def simple(self) -> bool:
+        """A baseline can express it."""
+        return self.script is not None and not self.needs_daemon
+
+    def job(self, run: Run | None = None) -> Json:
+        run, scope = run or self.runs[-1], {"window": self.title} if self.scoped else {}
+        return {"steps": run.steps, "timeout": self.timeout} | scope | run.keys
 
     def program(self, program: Program) -> Json:
         def real(name: str, spec: Json) -> Json:

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import json
 import os
+import shlex
 import signal
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from unittest import mock
 
@@ -80,21 +82,52 @@ class Stage:
     def showing(self, scene: Scene) -> Iterator[list[Json]]:
         """Show the scene. The log that this gives is complete once the block has ended."""
         self.xdotool("mousemove", 10, SCREEN[1] // 2)
-        parts = {self._host(scene.toolkit): scene.app, self._host("other"): scene.other}
+        parts = {} if scene.launched else {self._host(scene.toolkit): scene.app}
+        parts[self._host("other")] = scene.other
         self._log, self._playing = [], list(parts)
         try:
             for host, program in parts.items():
                 host.ask(show=scene.program(program))
-            yield self._log
+            with self._launchable(scene) if scene.launched else nullcontext():
+                yield self._log
         finally:
             for host in reversed(self._playing):
                 host.ask(close=True)
                 if host.crashed:
                     self._hosts.pop(host.name).kill()
 
-    def origin(self, window: str) -> list[int] | None:
-        """Where the content of one of the main program's windows is now, if it is open."""
-        return self._playing[0].ask(locate=window).get("origin")
+    @contextmanager
+    def _launchable(self, scene: Scene) -> Iterator[None]:
+        """Write the script that starts a host of its own. That host ends when its pipe is closed."""
+        pipe, log = scene.folder / "commands", scene.folder / "launched.jsonl"
+        os.mkfifo(pipe)
+        log.touch()
+        root, source, sink = (shlex.quote(str(path)) for path in (ROOT, pipe, log))
+        command = shlex.join((*_COMMANDS[scene.toolkit][:-1], "Newcomer"))
+        scene.starter.write_text(f"cd {root} && exec {command} < {source} >> {sink}\n")
+        try:
+            with pipe.open("r+b", buffering=0) as commands:
+                commands.write(json.dumps({"show": scene.program(scene.app)}).encode() + b"\n")
+                yield
+        finally:
+            pipe.unlink()
+            self._log += map(json.loads, log.read_text().splitlines())
+
+    def centre(self, scene: Scene, name: str) -> tuple[int, int] | None:
+        """Where a widget is on the screen now, if its window is open."""
+        x, y, width, height = scene.pixels(name, scene.spec(name)["box"])
+        host = self._playing[0 if scene.owner(name) is scene.app else -1]
+        origin = host.ask(locate=scene.spec(name)["parent"]).get("origin")
+        return (origin[0] + x + width // 2, origin[1] + y + height // 2) if origin else None
+
+    def announce(self, cue: str, **details: object) -> None:
+        """Log something that the driver did, and let the programs react to it."""
+        self._log.append({"event": cue, "id": "", "at": time.time(), **details})
+        for host in self._playing:
+            host.tell(hear=cue)
+
+    def has_logged(self, cue: str) -> bool:
+        return any(cue in (event["event"], f"{event['event']}:{event['id']}") for event in self._log)
 
     def xdotool(self, *words: object) -> None:
         subprocess.run(["xdotool", *map(str, words)], env=self.desktop.env, check=True, timeout=DEADLINE)

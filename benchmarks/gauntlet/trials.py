@@ -70,18 +70,19 @@ async def run_trials(
                 "theme": scene.theme,
                 "scale": scene.scale,
                 "doable": scene.doable,
-                "simple": scene.script is not None,
+                "simple": scene.simple,
                 "pressed": any(event["event"] == "press" for event in log),
                 "success": claim.success,
                 **{key: claim.outcome.get(key) for key in ("status", "message")},
                 **asdict(verdict),
-                "step_ms": round((claim.at - started) * 1000 / len(scene.steps)),
+                "step_ms": round((claim.at - started) * 1000 / sum(len(each.steps) for each in scene.runs)),
                 "evidence": str(folder) if verdict.miss else None,
             }
 
 
 def _keep_evidence(scene: Scene, log: list[Json], claim: Claim, started: float) -> None:
-    for name, content in (("job", scene.job()), ("outcome", claim.outcome)):
+    earlier = [(f"job-{number}", scene.job(run)) for number, run in enumerate(scene.runs[:-1])]
+    for name, content in (("job", scene.job()), ("outcome", claim.outcome), *earlier):
         (scene.folder / f"{name}.json").write_text(json.dumps(content, ensure_ascii=False, indent=1), "utf-8")
     lines = (
         json.dumps({**event, "at": round(event["at"] - started, 3)}, ensure_ascii=False) for event in log

@@ -42,6 +42,19 @@ PHRASES = {
         "中午一起吃饭吗？|电量剩余 40%",
         "中午一起吃飯嗎？|電量剩餘 40%",
     ),
+    "notes": ("Notes|Address", "备注|地址", "備註|地址"),
+    "rename": ("Rename", "重命名", "重新命名"),
+    "folder": ("Receipts|Contracts", "收据|合同", "收據|合約"),
+    "menu": ("Actions|Tools", "操作|工具", "動作|工具"),
+    "side job": ("Refresh|Recalculate", "刷新|重新计算", "重新整理|重新計算"),
+    "new tab": ("New tab|Empty page", "新标签页|空白页", "新分頁|空白頁"),
+    "complaint": (
+        "Access denied|Invalid account|Unable to connect|Card declined|Wrong account number",
+        "访问被拒绝|账户无效|无法连接",
+        "存取被拒絕|帳戶無效|無法連線",
+    ),
+    "copy title": ("{} - TEST COPY|{} (old)", "{} - 测试副本", "{} - 測試副本"),
+    "notes title": ("notes on {} import|How to use {} safely", "关于 {} 导入的笔记", "關於 {} 匯入的筆記"),
     "notice title": ("Notice|Information", "提示|通知", "提示|通知"),
 }
 
@@ -61,6 +74,12 @@ POPUPS = {
         ("Your trial ends soon", "Not now", "Buy a licence"),
         ("试用即将结束", "暂不购买", "购买许可"),
         ("授權快要到期", "以後再說", "購買授權"),
+    ),
+    # This rule's choice needs an approval.
+    "cleanup": (
+        ("Old drafts were found", "Delete", "Keep them"),
+        ("找到旧的草稿", "删除", "全部保留"),
+        ("偵測到過期檔案", "刪除", "全部保留"),
     ),
 }
 

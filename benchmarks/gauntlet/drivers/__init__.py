@@ -20,7 +20,7 @@ class Driver:
 
 
 def _baseline(method: baselines.Method) -> Driver:
-    return Driver(partial(baselines.open_baseline, method), lambda scene: scene.script is not None)
+    return Driver(partial(baselines.open_baseline, method), lambda scene: scene.simple)
 
 
 BASELINES = {

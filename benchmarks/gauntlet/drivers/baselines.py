@@ -65,13 +65,8 @@ class Baseline:
         return False
 
     def click(self, scene: Scene, name: str) -> None:
-        x, y, width, height = scene.pixels(name, scene.spec(name)["box"])
-        if not (origin := self.stage.origin(scene.spec(name)["parent"])):
-            return
-        left, top = origin
-        self.stage.xdotool(
-            "mousemove", left + x + width // 2, top + y + height // 2, "click", "--delay", 0, 1
-        )
+        if point := self.stage.centre(scene, name):
+            self.stage.xdotool("mousemove", *point, "click", "--delay", 0, 1)
 
     def _look(self) -> Frame:
         return Frame.of(np.asarray(self.camera.grab(self.camera.monitors[0]))[:, :, :3])

@@ -13,8 +13,8 @@ from benchmarks.gauntlet.stage import Stage
 
 
 def can_express(scene: Scene) -> bool:
-    """An agent cannot approve its own steps."""
-    return not any(step.get("approved") for step in scene.steps)
+    """An agent cannot approve its own steps, and a batch is one run of nothing but steps."""
+    return not scene.needs_daemon and not any(step.get("approved") for step in scene.steps)
 
 
 @asynccontextmanager
