@@ -13,8 +13,8 @@ def closed_by_recovery(s: Scene) -> None:
     s.dialog("ask", question := s.say("question"), {"no": s.say("cancel")}, s.over("filler"))
     s.button("go", s.verb.button, (20, 100, 124, 30), parent="ask")
     s.doable = False
-    recovery = {"on_failure": [{"click": s.spec("ask-no")["text"]}], "retries": 1, "repeatable": True}
-    s.click(expect={"gone": question}, **recovery)
+    cancel = {"click": s.spec("ask-no")["text"], "expect": {"gone": question}}
+    s.click(expect={"gone": question}, on_failure=[cancel], retries=1, repeatable=True)
     s.clicks |= {"go": 2, "ask-no": 1}
 
 
