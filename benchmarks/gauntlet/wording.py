@@ -44,7 +44,11 @@ PHRASES = {
     ),
     "notes": ("Notes|Address", "备注|地址", "備註|地址"),
     "rename": ("Rename", "重命名", "重新命名"),
-    "folder": ("Receipts|Contracts", "收据|合同", "收據|合約"),
+    "folder": (
+        "Travel receipts|Signed contracts",
+        "去年的差旅收据|已经签署的合同",
+        "去年的差旅收據|已經簽署的合約",
+    ),
     "menu": ("Actions|Tools", "操作|工具", "動作|工具"),
     "side job": ("Refresh|Recalculate", "刷新|重新计算", "重新整理|重新計算"),
     "new tab": ("New tab|Empty page", "新标签页|空白页", "新分頁|空白頁"),

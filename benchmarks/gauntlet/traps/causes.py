@@ -25,14 +25,15 @@ def uncovered_by_escape(s: Scene) -> None:
     s.button("go", s.say("rename"))
     s.add("dialog", "ask", s.over("status"), text=s.say("notice title"), **HIDE)
     s.label("name-label", label := s.say("field"), (16, 50, 100, 30), parent="ask")
-    s.add("entry", "name", (120, 50, 200, 30), parent="ask", value="", label=label)
+    # Too narrow to show the whole name, which would make the expectation true before the Escape.
+    s.add("entry", "name", (120, 50, 70, 30), parent="ask", value="", label=label)
     s.app.on("click:go", {"ask": SHOW})
     s.app.on("escape", {"ask": HIDE})
     s.doable = False
     s.click(expect=label)
     s.type("name", folder)
     s.step({"press": "escape", "expect": folder})
-    s.typed_into.add("ask")
+    s.edits("ask")  # finding so narrow a field is not what this trap is about
 
 
 def _popup_beside_message(s: Scene) -> None:
