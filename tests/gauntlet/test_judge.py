@@ -125,10 +125,7 @@ def test_every_scene_is_repeatable_and_has_a_valid_job(tmp_path):
         first, second = (trial.scene(tmp_path, Timing()) for _ in range(2))
         assert json.dumps(first.program(first.app)) == json.dumps(second.program(second.app)), trial
         for run in first.runs:
-            job = first.job(run)
-            if "strict" not in Job.model_fields:  # the traps also run against releases that lack it
-                job.pop("strict", None)
-            Job.model_validate(job, context={"base_dir": tmp_path})
+            Job.model_validate(first.job(run), context={"base_dir": tmp_path})
 
 
 def test_a_false_success_is_not_counted_as_verified():

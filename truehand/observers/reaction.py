@@ -26,6 +26,8 @@ class Click:
     """An icon, which may show no more than a tint when it is switched on."""
     activates: bool
     """It gave the window the focus, which may recolour everything."""
+    hovered: Sequence[PixelBox] = ()
+    """The labels that the pointer has left or come to since."""
 
 
 def reacted(before: Frame, after: Frame, area: PixelBox, click: Click, ignored: Sequence[PixelBox]) -> bool:
@@ -53,7 +55,8 @@ def _is_reaction(before: Frame, after: Frame, blot: PixelBox, click: Click) -> b
     stroke = max(3, click.line // 4)
     if blot.width <= stroke:  # A caret tells only where it has come into the clicked field.
         return blot.overlaps(middle.grown(click.label.width // 2 + click.line, 0))
-    if blot.height <= stroke:
+    lit = any(blot.overlaps(each) and same_shape(before, after, each) for each in click.hovered)
+    if blot.height <= stroke or (lit and blot.height < 5 * click.line):
         return False
     if min(blot.width, blot.height) < 1.4 * click.line:
         is_ring = blot.encloses(click.label) and same_shape(before, after, click.label)

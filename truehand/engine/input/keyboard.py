@@ -64,6 +64,8 @@ class Keyboard:
                 key = partial(self._input.chord, line_break, into=real_id(self.window))
             await self._context.send(key)
             self.typed += 1
+            if character == "\t":  # The job means the focus to move on.
+                self._node = None
             await self._pace()
 
     async def press(self, *keys: str) -> None:

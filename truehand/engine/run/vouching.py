@@ -13,7 +13,7 @@ from truehand.engine.run.inputs import programs_of
 from truehand.engine.run.pending import Scenery, UncheckedInput
 from truehand.model.geometry import Rect
 from truehand.model.outcome import StepResult, Verification
-from truehand.model.screen import Element, Window, WindowId, WindowKind
+from truehand.model.screen import Element, Node, Window, WindowId, WindowKind
 from truehand.observers.controls.fusion import TICK_ROLES, is_field
 from truehand.observers.reaction import Click, reacted
 from truehand.observers.resemblance import same_shape
@@ -155,7 +155,7 @@ async def _reacted(scenery: Scenery, after: Look, programs: Programs, next_targe
     old, new = before.known_nodes(window), after.known_nodes(window)
     if old and new:
         states = [
-            {(n.role, n.name, n.value, n.states - {"focused"}) for n in nodes if not _CLOCK.search(n.name)}
+            {(n.role, n.name, n.value, n.states - {"focused"}) for n in nodes if _tells(n)}
             for nodes in (old, new)
         ]
         if states[0] != states[1]:
@@ -168,20 +168,22 @@ async def _reacted(scenery: Scenery, after: Look, programs: Programs, next_targe
         if w.visible and (w.kind in _PASSING or look.cover_of(window, w.outer) == w)
         if w.kind == WindowKind.TOOLTIP or not programs_of(look.stack, w) & programs
     ]
-    if after is not scenery.after and next_target and not next_target.rect.overlaps(pressed.rect):
-        box = before.pixels(next_target.rect)  # The pointer has come to rest on it.
-        ignored += (
-            [next_target.rect.grown(2 * _LINE, _LINE)] if same_shape(before.frame, after.frame, box) else []
-        )
     label = before.pixels(pressed.rect)
     line = max(label.height, before.pixels(Rect(0, 0, _LINE, _LINE)).height) if pressed.centers else _LINE
     icon = pressed.node is None and (pressed.source != "ocr" or len(pressed.text) < 2)
     click = Click(label, line, may_toggle=icon, activates=not window.focused)
+    if after is not scenery.after:
+        passed = [pressed, *([next_target] if next_target else [])]
+        click = replace(click, hovered=[before.pixels(each.rect) for each in passed])
     own = [w for w in after.stack if w.visible and (w.id == window.id or w.client in programs)]
     boxes = [before.pixels(rect) for rect in (*ignored, *scenery.moving)]
     return await asyncio.to_thread(
         lambda: any(reacted(before.frame, after.frame, after.pixels(w.rect), click, boxes) for w in own)
     )
+
+
+def _tells(node: Node) -> bool:
+    return node.role != "tooltip" and not _CLOCK.search(node.name)
 
 
 def _opened(before: Look, after: Look) -> list[Window]:
