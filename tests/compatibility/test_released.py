@@ -15,6 +15,7 @@ from truehand.interfaces.cli import execute
 RELEASED = Path(__file__).with_name("released")
 OUTCOMES = json.loads((RELEASED / "office" / "outcomes.json").read_text("utf-8"))
 RUNS = {outcome["job"]: outcome["run_id"] for outcome in OUTCOMES}
+FIRST = '      - {command: [sh, -c, "echo first >> done.txt"], expect: {file: done.txt}}\n'
 
 
 @pytest.fixture
@@ -52,6 +53,24 @@ def test_a_run_resumes_after_its_last_verified_row(office, capsys):
     (office / "Bo.ok").touch()
     assert answer(capsys, "run", "rows", "--resume", RUNS["rows"])["status"] == "verified"
     assert (office / "done.txt").read_text().split() == ["opened", "Ada", "Bo", "Cy"]
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "done"),
+    [
+        ("truehand.yaml", "  rows:\n    steps:\n", f"  rows:\n    steps:\n{FIRST}", "opened Ada first Bo Cy"),
+        ("truehand.yaml", "timeout: 1s}", "timeout: 2s, name: Wait}", "opened Ada Bo Cy"),
+        ("truehand.yaml", "echo opened", "echo edited", "opened Ada"),
+        ("rows.csv", "Ada\nBo\nCy", "Cy\nBo\nAda", "opened Ada Cy Bo"),
+        ("rows.csv", "Ada", "Ada.", "opened Ada"),
+    ],
+)
+def test_a_run_resumes_safely_after_an_edit(office, capsys, file, old, new, done):
+    (office / "Bo.ok").touch()
+    (office / file).write_text((office / file).read_text().replace(old, new))
+    outcome = answer(capsys, "run", "rows", "--resume", RUNS["rows"])
+    assert outcome["reason"] == (None if "Bo" in done else "resume_unclear")
+    assert (office / "done.txt").read_text().split() == done.split()
 
 
 def test_a_saved_goal_is_still_a_job(office):

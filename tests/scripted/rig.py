@@ -17,14 +17,43 @@ from truehand.engine.spec.settings import Settings
 from truehand.formats.yaml import parse_yaml
 from truehand.model.errors import DisplayUnavailable
 from truehand.model.outcome import Outcome
-from truehand.model.records import RunRequest
+from truehand.model.records import Chain, PastRun, RunRequest
 
 _HANG = 600
 
 
+class MemoryChains:
+    def __init__(self, log: MemoryLog) -> None:
+        self._log = log
+
+    async def of(self, job, run_id):
+        requests = {each.run_id: each for each in self._log.requests.values() if each.job == job}
+
+        def root(each):
+            return root(requests[each.resume]) if each.resume in requests else each
+
+        first = run_id in requests and root(requests[run_id])
+        members = [each for each in requests.values() if root(each) is first and not each.dry_run]
+        return Chain(tuple(self._brief(each.run_id) for each in members))
+
+    def _brief(self, run_id):
+        ended = self._log.outcomes.get(run_id)
+        safe = ended is not None and ended.safe_to_retry
+        return PastRun(run_id=run_id, status=ended and ended.status, alive=not ended, safe_to_retry=safe)
+
+    async def steps(self, run_id):
+        return list(self._log.outcomes[run_id].steps)
+
+    async def source(self, run_id):
+        return []
+
+    async def rows_verified_since(self, job, chain):
+        return {}
+
+
 class MemoryLog:
     def __init__(self, ports: Ports) -> None:
-        self._ports = ports
+        self._ports, self.chains = ports, MemoryChains(self)
         self.requests, self.records, self.pictures, self.outcomes = {}, [], {}, {}
 
     async def run_started(self, request, started_at):

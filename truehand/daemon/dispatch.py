@@ -192,9 +192,6 @@ class Dispatcher:
                     await self._desk.usable()
         if needs_desktop:
             await self._take_desktop(ticket)
-        if request.resume:  # Resuming one run twice must not enter again what the first resumption did.
-            latest = await self._journal.history.latest_attempt(request.job, request.resume)
-            ticket.request = replace(request, resume=latest)
         return None
 
     async def _take_desktop(self, ticket: _Ticket) -> None:

@@ -6,6 +6,7 @@ import asyncio
 from dataclasses import replace
 
 from truehand.actors.files import recover, report
+from truehand.engine.run.repeats import covering_earlier_runs
 from truehand.journal.journal import AbandonedRun, Journal
 from truehand.model.events import Event, Publish, timestamp
 from truehand.model.outcome import Outcome, Status, StepResult
@@ -21,6 +22,9 @@ async def close_abandoned_runs(journal: Journal, publish: Publish) -> None:
         if moves:
             moved = await asyncio.to_thread(report, moves)
             outcome = replace(outcome, message=f"{outcome.message} Until then: {moved.message}")
+        # The journal keeps the run that was resumed as the parent.
+        resumed = None if run.request.trigger in ("job", "popup") else run.request.parent
+        outcome = await covering_earlier_runs(journal, replace(run.request, resume=resumed), outcome)
         event = Event("outcome", to_json(outcome), subject=outcome.job, cause=outcome.run_id)
         if await journal.close_run(outcome, event):
             publish(event)

@@ -8,6 +8,7 @@ from contextlib import asynccontextmanager
 from dataclasses import replace
 
 from truehand.engine.popups.dismiss import Interceptor
+from truehand.engine.run import repeats
 from truehand.engine.run.job import (
     Stopped,
     conclusion_of,
@@ -103,10 +104,11 @@ class Engine:
 
     async def decline(self, request: RunRequest, status: Status, reason: str, message: str) -> Outcome:
         """Record a run that did not happen."""
+        request = replace(request, parent=request.resume or request.parent)
         started_at = timestamp()
         await self._services.log.run_started(request, started_at)
         ended = Conclusion(status, reason, message, None, input_sent=False, safe_to_retry=True)
-        return await self._finish(outcome_of(self._new_run(request), ended, started_at, 0.0))
+        return await self._finish(request, outcome_of(self._new_run(request), ended, started_at, 0.0))
 
     def cancel(
         self, run_id_or_job: str, reason: str = "cancelled", message: str = "Cancelled on request."
@@ -228,7 +230,7 @@ class Engine:
                 ended = conclusion_of(run, cancelled=work.cancelled())
                 if not work.cancelled() and (error := work.exception()):
                     ended = cut_short(ended, error)
-                return await self._finish(outcome_of(run, ended, started_at, now() - began))
+                return await self._finish(run.request, outcome_of(run, ended, started_at, now() - began))
             finally:
                 del self._runs[run.request.run_id]
 
@@ -277,7 +279,8 @@ class Engine:
                 attendant.set_driving(False)
                 attendant.look_again()
 
-    async def _finish(self, outcome: Outcome) -> Outcome:
+    async def _finish(self, request: RunRequest, outcome: Outcome) -> Outcome:
+        outcome = await repeats.covering_earlier_runs(self._services.log, request, outcome)
         event = self._services.event("outcome", outcome, outcome.job, outcome.run_id)
         await self._services.log.run_finished(outcome, event)
         self._services.publish(event)

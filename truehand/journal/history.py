@@ -42,16 +42,6 @@ class History:
         query = "WHERE run_id IN (SELECT run_id FROM runs WHERE key = ?) ORDER BY seq LIMIT 1"
         return next(iter(await self._outcomes(query, stored_key(key))), None)
 
-    async def latest_attempt(self, job: str, run_id: str) -> str:
-        """The last run that resumed this one, directly or not; the run itself if none did."""
-        query = """
-            WHERE job = ? AND json_extract(outcome, '$.parent') = ? AND NOT json_extract(outcome, '$.dry_run')
-            AND json_extract(outcome, '$.trigger') NOT IN ('job', 'popup') ORDER BY seq DESC LIMIT 1
-        """
-        while later := await self._outcomes(query, job, _storable(run_id)):
-            run_id = later[0].run_id
-        return run_id
-
     async def find(self, reference: str) -> Outcome:
         """The run that `last`, a run id, or a unique beginning or end of one stands for."""
         if reference == "last":

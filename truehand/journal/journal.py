@@ -11,6 +11,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple, Self
 
+from truehand.journal.chains import SqliteChains
 from truehand.journal.database import Database, JournalError
 from truehand.journal.evidence import Evidence
 from truehand.journal.history import History, stored_key
@@ -41,6 +42,7 @@ class Journal:
     def __init__(self, state_dir: Path, origin: str = "", *, publishes: bool = False) -> None:
         self.database = Database(state_dir / "journal.db")
         self.history = History(self.database)
+        self.chains = SqliteChains(self.database, self._dead)
         self.moves = SqliteMoveLog(self.database)
         self.outbox = Outbox(self.database, origin)
         self.marks = Marks(self.database, origin)
@@ -157,7 +159,7 @@ class Journal:
             FROM open_runs JOIN runs USING (run_id) ORDER BY started_at
         """
         rows = await self.database.read(lambda db: db.execute(query).fetchall())
-        dead = await asyncio.to_thread(self._dead, {row[0] for row in rows} - {self._process})
+        dead = await asyncio.to_thread(self._dead, {row[0] for row in rows})
         return [
             AbandonedRun(
                 RunRequest(job=job, run_id=run_id, trigger=trigger, parent=parent, dry_run=bool(dry_run)),
@@ -171,7 +173,7 @@ class Journal:
     def _dead(self, processes: set[str]) -> set[str]:
         """By its lock, because a process id is used again after a reboot or in another container."""
         dead = set()
-        for process in processes:
+        for process in processes - {self._process}:
             lock = Lock(self._locks / process)
             if lock.try_acquire():
                 lock.discard()
@@ -189,7 +191,13 @@ class Journal:
             _take_key(db, request.key, request.run_id)
 
     def _insert_run(self, db: sqlite3.Connection, request: RunRequest, started_at: str) -> bool:
-        row = (request.run_id, request.job, request.parent, request.trigger, request.dry_run)
+        row = (
+            request.run_id,
+            request.job,
+            request.resume or request.parent,
+            request.trigger,
+            request.dry_run,
+        )
         insert = "INSERT OR IGNORE INTO runs VALUES (?, ?, ?, ?, ?, NULL, ?, ?)"
         return bool(db.execute(insert, (*row, self._origin, started_at)).rowcount)
 

@@ -111,5 +111,10 @@ CREATE INDEX IF NOT EXISTS moves_unsettled ON moves (id) WHERE state IN ('planne
 CREATE TABLE IF NOT EXISTS mounts (path BLOB PRIMARY KEY);
 """
 
-MIGRATIONS = (_HISTORY + _WORK_IN_HAND + _MOVES, _TRACES)
+_REPEATS = """
+CREATE INDEX outcomes_that_acted ON outcomes (job, seq)
+WHERE json_extract(outcome, '$.input_sent') AND NOT json_extract(outcome, '$.safe_to_retry');
+"""
+
+MIGRATIONS = (_HISTORY + _WORK_IN_HAND + _MOVES, _TRACES, _REPEATS)
 """Script N takes a journal from version N to N + 1. Append to this; never edit a released script."""

@@ -99,13 +99,6 @@ class Summaries:
 
         return await self._database.read(read)
 
-    async def doubtful(self, job: str) -> Json | None:
-        """The job's latest run that sent input, if it ended badly and a repeat could do something twice."""
-        latest = "seq IN (SELECT seq FROM outcomes WHERE job = ? ORDER BY seq DESC LIMIT ?)"
-        acted = f"{latest} AND json_extract(outcome, '$.input_sent') ORDER BY seq DESC LIMIT 1"
-        runs = await self._database.read(lambda db: _briefs(db, acted, job, _RECENT))
-        return next((run for run in runs if not (Status(run["status"]).good or run["safe_to_retry"])), None)
-
     async def surroundings(self, run_id: str) -> Json:
         """The job's lines as they were, the runs that this one led to, and how many of its moves stand."""
         children = "run_id IN (SELECT run_id FROM runs WHERE parent = ?) ORDER BY seq LIMIT ?"

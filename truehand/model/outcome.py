@@ -75,6 +75,42 @@ class Delay:
     duration_ms: float
 
 
+@dataclass(frozen=True, slots=True)
+class RowIdentity:
+    """What a resumed run knows a row by. The texts are digests."""
+
+    content: str
+    nth: int
+    """How many rows before it have the same content."""
+    columns: str
+    body: str
+    """What its steps do."""
+    under: str
+    """The values that were set for its loop."""
+    among: str
+    """All the rows of its loop."""
+
+
+@dataclass(frozen=True, slots=True)
+class Identity:
+    """What a resumed run knows a step by. The texts are digests, and no secret goes into them."""
+
+    key: str = ""
+    """What it does, and the values that it submits. A row has none."""
+    deed: bool = False
+    """Whether it must not happen twice."""
+    nth: int = 0
+    """How many steps before it have the same key."""
+    after: str = ""
+    """The deed before it."""
+    among: str = ""
+    """All the deeds of its job or row."""
+    values: str = ""
+    """What it took from files, and from the variables that steps stored."""
+    rows: tuple[RowIdentity, ...] = ()
+    """The rows that it is in, from the outside in."""
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class StepResult:
     action: str
@@ -110,6 +146,7 @@ class StepResult:
     """The part of the desktop that each picture shows."""
     details: Json = field(default_factory=dict)
     """What only this kind of step reports, such as the files that were moved."""
+    identity: Identity | None = None
 
     @property
     def assumed(self) -> bool:

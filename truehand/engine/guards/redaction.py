@@ -33,6 +33,7 @@ _NOT_TEXT = frozenset(
         "trigger",
         "parent",
         "kind",
+        "identity",
     }
     | {"pictures", "picture", "picture_boxes", "started_at", "finished_at", "expires_at", "timings", "rule"}
 )

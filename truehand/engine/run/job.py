@@ -8,7 +8,10 @@ from dataclasses import replace
 from datetime import datetime
 
 from truehand.engine.guards import agent_limits, remote, secrets
+from truehand.engine.run import repeats
+from truehand.engine.run.earlier import history_of
 from truehand.engine.run.endings import Declined, Halted
+from truehand.engine.run.outline import Outliner
 from truehand.engine.run.resume import Resumption
 from truehand.engine.run.state import Place, Run
 from truehand.engine.run.step import recover, run_steps
@@ -45,26 +48,15 @@ async def gather_inputs(run: Run, job: Job) -> None:
     for name in sorted({name for each in jobs_in(run.settings, job) for name in secrets.secrets_in(each)}):
         run.secrets[name] = await asyncio.to_thread(secrets.lookup, name)
         run.services.redactor.learn(run.secrets[name])
-    if run.request.resume:
-        earlier = await run.services.log.outcome(run.request.resume)
-        if earlier is None or earlier.job != run.request.job:
-            raise BadInput(
-                f'"{run.request.resume}" is not a finished run of {run.request.job}.',
-                "`truehand runs` lists them.",
-            )
-        chain = [earlier]
-        while (older := await _resumed_by(run, chain[0])) is not None:
-            chain.insert(0, older)
-        run.resumption = Resumption([step for each in chain for step in each.steps])
-        for each in chain:
-            run.stored |= each.variables
 
 
-async def _resumed_by(run: Run, outcome: Outcome) -> Outcome | None:
-    """A resumed run may have ended before it came to the rows that were done already."""
-    resumes = outcome.parent and outcome.trigger != "job"
-    older = await run.services.log.outcome(outcome.parent or "") if resumes else None
-    return older if older and older.job == outcome.job else None
+async def _recall(run: Run, job: Job) -> None:
+    """Only now, after every queue, is it known what earlier runs did. Raises `Declined` or `BadInput`."""
+    request, log = run.request, run.services.log
+    await repeats.check(log, request)
+    outliner = Outliner(run.settings, job, request.variables, run.secrets)
+    run.resumption = Resumption(outliner, run.stored)
+    await run.resumption.begin(await history_of(log, request, outliner) if request.resume else None)
 
 
 async def hide_pointer(run: Run, desk: DesktopSession) -> None:
@@ -76,6 +68,7 @@ async def hide_pointer(run: Run, desk: DesktopSession) -> None:
 
 
 async def perform(run: Run, job: Job) -> None:
+    await _recall(run, job)
     limits = [limit for limit in (job.max_time, run.settings.guards.max_time) if limit is not None]
     task, place = asyncio.current_task(), Place(job, job.window)
 

@@ -72,7 +72,7 @@ class Run:
         return self.scope.only is not None
 
     async def record(self, result: StepResult, phase: Literal["sending", "judged"] = "judged") -> None:
-        clean = self.services.redactor.value(result)
+        clean = self.services.redactor.value(self.resumption.identified(result))
         self.results[result.path, result.turn] = clean
         await self.services.log.step_recorded(StepRecord(self.request.run_id, phase, clean))
 

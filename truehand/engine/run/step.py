@@ -15,7 +15,6 @@ from truehand.engine.locate import match
 from truehand.engine.run import judging, vouching, waiting
 from truehand.engine.run.context import StepContext
 from truehand.engine.run.endings import Halted, NotYet, Refusal, StepEnded
-from truehand.engine.run.resume import RESUMED
 from truehand.engine.run.state import Place, Run
 from truehand.engine.run.unproven import Unsettled
 from truehand.engine.spec.step import Step
@@ -125,13 +124,8 @@ async def _perform(context: StepContext) -> Verdict | None:
         raise Refusal(
             "too_many_steps", f"The run reached its limit of {limit} steps.", "Raise `guards.max_steps`."
         )
-    done = (
-        None if context.place.turn or step.redone_on_resume else run.resumption.step_done(context.place.path)
-    )
-    if done:
-        return Verdict(
-            Status.SKIPPED, "Verified in the run that this one resumes.", RESUMED, details=done.details
-        )
+    if skipped := await run.resumption.reach(context.place.path, context.place.turn):
+        return skipped
     await agent_limits.check(context)
     if step.skip_if and await waiting.decide(context, step.skip_if):
         return Verdict(Status.SKIPPED, f"Skipped, because {step.skip_if.describe()} holds.", "skip_if")

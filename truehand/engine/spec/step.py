@@ -111,6 +111,11 @@ class Step(Spec):
         return None
 
     @property
+    def data_file(self) -> str | None:
+        """The file that it takes its values from."""
+        return None
+
+    @property
     def branches(self) -> tuple[Steps, ...]:
         """The lists of steps that may run in this one's place, in the same loop turn."""
         return ()

@@ -34,7 +34,10 @@ class If(Step, verb="if"):
         return f"if {self.if_.describe()}"
 
     async def perform(self, context: StepContext) -> Verdict | None:
-        name, steps = ("then", self.then) if await decide(context, self.if_) else ("else", self.else_)
+        # What was done in a branch may itself have changed the answer, so a resumed run finishes that branch.
+        begun = context.run.resumption.branch(context.place.path, context.place.turn)
+        holds = await decide(context, self.if_) if begun is None else begun == 0
+        name, steps = ("then", self.then) if holds else ("else", self.else_)
         if not steps:
             return Verdict(
                 Status.SKIPPED,

@@ -50,6 +50,10 @@ class Fill(Step, verb="fill"):
     def converges(self) -> bool:
         return True
 
+    @property
+    def data_file(self) -> str | None:
+        return self.fill if isinstance(self.fill, str) else None
+
     def summary(self) -> str:
         return (
             f"fill the form from {self.fill}"

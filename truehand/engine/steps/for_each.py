@@ -3,27 +3,26 @@
 from __future__ import annotations
 
 import asyncio
-import hashlib
-import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import Field, PlainValidator, TypeAdapter, WithJsonSchema
 
 from truehand.engine.run.context import StepContext
+from truehand.engine.run.earlier import RESUMED
 from truehand.engine.run.endings import Halted, Refusal
-from truehand.engine.run.resume import RESUMED
+from truehand.engine.run.outline import Item, content_of
 from truehand.engine.run.step import run_steps
 from truehand.engine.run.trace import Trace
-from truehand.engine.spec.base import Spec, Text, did_you_mean
+from truehand.engine.spec.base import Spec, Text, did_you_mean, resolve_path
 from truehand.engine.spec.step import Step, Steps
 from truehand.formats.data import read_rows
 from truehand.model.outcome import Json, Status, Verification
 from truehand.policies.proof import Conclusion, Verdict, conclude
 
-Item = dict[str, str] | str
 _ITEMS: TypeAdapter[tuple[Item, ...]] = TypeAdapter(tuple[Item, ...], config={"coerce_numbers_to_str": True})
 
 
@@ -55,23 +54,27 @@ class ForEach(Step, verb="for_each"):
     def summary(self) -> str:
         return f"each row of {self.for_each.csv}" if isinstance(self.for_each, CsvFile) else "each item"
 
-    async def perform(self, context: StepContext) -> Verdict | None:
+    @property
+    def data_file(self) -> str | None:
+        return self.for_each.csv if isinstance(self.for_each, CsvFile) else None
+
+    def items(self, base_dir: Path) -> Sequence[Item]:
         source = self.for_each
-        items = (
-            await asyncio.to_thread(read_rows, context.path(source.csv))
-            if isinstance(source, CsvFile)
-            else source
-        )
+        return read_rows(resolve_path(source.csv, base_dir)) if isinstance(source, CsvFile) else source
+
+    async def perform(self, context: StepContext) -> Verdict | None:
+        items = await asyncio.to_thread(self.items, context.settings.base_dir)
         if not items:
             return Verdict(Status.SKIPPED, "There are no rows.", "empty")
         for item in items:
             self._check_columns(item)
+        await context.run.resumption.enter_loop(context.place.path, context.place.turn, items)
         for index, item in enumerate(items):
             context.progress(f"Row {index + 1} of {len(items)}", index, len(items))
             await self._turn(context, index, item)
         return None
 
-    def _variables(self, item: Item) -> dict[str, str]:
+    def variables_of(self, item: Item) -> dict[str, str]:
         if isinstance(item, str):
             return {self.as_ or "item": item}
         names = [self.as_] if self.as_ else ["row", "item"]
@@ -80,7 +83,7 @@ class ForEach(Step, verb="for_each"):
 
     def _check_columns(self, item: Item) -> None:
         """`{row.payee}` with no such column would otherwise be typed into the form as it stands."""
-        known, prefix = self._variables(item), f"{self.as_ or 'row'}."
+        known, prefix = self.variables_of(item), f"{self.as_ or 'row'}."
         inner = [step for top in self.steps for step in top.walk()]
         if isinstance(item, str) or any(isinstance(step, ForEach) and step.as_ == self.as_ for step in inner):
             return
@@ -93,14 +96,13 @@ class ForEach(Step, verb="for_each"):
 
     async def _turn(self, context: StepContext, index: int, item: Item) -> None:
         run, outer = context.run, context.place
-        variables = {**outer.variables, **self._variables(item)}
+        variables = {**outer.variables, **self.variables_of(item)}
         place = replace(
             outer, window=context.scope.name, turn=(*outer.turn, index), variables=variables, following=()
         )
         trace, first = Trace(run, place, self), len(run.results)
-        digest = hashlib.sha256(json.dumps(item, sort_keys=True).encode()).hexdigest()[:16]
-        details = {"row": index + 1, "digest": digest}
-        if run.resumption.take_row(outer.path, outer.turn, digest):
+        details = {"row": index + 1, "digest": content_of(item, run.secrets)}
+        if run.resumption.row_done(place.path, place.turn):
             message = f"Row {index + 1} was verified in the run that this one resumes."
             return await run.record(trace.result(Verdict(Status.SKIPPED, message, RESUMED, details=details)))
         try:

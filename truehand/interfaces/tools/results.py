@@ -8,7 +8,7 @@ from truehand.model.outcome import Changes, Json, Outcome, Status, StepResult, V
 from truehand.model.serial import to_json
 from truehand.policies.proof import UNCHECKED
 
-_FOR_PEOPLE = ("timings", "delays", "pictures", "picture_boxes", "started_at", "line")
+_FOR_PEOPLE = ("timings", "delays", "pictures", "picture_boxes", "started_at", "line", "identity")
 _LINES_SHOWN = 60
 _STEPS_SHOWN = 20
 

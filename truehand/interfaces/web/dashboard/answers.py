@@ -9,6 +9,7 @@ from pydantic import Field
 
 from truehand.config.service import ServiceJob
 from truehand.config.writing import add_popup, render_popup
+from truehand.engine.run.repeats import at_stake
 from truehand.engine.spec.base import did_you_mean, seconds_text
 from truehand.interfaces.client import connect
 from truehand.interfaces.web.dashboard import teaching
@@ -17,7 +18,8 @@ from truehand.interfaces.web.traces import trace_of
 from truehand.model.errors import BadInput
 from truehand.model.outcome import Json, Status
 from truehand.model.payloads import PopupData
-from truehand.model.records import RunRequest
+from truehand.model.records import Caution, RunRequest
+from truehand.model.serial import to_json
 
 _TRIGGER = "dashboard"
 _PAGE = 100
@@ -62,9 +64,8 @@ class Questions:
         trace = await trace_of(self._board.journal, run)
         name, is_rule = trace["run"]["job"], trace["run"]["trigger"] == "popup"
         known = name in self._board.live.value.jobs and not is_rule
-        return trace | {
-            "job": await self._runnable(name, self._board.live.value.jobs[name]) if known else None
-        }
+        job = self._board.live.value.jobs[name] if known else None
+        return trace | {"job": job and await self._runnable(name, job, trace["run"]["run_id"])}
 
     async def nodes(self) -> Json:
         return await self._board.nodes.listing(self._board.live.value)
@@ -80,8 +81,10 @@ class Questions:
     async def popup(self, window: int) -> Json:
         return teaching.read_popup(await self._board.glance("window", window_id=window))
 
-    async def _runnable(self, name: str, job: ServiceJob) -> Json:
-        return _job(name, job) | {"doubtful": await self._board.summaries.doubtful(name)}
+    async def _runnable(self, name: str, job: ServiceJob, again: str | None = None) -> Json:
+        repeat = await at_stake(self._board.journal, name, Caution(again=again))
+        doubtful = repeat and to_json(repeat.run) | {"resumable": repeat.unfinished}
+        return _job(name, job) | {"doubtful": doubtful}
 
 
 class Orders:
@@ -94,12 +97,19 @@ class Orders:
         dry_run: bool = False,
         variables: dict[str, str] | None = None,
         resume: str | None = None,
+        again: str | None = None,
+        despite: str | None = None,
     ) -> Json:
         await self._board.live.refresh()
         if job not in (jobs := self._board.live.value.jobs):
             raise BadInput(f'There is no job "{job}"; {did_you_mean(job, jobs)}')
         request = RunRequest(
-            job=job, trigger=_TRIGGER, dry_run=dry_run, variables=variables or {}, resume=resume
+            job=job,
+            trigger=_TRIGGER,
+            dry_run=dry_run,
+            variables=variables or {},
+            resume=resume,
+            caution=Caution(again=again, despite=despite),
         )
         self._board.start(request)
         return {"run_id": request.run_id}

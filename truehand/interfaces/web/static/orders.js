@@ -10,43 +10,41 @@ async function start(name, parameters) {
   location.hash = runLink((await order(name, parameters)).run_id);
 }
 
-export function runButtons(job, label = "Run") {
-  const begin = (dryRun, resume) =>
-    Object.keys(job.variables).length
-      ? askVariables(job, { dry_run: dryRun, resume })
-      : start("run", { job: job.name, dry_run: dryRun, resume });
+/** `again` is the run whose page this is. The page may be out of date, so the engine has the last word. */
+export function runButtons(job, label = "Run", again = undefined) {
+  const begin = (how) =>
+    Object.keys(job.variables).length ? askVariables(job, how) : start("run", { job: job.name, ...how });
   return [
-    doing("", "Dry run", () => begin(true), `Dry run ${job.name}`),
+    doing("", "Dry run", () => begin({ dry_run: true }), `Dry run ${job.name}`),
     weighty(
       "",
       [icon("play"), label],
-      () => (job.doubtful ? askFirst(job.doubtful, begin) : begin(false)),
+      () => (job.doubtful ? askFirst(job.doubtful, begin) : begin({ again })),
       `Run ${job.name}`,
     ),
   ];
 }
 
 function askFirst(run, begin) {
-  const go = (resume) => {
+  const go = (how) => {
     dialog.close();
-    return begin(false, resume);
+    return begin(how);
   };
-  const resumable = run.suggestion?.includes(`--resume ${run.run_id}`);
   const dialog = openDialog(
     "small",
     "Run again",
     h("h2", "This could repeat an action"),
-    h("p", `An earlier run sent input and ended ${run.status}. ${run.message}`),
+    h("p", `An earlier run sent input and ended ${run.status ?? "unverified"}. ${run.message}`),
     h(
       "p.faint",
       "Look at what the program did before you go on.",
-      resumable && " A row that was sent but not verified is sent again, even if you skip the others.",
+      run.resumable && " What was sent but not verified is sent again, even if you skip the rest.",
     ),
     h(
       "footer",
       h("button", { onclick: () => dialog.close() }, "Do not run"),
-      resumable && doing("", "Skip the verified rows", () => go(run.run_id)),
-      doing("", "Run all of it", () => go()),
+      run.resumable && doing("", "Skip the verified rows", () => go({ resume: run.run_id })),
+      doing("", "Run all of it", () => go({ again: run.run_id, despite: run.run_id })),
     ),
   );
 }

@@ -70,7 +70,7 @@ function actionsOn({ run, job, moves }) {
   return [
     moves.undone > 0 && h("span.fate", moves.done ? "partly undone" : "undone"),
     moves.done > 0 && run.job !== "undo" && undoButton(run.run_id, moves.done),
-    job && runButtons(job, run.dry_run ? "Run" : "Run again"),
+    job && runButtons(job, run.dry_run ? "Run" : "Run again", run.run_id),
     doing("plain", icon("download"), download, "Save this trace as a file"),
   ];
 }

@@ -103,7 +103,7 @@ export function traceView(trace, { load, actions, linkTo, opensAt }) {
   const side = h("aside", rows.length > 0 && list, surroundings(trace, linkTo));
   view.element = h(
     ".trace",
-    heading(run, [actions, keys]),
+    heading(run, [actions, keys], trace.job),
     rows.length > 0 ? [time.element, h(".panes", side, detail)] : h(".stepless", side),
   );
   if (rows.length) choose(opensAt ?? rows.find((row) => row.opens)?.place ?? 0);
@@ -159,10 +159,11 @@ function stepLine({ step, status, place, depth, length }, pick) {
   );
 }
 
-function heading(run, actions) {
+function heading(run, actions, job) {
   const ended = run.status in MEANINGS;
   const about = [dated(run.started_at), ended && duration(run.duration_ms), startedBy(run.trigger)];
-  const again = run.safe_to_retry ? "It is safe to run again." : "Running it again could repeat the action.";
+  const safe = run.safe_to_retry && !job?.doubtful;
+  const again = safe ? "It is safe to run again." : "Running it again could repeat the action.";
   const message = ended
     ? run.message
     : run.status === "queued"
