@@ -52,6 +52,8 @@ class MemoryChains:
 
 
 class MemoryLog:
+    publishes = False
+
     def __init__(self, ports: Ports) -> None:
         self._ports, self.chains = ports, MemoryChains(self)
         self.requests, self.records, self.pictures, self.outcomes = {}, [], {}, {}

@@ -106,6 +106,10 @@ class RunLog(Protocol):
     def moves(self) -> MoveLog: ...
 
     @property
+    def publishes(self) -> bool:
+        """Whether there is a broker for outcomes and messages to go to."""
+
+    @property
     def chains(self) -> Chains: ...
 
     async def run_started(self, request: RunRequest, started_at: str) -> None: ...

@@ -6,6 +6,7 @@ import asyncio
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -15,12 +16,13 @@ from truehand.engine.run.context import StepContext
 from truehand.engine.run.earlier import RESUMED
 from truehand.engine.run.endings import Halted, Refusal
 from truehand.engine.run.outline import Item, content_of
+from truehand.engine.run.state import Run
 from truehand.engine.run.step import run_steps
 from truehand.engine.run.trace import Trace
 from truehand.engine.spec.base import Spec, Text, did_you_mean, resolve_path
 from truehand.engine.spec.step import Step, Steps
 from truehand.formats.data import read_rows
-from truehand.model.outcome import Json, Status, Verification
+from truehand.model.outcome import Json, Status, StepResult, Verification
 from truehand.policies.proof import Conclusion, Verdict, conclude
 
 _ITEMS: TypeAdapter[tuple[Item, ...]] = TypeAdapter(tuple[Item, ...], config={"coerce_numbers_to_str": True})
@@ -110,19 +112,27 @@ class ForEach(Step, verb="for_each"):
                 await run_steps(run, place.below("steps"), self.steps)
         except asyncio.CancelledError:
             status, reason, message = run.cancelled_for
-            so_far = conclude(list(run.results.values())[first:])
-            await _record_row(trace, replace(so_far, status=status, reason=reason, message=message), details)
+            steps = _results_since(run, first)
+            so_far = replace(conclude(steps), status=status, reason=reason, message=message)
+            await _record_row(trace, so_far, steps, details)
             raise
-        ended = conclude(list(run.results.values())[first:])
-        await _record_row(trace, ended, details)
+        steps = _results_since(run, first)
+        ended = conclude(steps)
+        await _record_row(trace, ended, steps, details)
         if not ended.status.good:
             raise Halted
         return None
 
 
-async def _record_row(trace: Trace, ended: Conclusion, details: Json) -> None:
+def _results_since(run: Run, first: int) -> list[StepResult]:
+    """From the end, so that a row costs the same however many came before it."""
+    return list(islice(reversed(run.results.values()), len(run.results) - first))[::-1]
+
+
+async def _record_row(trace: Trace, ended: Conclusion, steps: Sequence[StepResult], details: Json) -> None:
     message = f"Row {details['row']}: {ended.message}"
     verdict = Verdict(ended.status, message, ended.reason, ended.suggestion, details=details)
-    checked = Verification(ended.status == Status.VERIFIED, "steps")
+    confirmed = ended.status == Status.VERIFIED and any(step.verification.confirmed for step in steps)
+    checked = Verification(confirmed, "steps")
     result = trace.result(verdict, sent=ended.input_sent)
     await trace.run.record(replace(result, safe_to_retry=ended.safe_to_retry, verification=checked))

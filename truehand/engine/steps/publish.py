@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any
 
 from pydantic import Field
@@ -29,6 +30,14 @@ class Publish(Step, verb="publish"):
         await permission.clear_effect(context, None, self.summary(), None)
         data = {"text": self.data} if isinstance(self.data, str) else dict(self.data)
         context.run.services.emit("message", data, self.publish, context.run_id)
-        return proof.of_state(
-            proof.at_once(True), f"Put the message {self.publish} on the bus.", Verification(method="bus")
+        # Waiting for the broker would make each row as slow as the network, and an outage would stop the job.
+        onward = (
+            "It is queued for the broker, which has not acknowledged it yet."
+            if context.run.services.log.publishes
+            else "No broker is configured, so it goes no further."
         )
+        read = Verification(method="bus")
+        on_the_bus = proof.of_state(
+            proof.at_once(True), f"Put the message {self.publish} on the bus. {onward}", read
+        )
+        return replace(on_the_bus, verification=replace(on_the_bus.verification, confirmed=False))

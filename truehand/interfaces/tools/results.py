@@ -13,6 +13,7 @@ _LINES_SHOWN = 60
 _STEPS_SHOWN = 20
 
 _SENT = "The input was sent, so do not repeat it. Call `verify` with what should be true now, or `observe`."
+_UNACKNOWLEDGED = "It was sent on, and nothing has confirmed that it arrived. Go on."
 _ASK_USER = "A person has to decide this. Tell the user, and do not look for a way round."
 _BY_REASON = {
     UNCHECKED: _SENT,
@@ -36,18 +37,20 @@ def of_outcome(outcome: Outcome) -> Json:
     """The outcome, with `verification` and `changes` from the steps that decided it."""
     bad = [step for step in outcome.steps if not step.status.good]
     done = [step for step in outcome.steps if step.status == Status.VERIFIED]
+    done = [step for step in done if step.verification.confirmed] or done
+    only_published = outcome.success and not any(step.verification.confirmed for step in done)
     deciding = next((step for step in bad if step.reason != UNCHECKED), None) or _last(bad) or _last(done)
     verification = to_json(deciding.verification if deciding else Verification())
     changed = _last([step for step in outcome.steps if step.changes])
     changes = changed.changes if changed else None
-    message, suggestion = outcome.message, outcome.suggestion
+    message, suggestion = outcome.message, _UNACKNOWLEDGED if only_published else outcome.suggestion
     if outcome.status == Status.UNVERIFIED and outcome.input_sent:
         message = f"{message} The input was sent. {_in_words(changes)}".rstrip()
         suggestion = suggestion if outcome.safe_to_retry else f"{_SENT} {suggestion or ''}".rstrip()
     return to_json(outcome) | {
         "message": message,
         "suggestion": _BY_REASON.get(outcome.reason or "") or suggestion or _BY_STATUS[outcome.status],
-        "verification": verification | {"confirmed": outcome.success},
+        "verification": verification | {"confirmed": outcome.success and not only_published},
         "changes": changes and to_json(changes),
         "steps": [_step(step) for step in outcome.steps],
     }
