@@ -1,102 +1,15 @@
-"""What a resumed run need not do again, or why that cannot be told.
-
-A job is given as a tree of `Action`, `Choice` and `Loop`. `identify` says what each part is known by, and a
-run stores that with the part's result. `decide` lays those records over the job as it is now.
-
-- A *deed* is a step that must not happen twice. It is known by what it does and by its *form*: the values
-  that were set since the last deed on the screen. So the Book after Ada is not the Book after Bo.
-- A form is done exactly when its deed is. Until then it is entered again, as the program may have lost it.
-- Deeds that are alike are counted, and told apart by the deed before each.
-- A row is known by its content and its deeds, and is a little job of its own.
-- A deed that was done and is no longer in the job may have been edited into any that would now be sent.
-  That is unclear, unless the job has only lost steps or rows since.
-"""
+"""Lays the records of earlier runs over the job as it is now."""
 
 from __future__ import annotations
 
-import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from enum import Enum, auto
 from itertools import chain
-from typing import Any
 
 from truehand.model.outcome import Identity, RowIdentity
-
-Id = Any
-"""Whatever the caller knows a node by. It must be hashable, and is never stored."""
-
-_MODULUS = 16**16
-
-
-class Role(Enum):
-    SETS = auto()
-    """Sets a value, which the next `ACTS` submits."""
-    ACTS = auto()
-    """A deed on the screen, such as a click."""
-    RUNS = auto()
-    """A deed that leaves the screen alone, such as a command."""
-    PASSES = auto()
-    """Can be done again without harm, and is no part of a form, such as a wait."""
-
-
-@dataclass(frozen=True, slots=True)
-class Action:
-    id: Id
-    does: str
-    """The verb, the target and the values; nothing that only says how to wait or check."""
-    role: Role
-    repeatable: bool = False
-    irreversible: bool = False
-    """It is known to commit something, so it is not done again even to begin a row or a session anew."""
-
-
-@dataclass(frozen=True, slots=True)
-class Choice:
-    id: Id
-    branches: Sequence[Sequence[Node]]
-
-
-@dataclass(frozen=True, slots=True)
-class Row:
-    id: Id
-    content: str
-    """A `digest` of the whole row."""
-    steps: Sequence[Node]
-    columns: str = ""
-
-
-@dataclass(frozen=True, slots=True)
-class Loop:
-    id: Id
-    rows: Sequence[Row]
-    sets: str = ""
-    """For a loop that only sets values, and so is part of a form: what it sets."""
-
-
-Node = Action | Choice | Loop
-
-
-class State(Enum):
-    DONE = auto()
-    SENT = auto()
-    """Input went out, and was not verified."""
-    UNSENT = auto()
-
-
-@dataclass(frozen=True, slots=True, eq=False)
-class Record:
-    """What a step or a row came to. Leave out what a run skipped as done before, and `on_failure` steps."""
-
-    identity: Identity
-    state: State
-    turn: tuple[int, ...] = ()
-    """It tells apart the rows of one run."""
-    label: str = ""
-    repeatable: bool = False
-    forgotten: bool = False
-    """The program that it acted on has been restarted since."""
+from truehand.policies.resumption.identity import Action, Id, Level, Loop, Node, Role, Row, row_levels, total
+from truehand.policies.resumption.records import Past, Record, State
 
 
 @dataclass(slots=True)
@@ -109,166 +22,20 @@ class Decision:
     """Why nothing may be sent."""
 
 
-def digest(*parts: object) -> str:
-    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:16]
-
-
-def identify(job: Sequence[Node]) -> dict[Id, Identity]:
-    """For every action, loop and row."""
-    return _Level(job, ()).identities()
-
-
-def identify_rows(loop: Identity, rows: Sequence[Row]) -> dict[Id, Identity]:
-    """For a loop that was identified before its rows were known."""
-    found: dict[Id, Identity] = {}
-    for row, level in _row_levels(loop, rows):
-        found |= {row.id: Identity(rows=level.rows), **level.identities()}
-    return found
-
-
-def forms(steps: Sequence[Node], outer: tuple[Id, ...] = ()) -> dict[Id, tuple[Id, ...]]:
-    """The steps that set each deed's or loop's form. In a row, they include those of its loop."""
-    level = _Level(steps, ())
-    found = {each: (*outer, *form) for each, form in level.forms.items()}
-    for node in level.nodes.values():
-        for row in node.rows if isinstance(node, Loop) else ():
-            found |= forms(row.steps, found[node.id])
-    return found
-
-
 def decide(job: Sequence[Node], runs: Sequence[Sequence[Record]]) -> Decision:
     """`runs` are all the runs of the chain, oldest first, each with its records in order."""
     matching = _Matching()
-    matching.lay(_Level(job, ()), [_Past.of(run) for run in runs])
+    matching.lay(Level(job, ()), [Past.of(run) for run in runs])
     unclear = matching.decision.unclear or matching.doubt_about_lost()
     return Decision(unclear=unclear) if unclear else matching.decision
-
-
-def _total(digests: Iterable[str]) -> str:
-    """A sum, so that adding what has gone to what is left shows whether anything else has changed."""
-    return f"{sum(int(each, 16) for each in digests) % _MODULUS:016x}"
-
-
-def _is_deed(node: Node) -> bool:
-    return isinstance(node, Action) and node.role in (Role.ACTS, Role.RUNS)
-
-
-class _Level:
-    """The steps of a job or of one row, with every branch laid out in order. Loops are not entered."""
-
-    def __init__(self, steps: Sequence[Node], rows: tuple[RowIdentity, ...]) -> None:
-        self.rows = rows
-        self.nodes: dict[Id, Action | Loop] = {}
-        self.forms: dict[Id, dict[Id, str]] = {}
-        self.ways: dict[Id, tuple[tuple[Id, int], ...]] = {}
-        self.before: dict[Id, Id] = {}
-        self.keys: dict[Id, str] = {}
-        self._walk(steps, {}, None, ())
-        self.deeds = [each for each, node in self.nodes.items() if _is_deed(node)]
-        self.among = _total(self.keys[each] for each in self.deeds)
-        self.body = digest(*self.keys.values())
-
-    def _walk(
-        self,
-        steps: Sequence[Node],
-        form: dict[Id, str],
-        before: Id,
-        way: tuple[tuple[Id, int], ...],
-    ) -> dict[Id, str]:
-        """Returns the form that is left for later steps to submit."""
-        for node in steps:
-            if isinstance(node, Choice):
-                left = [
-                    self._walk(branch, form, before, (*way, (node.id, index)))
-                    for index, branch in enumerate(node.branches)
-                ]
-                form = {each: does for part in left for each, does in part.items()}
-                continue
-            self.nodes[node.id], self.ways[node.id], self.before[node.id] = node, way, before
-            if isinstance(node, Loop):
-                self.keys[node.id] = digest(*form.values())
-                self.forms[node.id] = {} if node.sets else form
-                form = {**form, node.id: node.sets} if node.sets else {}
-            elif node.role == Role.ACTS:
-                self.keys[node.id] = digest(node.does, *form.values())
-                self.forms[node.id], form, before = form, {}, node.id
-            else:
-                self.keys[node.id] = digest(node.does)
-                form = {**form, node.id: node.does} if node.role == Role.SETS else form
-                before = node.id if node.role == Role.RUNS else before
-        return form
-
-    def actions(self, ids: Iterable[Id]) -> list[Action]:
-        return [node for each in ids if isinstance(node := self.nodes[each], Action)]
-
-    def own_identities(self) -> dict[Id, Identity]:
-        seen, found = Counter[str](), {}
-        for each, key in self.keys.items():
-            branches = [index for _, index in self.ways[each]]
-            after = digest(self.keys.get(self.before[each]), branches)
-            deed = _is_deed(self.nodes[each])
-            found[each] = Identity(key, deed, seen[key], after, self.among, rows=self.rows)
-            seen[key] += 1
-        return found
-
-    def identities(self) -> dict[Id, Identity]:
-        found = self.own_identities()
-        for node in self.nodes.values():
-            if isinstance(node, Loop):
-                found |= identify_rows(found[node.id], node.rows)
-        return found
-
-
-def _row_levels(loop: Identity, rows: Sequence[Row]) -> Iterator[tuple[Row, _Level]]:
-    among, seen = _total(row.content for row in rows), Counter[str]()
-    for row in rows:
-        level = _Level(row.steps, ())
-        own = RowIdentity(row.content, seen[row.content], row.columns, level.body, loop.key, among)
-        level.rows = (*loop.rows, own)
-        seen[row.content] += 1
-        yield row, level
-
-
-@dataclass(slots=True, eq=False)
-class _Past:
-    """What one run did at the top of its job, or in one row."""
-
-    ended: Record | None = None
-    steps: list[Record] = field(default_factory=list)
-    inner: dict[tuple[int, RowIdentity], _Past] = field(default_factory=dict)
-    trail: list[Record] = field(default_factory=list)
-    """Its records and those of its rows, in order."""
-
-    @classmethod
-    def of(cls, run: Sequence[Record]) -> _Past:
-        top = cls()
-        for record in run:
-            past = top
-            for place in zip(record.turn, record.identity.rows, strict=True):
-                past.trail.append(record)
-                past = past.inner.setdefault(place, cls())
-            past.trail.append(record)
-            if record.identity.key:
-                past.steps.append(record)
-            else:
-                past.ended = record
-        return top
-
-    @property
-    def finished(self) -> bool:
-        return self.ended is not None and self.ended.state == State.DONE
-
-    def deeds(self) -> Iterator[Record]:
-        """Those that were done, at any depth."""
-        return (each for each in self.trail if each.identity.deed and each.state == State.DONE)
 
 
 @dataclass(slots=True, eq=False)
 class _PlannedRow:
     loop: Id
     row: Row
-    level: _Level
-    pasts: list[_Past] = field(default_factory=list)
+    level: Level
+    pasts: list[Past] = field(default_factory=list)
 
     @property
     def ended(self) -> Record | None:
@@ -301,7 +68,7 @@ class _Matching:
             "A step that would now be sent may be the same one, edited."
         )
 
-    def lay(self, level: _Level, pasts: Sequence[_Past]) -> None:
+    def lay(self, level: Level, pasts: Sequence[Past]) -> None:
         identities = level.own_identities()
         matched = self._match_deeds(level, identities, pasts)
         rows = self._match_rows(level, identities, pasts)
@@ -341,7 +108,7 @@ class _Matching:
             self._lost += deeds
 
     def _match_deeds(
-        self, level: _Level, identities: dict[Id, Identity], pasts: Sequence[_Past]
+        self, level: Level, identities: dict[Id, Identity], pasts: Sequence[Past]
     ) -> dict[Id, Record]:
         free: dict[str, list[Id]] = defaultdict(list)
         for each in level.deeds:
@@ -371,7 +138,7 @@ class _Matching:
         for record in lost:
             then = record.identity.among
             missing = [key for among, key, nth in gone if among == then and (key, nth) not in planned]
-            only_removed = _total([level.among, *missing]) == then
+            only_removed = total([level.among, *missing]) == then
             self._lose([record], only_removed=only_removed)
         passed_over = {(e.identity.key, e.identity.after) for e in records if e.state != State.DONE}
         for each, record in matched.items():
@@ -388,20 +155,20 @@ class _Matching:
         return matched
 
     def _match_rows(
-        self, level: _Level, identities: dict[Id, Identity], pasts: Sequence[_Past]
+        self, level: Level, identities: dict[Id, Identity], pasts: Sequence[Past]
     ) -> list[_PlannedRow]:
         rows = [
             _PlannedRow(node.id, row, inner)
             for node in level.nodes.values()
             if isinstance(node, Loop)
-            for row, inner in _row_levels(identities[node.id], node.rows)
+            for row, inner in row_levels(identities[node.id], node.rows)
         ]
         index: dict[tuple[str, str], list[_PlannedRow]] = defaultdict(list)
         for each in reversed(rows):
             own = each.level.rows[-1]
             index[own.under, own.content].append(each)
             index[own.under, own.body].append(each)
-        unmatched: list[tuple[RowIdentity, _Past]] = []
+        unmatched: list[tuple[RowIdentity, Past]] = []
         for (_, was), past in (each for run in pasts for each in run.inner.items()):
             if found := _find_row(was, past, index):
                 found.pasts.append(past)
@@ -411,10 +178,10 @@ class _Matching:
         for was, _ in unmatched:
             missing[was.among].add((was.content, was.nth))
         totals = {(each.level.rows[-1].under, each.level.rows[-1].among) for each in rows}
-        gone = {then: _total(content for content, _ in each) for then, each in missing.items()}
+        gone = {then: total(content for content, _ in each) for then, each in missing.items()}
         for was, past in unmatched:
             only_removed = any(
-                under == was.under and _total([now, gone[was.among]]) == was.among for under, now in totals
+                under == was.under and total([now, gone[was.among]]) == was.among for under, now in totals
             )
             self._lose(list(past.deeds()), only_removed=only_removed)
         return rows
@@ -426,7 +193,7 @@ class _Matching:
             if identity.deed and identity.key in records:
                 self.decision.done[each] = records[identity.key]
 
-    def _forget(self, level: _Level, matched: dict[Id, Record], open_loops: set[Id]) -> None:
+    def _forget(self, level: Level, matched: dict[Id, Record], open_loops: set[Id]) -> None:
         """A restarted program has forgotten what prepared it for a loop, such as signing in."""
         loop_ahead = False
         for each, node in reversed(level.nodes.items()):
@@ -435,7 +202,7 @@ class _Matching:
             if loop_ahead and forgotten and isinstance(node, Action) and not node.irreversible:
                 del matched[each]
 
-    def _check_order(self, level: _Level, matched: dict[Id, Record], pasts: Sequence[_Past]) -> None:
+    def _check_order(self, level: Level, matched: dict[Id, Record], pasts: Sequence[Past]) -> None:
         """Input that was not verified is sent again, but not once a later deed has built on it."""
         settled = {(record.identity.key, record.identity.nth) for record in matched.values()}
         repeatable = {level.keys[each.id] for each in level.actions(level.deeds) if each.repeatable}
@@ -452,7 +219,7 @@ class _Matching:
                     )
                 went_on |= was.deed and record.state == State.DONE
 
-    def _check_half_done(self, level: _Level, matched: dict[Id, Record]) -> None:
+    def _check_half_done(self, level: Level, matched: dict[Id, Record]) -> None:
         """The clicks that a row got through may have paid, or only have led to a form that is gone."""
         on_screen = [each for each in level.actions(level.deeds) if each.role == Role.ACTS]
         done = [each for each in on_screen if each.id in matched]
@@ -466,7 +233,7 @@ class _Matching:
                     "`repeatable: true` to begin the row again, or `approved: true` to go on after it."
                 )
 
-    def _take_branches(self, level: _Level, begun: Iterable[Id]) -> None:
+    def _take_branches(self, level: Level, begun: Iterable[Id]) -> None:
         for each in begun:
             for choice, way in level.ways[each]:
                 if self.decision.branches.setdefault(choice, way) != way:
@@ -474,11 +241,11 @@ class _Matching:
 
     def _skip(
         self,
-        level: _Level,
+        level: Level,
         identities: dict[Id, Identity],
         submitted: dict[Id, Record],
         pending: set[Id],
-        pasts: Sequence[_Past],
+        pasts: Sequence[Past],
     ) -> set[Id]:
         """Note the steps to skip, and return those whose values must be set again."""
         entered = {each: record for deed, record in submitted.items() for each in level.forms.get(deed, ())}
@@ -509,7 +276,7 @@ class _Matching:
 
 
 def _find_row(
-    was: RowIdentity, past: _Past, index: dict[tuple[str, str], list[_PlannedRow]]
+    was: RowIdentity, past: Past, index: dict[tuple[str, str], list[_PlannedRow]]
 ) -> _PlannedRow | None:
     """By content, or by what its steps do if the columns have changed. Each list has its first row last."""
     deeds = Counter(each.identity.key for each in past.deeds())
