@@ -50,7 +50,7 @@ STEPS = [
 
 
 def one_of(choices):
-    return st.sampled_from(range(len(choices))).map(choices.__getitem__)
+    return st.sampled_from(range(len(choices))).map(lambda index: choices[index])
 
 
 GOOD = program.Scene("works")

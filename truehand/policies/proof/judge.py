@@ -85,8 +85,9 @@ def _no_news(stretch: Stretch) -> Finding | None:
 def _other_cause(stretch: Stretch) -> Finding | None:
     first, last_no = stretch.first, stretch.last_no
     concerned = stretch.claim.programs | first.programs | (last_no.programs if last_no else frozenset())
+    established = max(first.time, _not_a_hover_effect(stretch))  # It could take over from such an effect.
     for other in (event for event in stretch.events if isinstance(event, OtherInput)):
-        in_time = other.time <= first.time and not (last_no and last_no.time >= other.spent)
+        in_time = other.time <= established and not (last_no and last_no.time >= other.spent)
         in_reach = other.programs is None or other.programs & concerned
         uncovered = other.cover and first.places and all(map(other.cover.overlaps, first.places))
         if in_time and in_reach and not uncovered:
