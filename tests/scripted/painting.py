@@ -108,6 +108,8 @@ class Painting:
         elif control.role == "dialog":
             self._box(rect, _WHITE, _BORDER)
         else:
+            if control.highlighted:
+                self._fill(rect.grown(3), (250, 190, 120))
             self._write(control, control.text, x, y)
 
     def _box(self, rect: Rect, inside, border) -> None:

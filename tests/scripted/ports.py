@@ -132,7 +132,7 @@ class Ports:
         self._note("chord", "+".join(keys), pane)
         if action := pane.keys.get("+".join(keys)):
             action()
-        elif pane.focus:
+        elif not pane.work_controls("+".join(keys)) and pane.focus:
             pane.focus.edit(tuple(keys))
 
     async def prepare(self, text):
@@ -143,6 +143,8 @@ class Ports:
     async def type_character(self, character, *, into):
         pane = await self._keyboard(into)
         self._note("key", character, pane)
+        if pane.work_controls({" ": "space", "\n": "enter", "\t": "tab"}.get(character, character)):
+            return
         if character == "\n" and not (pane.focus and pane.focus.multiline):
             pane.keys.get("enter", str)()
         elif pane.focus:
@@ -273,6 +275,8 @@ def _node(control: Control) -> Node:
         "editable": control.role == "textbox",
         "masked": control.masked,
         "multiline": control.multiline,
+        "default": control.default,
+        "selected": control.highlighted,
     }
     value = control.value if control.role in ("textbox", "combobox") and not control.masked else None
     held = frozenset(state for state, holds in states.items() if holds)

@@ -50,6 +50,9 @@ class Control(_Watched):
     checked: bool = False
     masked: bool = False
     multiline: bool = False
+    default: bool = False
+    """Enter in a field presses this button."""
+    highlighted: bool = False
     confidence: float = 1.0
     clicks: int = 0
     id: int = field(default_factory=lambda: next(_ids))
@@ -126,6 +129,8 @@ class Pane(_Watched):
     visible: bool = True
     busy: bool = False
     closable: bool = True
+    framed: bool = True
+    pid: int | None = None
     paper: tuple[int, int, int] = (236, 236, 236)
     controls: tuple[Control, ...] = ()
     focus: Control | None = None
@@ -170,6 +175,21 @@ class Pane(_Watched):
     def control_at(self, point: Point) -> Control | None:
         return next((c for c in reversed(self.controls) if c.visible and c.rect.contains(point)), None)
 
+    def work_controls(self, key: str) -> bool:
+        """Tab moves the focus, and Space or Enter presses a button. False if the key is for a field."""
+        focus = self.focus
+        if key == "tab" and focus and not focus.multiline:
+            stops = [c for c in self.controls if c.visible and c.role in ("textbox", "button")]
+            self.focus = stops[(stops.index(focus) + 1) % len(stops)]
+        elif focus and focus.role == "button":
+            if key in ("space", "enter"):
+                focus.activate()
+        elif key == "enter" and (default := next((c for c in self.controls if c.default), None)):
+            default.activate()
+        else:
+            return False
+        return True
+
     def close(self) -> None:
         self.screen.stack = tuple(pane for pane in self.screen.stack if pane is not self)
         if self.screen.focused is self:
@@ -180,6 +200,8 @@ class Pane(_Watched):
             *(self.id, self.title, self.app, self.screen.client(self.app), self.rect, self.outer, self.kind),
             parent=self.parent and self.parent.id,
             modal=self.modal,
+            framed=self.framed,
+            pid=self.pid,
             focused=self.screen.focused is self,
             visible=self.visible,
         )

@@ -21,6 +21,8 @@ class WindowKind(StrEnum):
     TOOLTIP = "tooltip"
     DOCK = "dock"
     DESKTOP = "desktop"
+    SPLASH = "splash"
+    """A window that declares itself a sign that its program is starting."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +47,8 @@ class Window:
     """False when minimised or on another workspace."""
     covers_listed: bool = True
     """False where menus and notifications can lie over it without being in the stack."""
+    framed: bool = True
+    """False where it is known to have no title bar or border from the desktop."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,6 +84,7 @@ State = Literal[
     "multiline",
     "expanded",
     "modal",
+    "default",
 ]
 
 

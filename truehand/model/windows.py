@@ -26,7 +26,7 @@ def real_id(window: Window | None) -> WindowId | None:
 
 
 def is_named(window: Window, names: Iterable[str]) -> bool:
-    """A name matches part of the title, or the application's name."""
+    """Part of the title, or the application's name. Guards match so broadly; to pick a window, rank it."""
     return any(plain(name) in plain(window.title) or plain(name) == plain(window.app) for name in names)
 
 
@@ -61,6 +61,11 @@ def lineage(stack: Sequence[Window], window: Window) -> list[Window]:
     while (parent := by_id.get(chain[-1].parent or 0)) and parent not in chain:
         chain.append(parent)
     return chain
+
+
+def program_of(stack: Sequence[Window], window: Window) -> int:
+    """A dialog that a helper process shows is its owner's."""
+    return lineage(stack, window)[-1].client
 
 
 def belongs_to(stack: Sequence[Window], window: Window, names: Sequence[str]) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
+import time
 from contextlib import suppress
 from pathlib import Path, PurePath
 
@@ -38,6 +39,13 @@ def _died_of_an_exception(pid: int) -> bool:
             finally:
                 _winapi.CloseHandle(handle)
     return False
+
+
+def age(pid: int) -> float | None:
+    """In seconds."""
+    with suppress(psutil.Error):
+        return time.time() - psutil.Process(pid).create_time()
+    return None
 
 
 def command_line(pid: int) -> list[str]:

@@ -8,6 +8,8 @@ from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
+import numpy as np
+
 from truehand.model.errors import BadInput
 from truehand.model.frame import Frame
 from truehand.model.geometry import PixelBox, Rect
@@ -107,6 +109,11 @@ class Look:
     def shows(self, window: Window, rect: Rect) -> bool:
         """Whether this part of the window is in plain view."""
         return window.visible and self.layout.shows(rect.center) and self.cover_of(window, rect) is None
+
+    def paper(self, rect: Rect) -> np.typing.NDArray[np.float64]:
+        """The colour behind whatever is written there."""
+        pixels = self.frame.crop(self.pixels(rect.grown(1)).clip(self.frame.box))
+        return np.asarray(np.median(pixels, axis=(0, 1))) if pixels.size else np.zeros(3)
 
     def unchanged_since(self, frame: Frame, window: Window) -> bool:
         return frame.box == self.frame.box and same_tiles(frame, self.frame, self.pixels(window.rect))

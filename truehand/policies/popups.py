@@ -47,12 +47,14 @@ def is_own_notice(window: Window, lines: Iterable[str]) -> bool:
     return window.kind == WindowKind.NOTIFICATION and any(has_part(text, "Truehand") for text in lines)
 
 
+def is_small(window: Window, desktop: Rect) -> bool:
+    return window.rect.area <= max(desktop.area // 6, 640 * 400)
+
+
 def may_be_popup(window: Window, desktop: Rect) -> bool:
     """Judged without reading it, so that these windows can be read first."""
-    small = window.rect.area <= max(desktop.area // 6, 640 * 400)
-    return window.visible and (
-        is_dialog(window) or (small and window.kind in (WindowKind.NORMAL, WindowKind.MENU))
-    )
+    plain = window.kind in (WindowKind.NORMAL, WindowKind.MENU, WindowKind.SPLASH)
+    return window.visible and (is_dialog(window) or (plain and is_small(window, desktop)))
 
 
 def reads_like_dialog(lines: Iterable[str]) -> bool:

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
 
 from truehand.model.frame import Frame
 from truehand.model.geometry import Rect
 from truehand.model.screen import Window, WindowId, WindowKind
-from truehand.model.windows import WHOLE_SCREEN, is_dashboard, is_named, lineage
+from truehand.model.windows import WHOLE_SCREEN, is_dashboard, lineage, program_of
+from truehand.policies.window_names import Fit, fit, outranked
 
 
 @dataclass(slots=True)
@@ -19,6 +20,12 @@ class Acquaintance:
     at_start: frozenset[WindowId] | None = None
     named: dict[str, set[WindowId]] = field(default_factory=dict)
     """A window keeps a name that it once had, because titles change as a job goes on."""
+    fits: dict[tuple[str, WindowId], Fit] = field(default_factory=dict)
+    """The best that each of those has fitted its name."""
+    look_alikes: dict[tuple[str, WindowId], Fit] = field(default_factory=dict)
+    """Windows that a better one has outranked. They do not inherit the name when it closes."""
+    chosen: set[WindowId] = field(default_factory=set)
+    """The windows that the run launched, focused or acted in, with those that they are dialogs of."""
     opened: set[WindowId] = field(default_factory=set)
     """Windows of the application acted on that appeared after the job's own input."""
 
@@ -31,6 +38,39 @@ class Acquaintance:
     outlined: dict[str, tuple[Frame, list[Rect]]] = field(default_factory=dict)
     acted_in: str | None = None
     """The name of the window that had the last input, and is taken to have the focus."""
+
+    def note_start(self, stack: Sequence[Window]) -> frozenset[WindowId]:
+        if self.at_start is None:
+            self.at_start = frozenset(window.id for window in stack)
+        return self.at_start
+
+    def choose(self, stack: Sequence[Window], window: Window) -> None:
+        self.chosen.update(owner.id for owner in lineage(stack, window))
+
+    def hand_name_to(self, name: str, window: Window) -> None:
+        """A window that the job starts under a name takes it from any that fits no better."""
+        earlier = (self.fits.get((name, each), Fit.NONE) for each in self.named.get(name, ()))
+        if fit(name, window) >= max(earlier, default=Fit.FRAGMENT):
+            self.named[name] = {window.id}
+
+    def best(self, name: str, stack: Sequence[Window], kept: Container[WindowId] = ()) -> list[Window]:
+        """The windows that the name fits best, hidden ones too. `kept` count as at their best so far."""
+        at_start = self.note_start(stack)
+        fits: dict[Window, Fit] = {}
+        for window in stack:
+            key, now = (name, window.id), fit(name, window)
+            if window.id in kept:
+                fits[window] = self.fits[key] = max(now, self.fits.get(key, Fit.FRAGMENT))
+            elif now > self.look_alikes.get(key, Fit.NONE) and not _is_aside(window):
+                fits[window] = now
+        beaten = outranked(stack, fits)
+        # A window that came later may be what a launcher or a login window gives way to.
+        self.look_alikes.update({(name, w.id): fits[w] for w in beaten if w.id in at_start})
+        return [window for window in fits if window not in beaten]
+
+
+def _is_aside(window: Window) -> bool:
+    return window.kind == WindowKind.TOOLTIP or is_dashboard(window)
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,8 +87,7 @@ class Scope:
 
     def members(self, stack: Sequence[Window]) -> list[Window]:
         """Topmost first, hidden ones too. A tooltip is a hover effect, and counts only for `hover`."""
-        if self.known.at_start is None:
-            self.known.at_start = frozenset(window.id for window in stack)
+        self.known.note_start(stack)
         windows = [window for window in stack if self.tooltips or window.kind != WindowKind.TOOLTIP]
         windows = [window for window in windows if not is_dashboard(window)]
         if self.only is not None:
@@ -61,15 +100,35 @@ class Scope:
         return windows
 
     def heads(self, stack: Sequence[Window]) -> list[Window]:
-        """The windows that have the scope's name. One that only took it later is another program's."""
+        """The windows that the scope's name means: those of one program, unless there are `rivals`."""
         if self.name is None:
             return []
-        pinned = self.known.named.setdefault(self.name, set())
-        alive = {window.client for window in stack if window.id in pinned}
-        passing = (WindowKind.TOOLTIP, WindowKind.NOTIFICATION)
-        matches = [w for w in stack if w.kind not in passing and is_named(w, [self.name])]
-        pinned.update(window.id for window in matches if not alive or window.client in alive)
-        return [window for window in stack if window.id in pinned]
+        name, known = self.name, self.known
+        known.note_start(stack)
+        pinned = known.named.setdefault(name, set())
+        holders = {program_of(stack, window) for window in stack if window.id in pinned}
+        # Once the run has worked in a window under this name, no other program can take it.
+        settled = any(window.id in pinned and window.id in known.chosen for window in stack)
+        among = [w for w in stack if w.kind != WindowKind.NOTIFICATION]
+        best = known.best(name, [w for w in among if not settled or program_of(stack, w) in holders], pinned)
+        proper = [window for window in best if window.kind != WindowKind.SPLASH]
+        if not proper:
+            return best
+        programs = {program_of(stack, window) for window in proper}
+        chosen = {program_of(stack, window) for window in proper if window.id in known.chosen}
+        meant = chosen or programs & holders or programs
+        heads = [window for window in proper if program_of(stack, window) in meant]
+        if len(meant) == 1:
+            heads = [w for w in stack if w in heads or (w.id in pinned and w.id in known.chosen)]
+            known.named[name] = {window.id for window in heads}
+            for window in heads:
+                known.fits.setdefault((name, window.id), fit(name, window))
+        return heads
+
+    def rivals(self, stack: Sequence[Window]) -> list[Window]:
+        """The windows of different programs that the name fits equally, if the run has not settled which."""
+        heads = self.heads(stack) if self.only is None and self.client is None else []
+        return heads if len({program_of(stack, window) for window in heads}) > 1 else []
 
     def _belongs(self, stack: Sequence[Window], window: Window, heads: Sequence[Window]) -> bool:
         owners = lineage(stack, window)

@@ -49,7 +49,7 @@ class Recall:
     def view(self, moment: Moment, name: str | None) -> View:
         at_start = self.film.moments[0].lasting
         named = {name: {key for key, each in self._names.items() if each == name}} if name else {}
-        known = Acquaintance(at_start, named, set(moment.lasting - at_start))
+        known = Acquaintance(at_start, named, opened=set(moment.lasting - at_start))
         return View(self.folder, self.look(moment), Scope(name=name, known=known))
 
     def target(self, written: Written) -> Target:

@@ -8,10 +8,9 @@ from difflib import SequenceMatcher
 
 from truehand.model.text import label_key, plain, squeezed
 from truehand.policies.labels import first_word_in
+from truehand.policies.window_names import TITLE_PARTS, UNSAVED_MARKS
 from truehand.policies.wording import complains
 
-_TITLE_PARTS = re.compile(r"\s+[-–—|·:]\s+")
-_UNSAVED_MARKS = "*•● "
 _BROWSERS = ("chrom", "firefox", "edge", "safari", "brave", "opera", "vivaldi", "navigator", "epiphany")
 _ANYONES = re.compile(r"tk|toplevel|python[\d.]*|.*\.py|java.*|sun-awt.*|electron|wine|-c")
 _CLOCK = re.compile(r"\d\s*[:：]\s*\d\d|\d+[-/.]\d+[-/.]\d+|\d\s*[年月日时時分秒]|\bago\b|刚刚|剛剛", re.I)
@@ -106,12 +105,12 @@ def echoes(seen: str, typed: str) -> bool:
 
 def title_parts(title: str) -> list[str]:
     """A path counts as its last name."""
-    parts = (part.strip(_UNSAVED_MARKS) for part in _TITLE_PARTS.split(title))
+    parts = (part.strip(UNSAVED_MARKS) for part in TITLE_PARTS.split(title))
     return [re.sub(r"^(?:~|[A-Za-z]:)?[/\\](?:.*[/\\])?(?=.)", "", part) for part in parts if part]
 
 
 def is_marked_unsaved(title: str) -> bool:
-    return any(part != part.strip(_UNSAVED_MARKS) for part in _TITLE_PARTS.split(title.strip()))
+    return any(part != part.strip(UNSAVED_MARKS) for part in TITLE_PARTS.split(title.strip()))
 
 
 def window_names(titles: Sequence[str], app: str) -> list[str]:

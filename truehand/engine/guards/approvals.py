@@ -5,15 +5,50 @@ from __future__ import annotations
 import asyncio
 import secrets
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 from typing import Literal
 
+from truehand.engine.guards.shown import Moment
+from truehand.model.geometry import Rect
 from truehand.model.outcome import BoxJson
 from truehand.model.payloads import ApprovalData
 from truehand.model.records import RunRequest
+from truehand.model.screen import Window
 
 Answer = Literal["approved", "denied", "expired"]
+
+
+@dataclass(slots=True, eq=False)
+class Yes:
+    """An approval, and what the person had before them."""
+
+    question: str
+    seen: Moment
+    window: Window | None = None
+    target: Rect | None = None
+    """Where the target was last found."""
+    sent: float | None = None
+    """When its step had last sent input. Any later input has used the yes."""
+    timeout: float | None = None
+    of_another_step: bool = False
+
+
+@dataclass(slots=True)
+class Consents:
+    """The yeses of one run that have yet to be acted on."""
+
+    ahead: Yes | None = None
+    """That of an `approve` step, until the next input."""
+    outdated: int = 0
+    waits: int = 0
+    _step: object = None
+    _given: list[Yes] = field(default_factory=list)
+
+    def of(self, step: object) -> list[Yes]:
+        if step is not self._step:
+            self._step, self._given, self.outdated, self.waits = step, [], 0, 0
+        return self._given
 
 
 class Approvals:

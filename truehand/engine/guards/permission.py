@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from datetime import datetime
 
+from truehand.engine.guards import consent
 from truehand.engine.run.attempt import Attempt
 from truehand.engine.run.endings import NotYet, Refusal, StepEnded
-from truehand.engine.spec.base import seconds_text
 from truehand.model.geometry import Point, Rect
 from truehand.model.outcome import Status
 from truehand.model.screen import Window
@@ -35,12 +35,18 @@ def check_place(context: Attempt, look: Look, window: Window, point: Point | Non
     if guards.windows is not None and not belongs_to(look.stack, window, guards.windows):
         message = f"{window_name(window)} is not among the allowed windows."
         raise Refusal("window_not_allowed", message, "Add it to `guards.windows` if it may be driven.")
+    if not context.run.is_rule and context.desk.popups.awaits_answer(window):
+        raise NotYet(
+            "covered", f"A popup rule is asking a person about {window_name(window)}.", blocker=window
+        )
     if point and guards.regions is not None and not any(Rect(*r).contains(point) for r in guards.regions):
         message = f"The point {point.x}, {point.y} is outside the allowed regions."
         raise Refusal("region_not_allowed", message, "Move the window, or change `guards.regions`.")
 
 
-async def clear_effect(context: Attempt, look: Look | None, effect: str, caution: str | None) -> None:
+async def clear_effect(
+    context: Attempt, look: Look | None, effect: str, caution: str | None, window: Window | None = None
+) -> None:
     """End a dry run here, and get a person's yes where one is needed. `effect` is like `click "Pay"`."""
     check_hours(context)
     step = context.step
@@ -48,31 +54,10 @@ async def clear_effect(context: Attempt, look: Look | None, effect: str, caution
     if context.dry_run:
         asking = " It would first ask for approval." if caution else ""
         raise StepEnded(Verdict(Status.SKIPPED, f"Would {effect}.{asking}", "dry_run"))
-    if caution or (context.run.request.stepwise and not context.approved):
-        await approve(context, look, f"{effect[0].upper()}{effect[1:]}. {caution or ''}".strip())
-
-
-async def approve(context: Attempt, look: Look | None, question: str, timeout: float | None = None) -> None:
-    """With a look, raises `NotYet` after the yes, because the screen has had time to change."""
-    if question in context.approved:
-        return
-    services, timeout = context.run.services, timeout or context.settings.guards.approval.timeout
-    picture = await context.trace.keep_picture("approval", look, context.view(look).windows) if look else None
-    trace = context.trace
-    boxes = (trace.pictures["approval"][1], trace.target.box if trace.target else None) if picture else ()
-    with context.paused("a person's approval"):
-        answer = await services.approvals.ask(
-            context.run.request, services.redactor.value(question), timeout, picture, *boxes
-        )
-    trace.explain_last_delay(f"{answer.capitalize()}: {question}")
-    if answer == "denied":
-        raise Refusal("approval_denied", f"A person said no to: {question}")
-    if answer == "expired":
-        raise Refusal(
-            "approval_expired",
-            f"Nobody approved within {seconds_text(timeout)}: {question}",
-            "Answer with `truehand approve ID` while it waits, or give the step `approved: true`.",
-        )
-    context.approved.add(question)
+    question = f"{effect[0].upper()}{effect[1:]}. {caution or ''}".strip()
+    # A yes to an irreversible step covers all its input, and that input is bound to change the window.
+    covered = step.irreversible and context.trace.input_sent
     if look:
-        raise NotYet("approved", "A person approved.", passing=True)
+        await consent.review(context, look, window, None if covered else question)
+    if caution or (context.run.request.stepwise and not context.approved):
+        await consent.approve(context, look, question, window=window)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 
+from truehand.engine.guards import consent
 from truehand.engine.input.focus import keyboard_window
 from truehand.engine.input.keyboard import Keyboard
 from truehand.engine.input.read_back import read_back, typed_verdict
@@ -60,6 +61,7 @@ class CaretTyping:
             await context.clear(look, window, f"type {typed.quote()} into {window_name(window)}")
             self._start = (look, window, node)
             await context.journal()
+            await consent.last_look(context)
         began, line_break = now(), typed.line_break(node, await look.nodes(window) or ())
         try:
             if node and node.value and not self._sent:

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 from truehand.engine.guards import permission
+from truehand.engine.locate.choose import Missing
 from truehand.engine.run.context import StepContext
 from truehand.engine.run.endings import NotYet, Refusal
 from truehand.engine.screen import unlisted
+from truehand.engine.screen.view import View, several_windows
 from truehand.model.screen import Window, WindowKind
 from truehand.model.text import plain
 from truehand.model.windows import covers_of, modal_over, real_id, window_name
 from truehand.observers.sight import Look
 from truehand.policies.proof import Finding, at_once
+from truehand.policies.window_names import Fit, fit
 
 _RAISE_TAKES = 0.3
 _MANAGED = (WindowKind.NORMAL, WindowKind.DIALOG)
@@ -32,41 +35,43 @@ async def activate(context: StepContext, look: Look, window: Window) -> None:
     raise NotYet("covered", f"Brought {window_name(window)} to the front.", passing=True)
 
 
-async def bring_forward(context: StepContext, look: Look, window: Window) -> None:
+async def bring_forward(context: StepContext, look: Look, window: Window, view: View | None = None) -> None:
     """Only past other programs' windows: raising it over its own dialog would hide a question."""
     covers = [c for c in covers_of(look.stack, window) if c.kind in _MANAGED and c.client != window.client]
     peers = [
         cover
         for cover in covers_of(look.stack, window)
-        if cover.kind == WindowKind.NORMAL and cover not in context.view(look).windows
+        if cover.kind == WindowKind.NORMAL and cover not in (view or context.view(look)).windows
     ]
     if window.kind in _MANAGED and (covers or peers or not window.visible):
         await activate(context, look, window)
 
 
-async def reveal(context: StepContext, look: Look) -> None:
-    """The target may be in a part of the job's window that cannot be seen."""
-    if context.scope.name or context.run.is_rule:
-        members = [window for window in context.view(look).windows if window.kind in _MANAGED]
+async def reveal(context: StepContext, look: Look, why: NotYet | None = None) -> None:
+    """The target may be in a part of the job's window, or of its own, that cannot be seen."""
+    view = context.view(look).named(why.window if isinstance(why, Missing) else None)
+    if (view.scope.name or context.run.is_rule) and not view.scope.rivals(look.stack):
+        members = [window for window in view.windows if window.kind in _MANAGED]
         if members:
-            await bring_forward(context, look, members[0])
+            await bring_forward(context, look, members[0], view)
 
 
 def named_window(context: StepContext, look: Look, name: str) -> Window:
     """The one window that a name means."""
     if look.snapshot.windows is None:
         raise Refusal("window_not_found", "This desktop cannot list its windows.", "Click in it instead.")
-    heads = context.view(look).named(name).scope.heads(look.stack)
-    heads = [window for window in heads if window.kind in _MANAGED]
+    view = context.view(look).named(name)
+    view.check_one_program()
+    heads = [window for window in view.scope.heads(look.stack) if window.kind in _MANAGED]
     if not heads:
         raise NotYet("window_not_found", f'No window is named "{name}".', "Start the program first.")
-    exact = [window for window in heads if plain(window.title) == plain(name)]
+    exact = [window for window in heads if fit(name, window) == Fit.TITLE]
     main = [window for window in heads if window.parent is None and window.kind == WindowKind.NORMAL]
-    for narrowed in (heads, exact, main):
+    chosen = [window for window in exact or main if window.id in view.scope.known.chosen]
+    for narrowed in (heads, exact, main, chosen):
         if len(narrowed) == 1:
             return narrowed[0]
-    titles = ", ".join(map(window_name, heads))
-    raise NotYet("ambiguous", f'{len(heads)} windows are named "{name}": {titles}.', "Use more of its title.")
+    raise several_windows(name, heads)
 
 
 async def keyboard_window(context: StepContext, look: Look) -> Window:
@@ -74,12 +79,13 @@ async def keyboard_window(context: StepContext, look: Look) -> Window:
     focused, run = look.focused(), context.run
     if await context.make_way(look):
         raise NotYet("preempted", "A popup was dismissed.", passing=True)
+    context.view(look).check_one_program()
     members = context.view(look).windows
     if look.snapshot.windows is None and context.scope.name:
         await _check_clicked_in(context, look)
     if context.scope.name is None and not run.is_rule:
         wanted = _continuing(context, look) or focused or look.stack[-1]
-    elif focused and focused in members:
+    elif focused and focused in members and focused.kind != WindowKind.SPLASH:
         wanted = focused
     else:
         last = look.window(run.acted_on[0].id) if run.acted_on else None

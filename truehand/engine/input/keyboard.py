@@ -6,6 +6,7 @@ import asyncio
 import random
 from functools import partial
 
+from truehand.engine.guards.keys import TypingGuard
 from truehand.engine.run.context import StepContext
 from truehand.engine.run.endings import NotYet
 from truehand.model.errors import DisplayUnavailable, InputRefused, TruehandError
@@ -57,8 +58,10 @@ class Keyboard:
         return self._context.desk.desktop.selection is not None and not (self.in_terminal or may_be_one)
 
     async def type(self, text: str, line_break: tuple[str, ...] | None = None) -> None:
+        guard = TypingGuard(self._context, self.window, self._node)
         for character in text:
             await self._undisturbed()
+            await guard.clear(self._look, character)
             key = partial(self._input.type_character, character, into=real_id(self.window))
             if line_break and character == "\n":
                 key = partial(self._input.chord, line_break, into=real_id(self.window))

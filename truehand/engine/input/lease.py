@@ -15,6 +15,7 @@ class Lease:
         """Counts handovers. A look from an earlier epoch is no basis for input."""
         self._gesture = asyncio.Lock()
         self._rule = asyncio.Lock()
+        self._owner: object = None
         self._person_until = 0.0
 
     def yield_to_person(self, idle: float) -> None:
@@ -22,14 +23,19 @@ class Lease:
             self.epoch += 1
             self._person_until = asyncio.get_running_loop().time() + idle
 
-    @asynccontextmanager
-    async def for_rule(self) -> AsyncIterator[None]:
+    async def take_for_rule(self, owner: object) -> None:
         """Rules do not nest, and never cut into a gesture."""
-        async with self._rule:
-            self.epoch += 1
-            async with self._gesture:
-                pass
-            yield
+        await self._rule.acquire()
+        self._owner = owner
+        self.epoch += 1
+        async with self._gesture:
+            pass
+
+    def give_back(self, owner: object) -> None:
+        """Does nothing unless that rule has it."""
+        if self._owner is owner:
+            self._owner = None
+            self._rule.release()
 
     def holder(self, *, rule: bool) -> str | None:
         """Who comes first right now, if anyone."""

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from truehand.actors.pointer import glide
-from truehand.engine.guards import permission
+from truehand.engine.guards import consent, permission
 from truehand.engine.input.focus import bring_forward, reveal
 from truehand.engine.locate.match import DOUBTFUL, SURE
 from truehand.engine.locate.states import is_disabled
@@ -69,7 +69,7 @@ class Aimer:
             element = await self._find(context.view(look))
         except NotYet as why:
             if why.reason in ("not_found", "covered"):
-                await reveal(context, look)
+                await reveal(context, look, why)
             raise
         if element.window is None:
             raise NotYet("not_found", f"{self._name} is in no window.")
@@ -156,6 +156,7 @@ class Aimer:
         moved = look.layout != aim.look.layout or not same_shape(aim.look.frame, look.frame, box)
         if opened or moved or await inferred_windows.intruded(aim.look, look):
             raise NotYet("moving", f"The screen changed round {self._name}.", passing=True)
+        await consent.review(self._context, look)
         return look
 
     async def _check_reachable(self, aim: Aim) -> None:
@@ -197,7 +198,11 @@ class Aimer:
             if (step.on_doubt or context.place.job.on_doubt) != "ask" or context.dry_run:
                 advice = "Add an `expect`, or `on_doubt: ask`." if not checked else "Try `on_doubt: ask`."
                 raise NotYet("low_confidence", doubt, advice, candidates=[element])
-            await permission.approve(context, aim.look, f"{self._name} was recognised doubtfully. Go on?")
+            await consent.approve(
+                context, aim.look, f"{self._name} was recognised doubtfully. Go on?", window=aim.window
+            )
+        if consent.awaits_use(context):  # The answer may have been given in a window over this one.
+            await bring_forward(context, aim.look, aim.window)
         where = f" in {window_name(aim.window)}" if aim.window.title else ""
         place = f" at {aim.point.x}, {aim.point.y}" if context.dry_run else ""
         await context.clear(aim.look, aim.window, f"{self._effect}{place}{where}", self.caution(aim))

@@ -24,6 +24,7 @@ _REACTS_WITHIN, _LONGEST_GLIDE = 0.8, 1.5
 
 
 async def middle_of_scope(view: View) -> Element:
+    view.check_one_program()
     windows = [w for w in view.windows if w.kind in (WindowKind.NORMAL, WindowKind.DIALOG, WindowKind.MENU)]
     if not windows:
         raise NotYet("window_not_found", "There is no window to scroll.", "Start the program first.")

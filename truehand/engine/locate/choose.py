@@ -12,6 +12,12 @@ from truehand.model.screen import Element, WindowKind
 from truehand.model.windows import covers_of, modal_over, window_name
 
 
+class Missing(NotYet):
+    """The target is not in view, perhaps only because its window is minimised or covered."""
+
+    window: str | None = None
+
+
 async def find_one(view: View, target: Target) -> Element:
     view = view.named(target.window)
     found = await find_all(view, target)
@@ -53,8 +59,13 @@ async def missing(view: View, target: Target) -> NotYet:
     if cover is not None:
         message += f" It may be under {window_name(cover)}."
         advice = "Close what covers the window, or add a popup rule for it."
-        return NotYet("covered", message, advice, candidates=nearest, blocker=cover)
-    return NotYet("not_found", message, "`truehand see` lists what can be read there.", candidates=nearest)
+        why = Missing("covered", message, advice, candidates=nearest, blocker=cover)
+    else:
+        why = Missing(
+            "not_found", message, "`truehand see` lists what can be read there.", candidates=nearest
+        )
+    why.window = view.scope.name
+    return why
 
 
 def _in_front(view: View, found: Sequence[Element]) -> list[Element]:

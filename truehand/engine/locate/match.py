@@ -58,6 +58,7 @@ def names_dialog(target: Target) -> bool:
 async def find_all(view: View, target: Target, *, titles: bool = False) -> list[Element]:
     """In reading order. With `titles`, a window's title counts as text in it."""
     view = view.named(target.window)
+    view.check_one_program()
     if not view.proving and (unseen := await unlisted.unseen_window(view)):
         raise unseen
     return await narrow(view, target, await unlisted.confined(view, await _candidates(view, target, titles)))

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import asyncio
 import math
-from collections.abc import Awaitable, Callable, Sequence
-from contextlib import suppress
-from dataclasses import dataclass
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass, field
 from typing import Literal
 
 from truehand.engine.conditions.logic import Gone
@@ -41,7 +41,7 @@ _FIRST_PAUSE, _LONGEST_PAUSE = 5.0, 3600.0
 
 @dataclass(frozen=True, slots=True)
 class _Stayed:
-    """A popup that outlasted its rule. Once input was sent, it is not tried again until it has gone."""
+    """A popup that outlasted its rule. After input or a person's no, it is left until it has gone."""
 
     window: Window
     rect: Rect
@@ -51,6 +51,17 @@ class _Stayed:
     def is_in_view(self, look: Look, window: Window) -> bool:
         place = place_in(self.rect, self.window, window)
         return look.shows(window, place) and not any(place.overlaps(part) for part in look.unread)
+
+
+@dataclass(slots=True, eq=False)
+class _Handling:
+    popup: Popup
+    run_id: str | None = None
+    asked: asyncio.Event = field(default_factory=asyncio.Event)
+    """Set once the rule has turned to a person. Whoever noticed the popup need not wait for the answer."""
+    ended: asyncio.Event = field(default_factory=asyncio.Event)
+    focus_history: Sequence[WindowId] = ()
+    """As it was when the rule last took the input."""
 
 
 class Interceptor:
@@ -63,6 +74,7 @@ class Interceptor:
         self._bursts: dict[tuple[str, int, float], Burst] = {}
         self._focus_history: list[WindowId] = []
         self._locked_out = False
+        self._handlings: list[_Handling] = []
         self.step: StepContext | None = None
 
     @property
@@ -84,6 +96,8 @@ class Interceptor:
         self._left_alone = {key: stayed for key, stayed in self._left_alone.items() if look.window(key[0])}
 
     async def make_way(self, look: Look, windows: Sequence[Window]) -> bool:
+        if await self._wait_for([h for h in self._asking() if self._hinders(h.popup, windows)]):
+            return True
         bounds = look.layout.bounds
         likely = [w for w in look.stack if is_dialog(w) or (may_be_popup(w, bounds) and _touches(w, windows))]
         return await self.sweep(look, [w for w in look.stack if w in likely or w in windows])
@@ -95,6 +109,10 @@ class Interceptor:
 
     async def blocked_by(self, look: Look, blocker: Window) -> None:
         step, settings = self.step, self._services.settings
+        if step and (asking := [each for each in self._asking() if each.popup.window.id == blocker.id]):
+            with step.paused("a popup rule"):
+                await self._wait_for(asking)
+            return
         own = step is not None and blocker in step.scope.heads(look.stack) and not is_dialog(blocker)
         if not own and not await self.report_if_unknown(look, blocker, blocking=True):
             return
@@ -106,6 +124,18 @@ class Interceptor:
             rule = PopupRule.model_validate({"name": "unknown", "when": choice, "steps": [{"click": choice}]})
             if popup := await self._first(look, [blocker], [rule]):
                 await self._hand_over(popup)
+
+    def awaits_answer(self, window: Window) -> bool:
+        return any(each.popup.window.id == window.id for each in self._asking())
+
+    @asynccontextmanager
+    async def standing_by(self, run_id: str) -> AsyncIterator[None]:
+        handling = next(each for each in self._handlings if each.run_id == run_id)
+        self._desk.lease.give_back(handling)
+        handling.asked.set()
+        yield
+        await self._take_input(handling)
+        handling.focus_history = self._focus_history
 
     async def report_if_unknown(self, look: Look, window: Window, *, blocking: bool = False) -> bool:
         """True if the window is a popup that no rule knows and no job asked for."""
@@ -138,6 +168,27 @@ class Interceptor:
             self._services.emit("popup", told)
         return True
 
+    def _asking(self) -> list[_Handling]:
+        return [each for each in self._handlings if each.asked.is_set()]
+
+    def _hinders(self, popup: Popup, windows: Sequence[Window]) -> bool:
+        """Whether it is in the job's own window, or over one in which the job is waiting to see something."""
+        step = self.step
+        if step is None:
+            return False
+        own = step.scope.name is not None and any(window.id == popup.window.id for window in windows)
+        watched = [w for w in windows if step.scope.name or w == step.trace.window] if step.watches() else []
+        return own or any(popup.rect.overlaps(window.rect) for window in watched)
+
+    async def _wait_for(self, handlings: Sequence[_Handling]) -> bool:
+        for handling in handlings:
+            await handling.ended.wait()
+        return bool(handlings)
+
+    async def _take_input(self, handling: _Handling) -> None:
+        await self._desk.lease.turn(rule=True)
+        await self._desk.lease.take_for_rule(handling)
+
     async def _first(self, look: Look, windows: Sequence[Window], rules: Sequence[PopupRule]) -> Popup | None:
         step = self.step
         allowed = self._services.dismissing and not self._services.stopped and not (step and step.dry_run)
@@ -151,6 +202,7 @@ class Interceptor:
                 async for popup in popups_in(self._services.settings, look, window, rules):
                     showing.add(popup.key)
                     waiting = popup.key in self._left_alone and self._left_alone[popup.key].until > now()
+                    waiting |= self.awaits_answer(window)
                     if not waiting and not await is_expected(self.step, window, popup.view):
                         self._locked_out = await self._desk.trouble(look) is not None
                         return None if self._locked_out else popup
@@ -161,61 +213,68 @@ class Interceptor:
 
     async def _hand_over(self, popup: Popup) -> bool:
         """In a task of its own: cancelling the job that noticed it must not cut the rule short."""
-        handling, lost = self._handle_or_leave(popup), DisplayUnavailable("The desktop was lost.")
+        handling, lost = _Handling(popup), DisplayUnavailable("The desktop was lost.")
+        work = self._handle_or_leave(handling)
         try:
-            task = self._tasks.create_task(handling)
+            task = self._tasks.create_task(work)
         except RuntimeError:  # The group is ending.
-            handling.close()
+            work.close()
             raise lost from None
-        await asyncio.wait([task])
+        asked = asyncio.create_task(handling.asked.wait())
+        try:
+            await asyncio.wait([task, asked], return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            asked.cancel()
         if task.cancelled():
             raise lost
-        return task.result()
+        return not task.done() or task.result()
 
-    async def _handle_or_leave(self, popup: Popup) -> bool:
-        with outlived("a popup rule"):
-            return await self._handle(popup)
-        self._leave_alone(popup, for_good=False)
-        return False
+    async def _handle_or_leave(self, handling: _Handling) -> bool:
+        self._handlings.append(handling)
+        try:
+            with outlived("a popup rule"):
+                await self._take_input(handling)
+                await self._handle(handling)
+                return True
+            self._leave_alone(handling.popup, for_good=False)
+            return False
+        finally:
+            self._desk.lease.give_back(handling)
+            self._handlings.remove(handling)
+            handling.ended.set()
 
-    async def _handle(self, noticed: Popup) -> bool:
-        desk, rule = self._desk, noticed.rule
-        await desk.lease.turn(rule=True)
-        async with desk.lease.for_rule():
-            look = await desk.look()
-            window = look.window(noticed.window.id)
-            popup = await self._first(look, [window], [rule]) if window else None
-            if popup is None:
-                return True
-            self.note_focus(look)
-            burst = self._bursts.setdefault((rule.name, rule.limit, rule.per), Burst(rule.limit, rule.per))
-            if burst.full(now()):
-                self._leave_alone(popup, for_good=True)
-                self._tell(
-                    "escalated",
-                    popup,
-                    f"It came back after {rule.limit} dismissals in {rule.per:g} s; a person must look.",
-                )
-                return True
-            burst.add(now())
-            request = RunRequest(
-                job=rule.name, trigger="popup", parent=self.step.run_id if self.step else None
-            )
-            self._tell("seen", popup, f"{window_name(popup.window)} matches the rule.", request.run_id)
-            went = Wait(wait=Gone(gone=rule.when), hold=0.0, name="see the popup go")
-            job = Job(steps=(*rule.steps, went), timeout=rule.timeout)
+    async def _handle(self, handling: _Handling) -> None:
+        rule, look = handling.popup.rule, await self._desk.look()
+        window = look.window(handling.popup.window.id)
+        popup = await self._first(look, [window], [rule]) if window else None
+        if popup is None:
+            return
+        self.note_focus(look)
+        handling.focus_history = self._focus_history
+        burst = self._bursts.setdefault((rule.name, rule.limit, rule.per), Burst(rule.limit, rule.per))
+        if burst.full(now()):
+            self._leave_alone(popup, for_good=True)
+            message = f"It came back after {rule.limit} dismissals in {rule.per:g} s; a person must look."
+            self._tell("escalated", popup, message)
+            return
+        burst.add(now())
+        request = RunRequest(job=rule.name, trigger="popup", parent=self.step.run_id if self.step else None)
+        handling.run_id = request.run_id
+        self._tell("seen", popup, f"{window_name(popup.window)} matches the rule.", request.run_id)
+        went = Wait(wait=Gone(gone=rule.when), hold=0.0, name="see the popup go")
+        job = Job(steps=(*rule.steps, went), timeout=rule.timeout)
+        outcome = await self._run_rule(request, job, popup.view.scope)
+        if outcome.success:
+            self._left_alone.pop(popup.key, None)
             earlier = [
-                each for each in self._focus_history if each != popup.window.id or popup.view.scope.panel
+                each for each in handling.focus_history if each != popup.window.id or popup.view.scope.panel
             ]
-            outcome = await self._run_rule(request, job, popup.view.scope)
-            if outcome.success:
-                self._left_alone.pop(popup.key, None)
-                await self._restore_focus(earlier, look)
-            else:
-                self._leave_alone(popup, for_good=outcome.input_sent)
-            message = "The popup was dismissed, and seen to go." if outcome.success else outcome.message
-            self._tell("dismissed" if outcome.success else "failed", popup, message, request.run_id)
-        return True
+            await self._restore_focus(earlier, look)
+        else:
+            answered = (outcome.reason or "").startswith("approval_")
+            self._leave_alone(popup, for_good=outcome.input_sent or answered)
+        message = "The popup was dismissed, and seen to go." if outcome.success else outcome.message
+        self._tell("dismissed" if outcome.success else "failed", popup, message, request.run_id)
 
     def _leave_alone(self, popup: Popup, *, for_good: bool) -> None:
         earlier = self._left_alone.get(popup.key)

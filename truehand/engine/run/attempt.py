@@ -149,6 +149,7 @@ class Attempt:
             self.scope.known.first_frame = look.frame
         if self.run.acted_on:
             acted, open_then = self.run.acted_on
+            self.scope.known.choose(look.stack, acted)
             self.scope.known.opened.update(
                 w.id for w in look.stack if w.client == acted.client and w.id not in open_then
             )

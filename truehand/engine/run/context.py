@@ -134,7 +134,7 @@ class StepContext(Attempt):
             return
         if look and not self.sent and not self.step.converges:
             await self._check_form(look, programs_of(look.stack, window))
-        await permission.clear_effect(self, look, effect, caution)
+        await permission.clear_effect(self, look, effect, caution, window)
         if not self.sent:
             await self._take_baseline(look, window)
 

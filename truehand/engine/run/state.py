@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from truehand.engine.guards.approvals import Consents
 from truehand.engine.run.pending import Pending, StepKey
 from truehand.engine.run.resume import Resumption
 from truehand.engine.run.services import Services
@@ -64,6 +65,7 @@ class Run:
     """The window of the last input, and the windows that were open then."""
     expected: deque[Element] = field(default_factory=lambda: deque(maxlen=16))
     """Evidence that steps waited for. A popup rule leaves alone a dialog that shows any."""
+    consents: Consents = field(default_factory=Consents)
     last_seen: tuple[Look, Scope] | None = None
     cancelled_for: tuple[Status, str, str] = (Status.CANCELLED, "cancelled", "Cancelled.")
 

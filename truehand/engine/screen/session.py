@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractAsyncContextManager, contextmanager
 from typing import Any, Protocol
 
 import structlog
@@ -39,6 +39,12 @@ class Popups(Protocol):
 
     async def blocked_by(self, look: Look, blocker: Window) -> None:
         """A job cannot go on because of this window, or of something in it."""
+
+    def standing_by(self, run_id: str) -> AbstractAsyncContextManager[None]:
+        """While a rule's run waits for a person, it leaves the input to others."""
+
+    def awaits_answer(self, window: Window) -> bool:
+        """Whether a rule is asking a person about this window, or about something in it."""
 
 
 class DesktopSession:

@@ -2,19 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from truehand.engine.guards.redaction import Redactor
+from truehand.engine.run.endings import NotYet
 from truehand.engine.screen import unlisted
 from truehand.engine.spec.base import Spec, resolve_path
 from truehand.model.errors import DisplayUnavailable
 from truehand.model.geometry import Rect
 from truehand.model.screen import Element, Window
+from truehand.model.windows import window_name
 from truehand.observers.sight import Look
 from truehand.policies.popups import is_own_notice
 from truehand.policies.scope import Scope
+
+
+def several_windows(name: str, windows: Sequence[Window]) -> NotYet:
+    listed = ", ".join(f"{window_name(w)} of {w.app}" if w.app else window_name(w) for w in windows)
+    advice = "Use the whole title of the one that is meant, or close the others."
+    return NotYet("ambiguous", f'{len(windows)} windows are named "{name}": {listed}.', advice)
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +55,11 @@ class View:
         if window is None or self.scope.only is not None:
             return self
         return replace(self, scope=Scope(name=window, known=self.scope.known))
+
+    def check_one_program(self) -> None:
+        """Raises `NotYet` while the scope's name could mean either of two programs."""
+        if rivals := self.scope.rivals(self.look.stack):
+            raise several_windows(self.scope.name or "", rivals)
 
     def path(self, text: str) -> Path:
         return resolve_path(text, self.base_dir)

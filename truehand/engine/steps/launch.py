@@ -10,19 +10,25 @@ from pathlib import PurePath
 from truehand.actors.programs import resolve, start_program
 from truehand.engine.input.focus import give_focus
 from truehand.engine.run.context import StepContext
+from truehand.engine.run.endings import Refusal
 from truehand.engine.run.hold import Held, ReadBack, hold
+from truehand.engine.run.trace import now
+from truehand.engine.screen.splashes import is_splash
+from truehand.engine.screen.view import several_windows
 from truehand.engine.spec.base import Arguments, seconds_text
 from truehand.engine.spec.condition import Reading
 from truehand.engine.spec.step import Step
 from truehand.model.outcome import Status, Verification
 from truehand.model.screen import Window, WindowKind
-from truehand.model.windows import is_named, window_name
+from truehand.model.windows import program_of, window_name
 from truehand.observers import processes
 from truehand.observers.sight import Look
 from truehand.policies import proof
 from truehand.policies.proof import Claim, Verdict
+from truehand.policies.window_names import fit, is_sure
 
 _BY_WINDOW = Verification(method="window")
+_POLL = 0.1
 
 
 class Launch(Step, verb="launch"):
@@ -42,12 +48,7 @@ class Launch(Step, verb="launch"):
 
     async def perform(self, context: StepContext) -> Verdict:
         arguments, before = resolve(self.launch, context.settings.base_dir), await context.look()
-        running = (
-            None
-            if self.new
-            else next((w for w in _main_windows(before) if self._runs(context, w, arguments)), None)
-        )
-        if running:
+        if not self.new and (running := await self._running(context, before, arguments)):
             message = f"{window_name(running)} was open already, and has the focus."
             return proof.of_state(await give_focus(context, running), message, _BY_WINDOW, already=True)
         await context.begin()
@@ -59,6 +60,8 @@ class Launch(Step, verb="launch"):
         held = await self._await_window(context, before, process)
         if held.finding.held:
             context.opened(window := held.reading.memory, before)
+            if context.scope.name:
+                context.scope.known.hand_name_to(context.scope.name, window)
             return proof.of_state(held.finding, f"{done}; {window_name(window)} opened.", _BY_WINDOW)
         if process.poll():
             message = f"{done}, but it ended with code {process.returncode}."
@@ -70,22 +73,39 @@ class Launch(Step, verb="launch"):
             Status.UNVERIFIED, message, "no_window", "Raise `timeout`, or name its window with `window`."
         )
 
-    def _runs(self, context: StepContext, window: Window, arguments: Sequence[str]) -> bool:
-        if self.window:
-            return is_named(window, [self.window])
-        words = processes.command_line(window.pid) if window.pid else []
-        same_program = self._is_its_app(window) or PurePath(arguments[0]).name in (
-            PurePath(word).name for word in words[:2]
-        )
-        if (
-            context.scope.name
-            and is_named(window, [context.scope.name])
-            and same_program
-            and not self._is_its_app(window)
-        ):
-            return True
+    async def _running(self, context: StepContext, look: Look, arguments: Sequence[str]) -> Window | None:
+        """A program that is still starting is not started twice: its window is waited for."""
+        while its := [w for w in _candidates(look) if self._runs(context, look, w, arguments)]:
+            if up := [window for window in its if not await is_splash(look, window)]:
+                return self._meant(context, look, up)
+            if now() >= context.deadline or context.dry_run:
+                message = f"{self.launch[0]} is running, but shows only a splash screen."
+                raise Refusal("no_window", message, "Raise `timeout`.")
+            await context.desk.stream.after(look.snapshot, _POLL)
+            look = await context.look()
+        return None
+
+    def _meant(self, context: StepContext, look: Look, windows: Sequence[Window]) -> Window:
+        heads = context.scope.heads(look.stack)
+        named = [window for window in windows if window in heads]
+        if len({program_of(look.stack, window) for window in named}) > 1:
+            doubt = several_windows(context.scope.name or "", named)
+            raise Refusal(doubt.reason, doubt.message, doubt.suggestion)
+        return (named or windows)[0]
+
+    def _runs(self, context: StepContext, look: Look, window: Window, arguments: Sequence[str]) -> bool:
+        name, words = context.scope.name, processes.command_line(window.pid) if window.pid else []
+        its_app = self._is_its_app(window)
+        same_program = its_app or PurePath(arguments[0]).name in (PurePath(word).name for word in words[:2])
         given = list(arguments[1:])
-        return same_program and (not given or words[-len(given) :] == given)
+        same_command = same_program and (not given or words[-len(given) :] == given)
+        if name is None or not fit(name, window) or window not in context.scope.heads(look.stack):
+            return same_command and not self.window
+        sure = is_sure(name, window) or window.id in context.scope.known.chosen
+        if self.window:
+            return sure or same_command
+        # An interpreter's name says nothing of which program it runs, but the window's name does.
+        return same_command or (same_program and sure and not its_app)
 
     def _is_its_app(self, window: Window) -> bool:
         return PurePath(self.launch[0]).stem.casefold() == window.app.casefold().rpartition(".")[2]
@@ -96,22 +116,16 @@ class Launch(Step, verb="launch"):
         """A program that hands over to its running twin shows a new window or title there."""
         last: Window | None = None
 
-        def is_it(window: Window) -> bool:
-            old, name = before.window(window.id), context.scope.name
-            ours = self._is_its_app(window) or bool(
-                window.pid and processes.descends_from(window.pid, process.pid)
-            )
-            named = (
-                is_named(window, [self.window])
-                if self.window
-                else ours or bool(name and is_named(window, [name]))
-            )
+        async def is_it(look: Look, window: Window) -> bool:
+            old = before.window(window.id)
             new = old is None or (old.title != window.title and process.poll() == 0)
-            return window.visible and new and named
+            came = window.visible and new and self._came_of(context, look, window, process)
+            return came and not await is_splash(look, window)
 
         async def read(look: Look | None) -> Reading:
             nonlocal last
-            found = {window.id: window for window in _main_windows(look or before) if is_it(window)}
+            look = look or before
+            found = {window.id: window for window in _candidates(look) if await is_it(look, window)}
             if last and last.id not in found:  # Another one must stay for a hold of its own.
                 last = None
                 return Reading(False, "window")
@@ -123,6 +137,23 @@ class Launch(Step, verb="launch"):
 
         return await hold(context, Claim(context.hold), ReadBack(read))
 
+    def _came_of(
+        self, context: StepContext, look: Look, window: Window, process: subprocess.Popen[bytes]
+    ) -> bool:
+        name = context.scope.name
+        ours = self._is_its_app(window) or bool(
+            window.pid and processes.descends_from(window.pid, process.pid)
+        )
+        if name is None or not fit(name, window):
+            return ours and not self.window
+        if ours or is_sure(name, window):
+            return True
+        # Words in a stranger's title count only if the program may have handed over to that stranger.
+        return (process.poll() == 0 or window.pid is None) and window in context.scope.known.best(
+            name, look.stack
+        )
 
-def _main_windows(look: Look) -> list[Window]:
-    return [w for w in look.stack if w.kind in (WindowKind.NORMAL, WindowKind.DIALOG) and w.id >= 0]
+
+def _candidates(look: Look) -> list[Window]:
+    kinds = (WindowKind.NORMAL, WindowKind.DIALOG, WindowKind.SPLASH)
+    return [window for window in look.stack if window.kind in kinds and window.id >= 0]

@@ -7,6 +7,8 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
+from truehand.engine.guards import consent
+from truehand.engine.guards.keys import caution
 from truehand.engine.input.focus import keyboard_window
 from truehand.engine.run.context import StepContext
 from truehand.engine.run.endings import NotYet
@@ -19,7 +21,6 @@ from truehand.model.screen import Window
 from truehand.model.windows import real_id, window_name
 from truehand.observers import inferred_windows
 from truehand.observers.sight import Look
-from truehand.policies.labels import first_word_in
 from truehand.policies.proof import Verdict
 from truehand.policies.templates import placeholders
 
@@ -28,16 +29,6 @@ def _chord(text: str) -> str:
     if not placeholders(text):
         parse_chord(text)
     return text
-
-
-async def _caution(context: StepContext, keys: tuple[str, ...], look: Look, window: Window) -> str | None:
-    """Enter and Space press the button that has the keyboard."""
-    if keys in (("enter",), ("space",)):
-        for node in await look.nodes(window) or ():
-            pressed = "focused" in node.states and node.role in ("button", "link", "menuitem")
-            if pressed and first_word_in(node.name, context.settings.guards.confirm):
-                return f'That presses "{node.name}", which it may not be possible to undo.'
-    return None
 
 
 class Press(Step, verb="press"):
@@ -60,8 +51,8 @@ class Press(Step, verb="press"):
 
     async def _attempt(self, context: StepContext, keys: tuple[str, ...], look: Look) -> tuple[Look, Window]:
         window = await keyboard_window(context, look)
-        caution = await _caution(context, keys, look, window)
-        await context.clear(look, window, f"{self.summary()} in {window_name(window)}", caution)
+        why = await caution(context, look, window, keys)
+        await context.clear(look, window, f"{self.summary()} in {window_name(window)}", why)
         if not await context.desk.caught_up(window, 0.5):
             raise NotYet(
                 "busy", f"{window_name(window)} is not responding.", "Wait for it, or raise `timeout`."
@@ -73,5 +64,6 @@ class Press(Step, verb="press"):
         ):
             raise NotYet("moving", "A window opened or closed.", passing=True)
         await context.renew_baseline(last)
+        await consent.review(context, last)
         await context.send(lambda: context.desk.desktop.input.chord(keys, into=real_id(window)))
         return look, window

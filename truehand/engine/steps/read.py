@@ -44,8 +44,8 @@ class Read(Step, verb="read"):
         async def attempt(look: Look) -> tuple[Finding, Content]:
             try:
                 first = await self._content(context, look)
-            except NotYet:
-                await reveal(context, look)
+            except NotYet as why:
+                await reveal(context, look, why)
                 raise
             read = partial(self._content, context)
             finding, content = await read_back(context, read, lambda text: text == first.text, patience=0.0)

@@ -8,7 +8,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
 
 from truehand.config import Configuration
-from truehand.engine.guards import permission
+from truehand.engine.guards import consent
 from truehand.engine.run.endings import Refusal
 from truehand.goals.effort import Effort
 from truehand.goals.models.replies import Candidate
@@ -112,7 +112,7 @@ class Chooser:
         where = "" if case.scene.pane(case.action.element) else where
         context.approved.clear()
         try:
-            await permission.approve(
+            await consent.approve(
                 context, None, f"The model wants to {case.action_text}{where}. {rating.reason}"
             )
         except Refusal as refusal:

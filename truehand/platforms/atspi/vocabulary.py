@@ -64,6 +64,7 @@ _STATES: dict[State, int] = {
     "multiline": 1 << 17,
     "selected": 1 << 23,
     "mixed": 1 << 32,
+    "default": 1 << 39,
 }
 
 

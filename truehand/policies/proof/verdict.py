@@ -9,7 +9,7 @@ from truehand.model.outcome import Json, Status, Verification
 UNCHECKED = "no_expectation"
 """The reason of an input that waits for a later condition to vouch for it."""
 UNREAD = "read_back_unknown"
-ANSWERED = ("approval_denied", "approval_expired")
+ANSWERED = ("approval_denied", "approval_expired", "approval_outdated")
 
 
 @dataclass(frozen=True, slots=True)

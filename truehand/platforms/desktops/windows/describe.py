@@ -132,6 +132,7 @@ def _describe(window: int, focused: bool, programs: Programs) -> Window | None:
         rect=rect,
         outer=outer,
         kind=kind_of(window),
+        framed=kinds.is_framed(user32.GetWindowLongW(window, _STYLE)),
         pid=pid,
         parent=owner,
         modal=_blocks(window, owner),

@@ -25,13 +25,17 @@ def kind_of(class_name: str, style: int, extended: int, *, owned: bool, modal: b
         return WindowKind.TOOLTIP
     if class_name == SHELL_SURFACE and extended & TOPMOST:
         return WindowKind.NOTIFICATION
-    framed = style & CAPTION == CAPTION or style & (SYSTEM_MENU | SIZABLE)
+    framed = is_framed(style)
     fleeting = owned or extended & (TOOL | NO_ACTIVATE)
     if style & POPUP and fleeting and not (framed or modal or extended & IN_TASKBAR or class_name == _DIALOG):
         return WindowKind.MENU
     if owned or (class_name == _DIALOG and not style & MINIMISE_BOX):
         return WindowKind.DIALOG
     return WindowKind.NORMAL
+
+
+def is_framed(style: int) -> bool:
+    return style & CAPTION == CAPTION or bool(style & (SYSTEM_MENU | SIZABLE))
 
 
 def hides_nothing(class_name: str, extended: int, opacity: int | None) -> bool:

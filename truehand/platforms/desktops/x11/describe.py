@@ -16,6 +16,7 @@ from truehand.platforms.desktops.x11.connection import Connection, XWindow
 PROPERTIES = (
     *("WM_STATE", "WM_NAME", "WM_CLASS", "WM_TRANSIENT_FOR", "_NET_WM_NAME", "_NET_WM_STATE", "_NET_WM_PID"),
     *("_NET_WM_WINDOW_TYPE", "_NET_WM_WINDOW_OPACITY", "_NET_FRAME_EXTENTS", "_GTK_FRAME_EXTENTS"),
+    "_MOTIF_WM_HINTS",
 )
 """Those that a description depends on."""
 
@@ -25,9 +26,11 @@ _KINDS = {
     "TOOLTIP": WindowKind.TOOLTIP,
     "DOCK": WindowKind.DOCK,
     "DESKTOP": WindowKind.DESKTOP,
+    "SPLASH": WindowKind.SPLASH,
     **dict.fromkeys(("POPUP_MENU", "DROPDOWN_MENU", "COMBO"), WindowKind.MENU),
 }
 _FRAME_DEPTH = 3
+_SAYS_DECORATIONS = 2
 _COMPOUND_PART = re.compile(rb"\x1b%G(.*?)(?:\x1b%@|\Z)|\x1b[ -/]+[0-~]|([^\x1b]+)", re.DOTALL)
 
 
@@ -72,7 +75,15 @@ def describe(x: Connection, top: XWindow) -> Window | None:
         visible=mapped
         and x.atom("_NET_WM_STATE_HIDDEN") not in states
         and not (in_wm and state[0] == Xutil.IconicState),
+        framed=not unmanaged and _wants_frame(x, own),
     )
+
+
+def _wants_frame(x: Connection, window: XWindow) -> bool:
+    """One with a shadow of its own draws its own title bar too."""
+    hints = x.numbers(window, "_MOTIF_WM_HINTS")
+    declines = len(hints) > 2 and hints[0] & _SAYS_DECORATIONS and not hints[2]
+    return not declines or any(x.numbers(window, "_GTK_FRAME_EXTENTS"))
 
 
 def kind_of(x: Connection, window: XWindow, unmanaged: bool, transient: bool = False) -> WindowKind:

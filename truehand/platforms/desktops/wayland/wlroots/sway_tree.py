@@ -11,7 +11,7 @@ from truehand.model.screen import Window, WindowKind
 
 Container = dict[str, Any]
 
-_KINDS = {"dialog": WindowKind.DIALOG, "notification": WindowKind.NOTIFICATION}
+_KINDS = {"dialog": WindowKind.DIALOG, "notification": WindowKind.NOTIFICATION, "splash": WindowKind.SPLASH}
 
 
 @dataclass(frozen=True, slots=True)
