@@ -86,6 +86,11 @@ def test_working_in_a_look_alike_does_not_give_it_the_name(rig, ledger):
     assert rig.run(f"[{{focus: TEST COPY}}, {BOOK}]").success and reached(rig) == {ledger.window}
 
 
+def test_launching_a_look_alike_does_not_give_it_the_name(rig, ledger):
+    rig.later(1, lambda: twin(rig, "notes on Ledger import", "true"))
+    assert rig.run(f"[{{launch: 'true', new: true}}, {BOOK}]").success and reached(rig) == {ledger.window}
+
+
 def test_a_better_window_takes_the_name_only_until_the_run_has_acted(rig, ledger):
     ledger.window.title, ledger.window.app = "notes on Ledger import", "Notes"
     panes = []

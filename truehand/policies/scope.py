@@ -47,10 +47,9 @@ class Acquaintance:
     def choose(self, stack: Sequence[Window], window: Window) -> None:
         self.chosen.update(owner.id for owner in lineage(stack, window))
 
-    def hand_name_to(self, name: str, window: Window) -> None:
+    def hand_name_to(self, name: str, stack: Sequence[Window], window: Window) -> None:
         """A window that the job starts under a name takes it from any that fits no better."""
-        earlier = (self.fits.get((name, each), Fit.NONE) for each in self.named.get(name, ()))
-        if fit(name, window) >= max(earlier, default=Fit.FRAGMENT):
+        if any(each.id == window.id for each in self.best(name, stack, self.named.get(name, ()))):
             self.named[name] = {window.id}
 
     def best(self, name: str, stack: Sequence[Window], kept: Container[WindowId] = ()) -> list[Window]:

@@ -113,6 +113,7 @@ async def _hold_to(context: Attempt, look: Look, yes: Yes, window: Window | None
     context.trace.note(f"The approval no longer applies: {what}.")
     if yes.of_another_step:
         await approve_ahead(context, await context.look(), yes.question, yes.timeout)
+        context.approved.discard(yes.question)  # It does not answer this step's own questions.
     raise NotYet("approved", "What was approved has changed.", passing=True)
 
 

@@ -61,7 +61,7 @@ class Launch(Step, verb="launch"):
         if held.finding.held:
             context.opened(window := held.reading.memory, before)
             if context.scope.name:
-                context.scope.known.hand_name_to(context.scope.name, window)
+                context.scope.known.hand_name_to(context.scope.name, (await context.look()).stack, window)
             return proof.of_state(held.finding, f"{done}; {window_name(window)} opened.", _BY_WINDOW)
         if process.poll():
             message = f"{done}, but it ended with code {process.returncode}."

@@ -24,7 +24,14 @@ from truehand.model.serial import to_json
 
 _SETTING = ("type", "check", "uncheck", "select", "fill")
 _UNCHECKED = ("click", "double_click", "right_click", "press", "point", "scroll")
-_FINAL = ("approval_denied", "approval_expired", "outside_hours", "too_many_steps", "display_unavailable")
+_FINAL = (
+    "approval_denied",
+    "approval_expired",
+    "approval_outdated",
+    "outside_hours",
+    "too_many_steps",
+    "display_unavailable",
+)
 _REGION = 120
 
 
