@@ -179,6 +179,7 @@ class Pane(_Watched):
         """Tab moves the focus, and Space or Enter presses a button. False if the key is for a field."""
         focus = self.focus
         if key == "tab" and focus and not focus.multiline:
+            focus.commit()
             stops = [c for c in self.controls if c.visible and c.role in ("textbox", "button")]
             self.focus = stops[(stops.index(focus) + 1) % len(stops)]
         elif focus and focus.role == "button":
