@@ -216,6 +216,12 @@ def test_each_record_that_keys_delete_needs_its_own_yes(rig, ledger, record):
     assert ledger.book.clicks == 1
 
 
+def test_a_calculator_takes_digits_while_a_button_has_the_focus(rig, ledger):
+    ledger.window.focus = ledger.book
+    rig.run("type: 12+3")
+    assert ([each.what for each in rig.sent][:4], ledger.book.clicks) == (list("12+3"), 0)
+
+
 def test_text_is_not_typed_at_a_button(rig, ledger):
     ledger.window.focus = ledger.book
     assert (ending(rig.run("type: Harbour Freight")), rig.sent) == ("refused no_focus", [])

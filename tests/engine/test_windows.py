@@ -43,15 +43,15 @@ def test_focus_and_launch_restore_the_exact_match(rig, ledger, step):
     assert rig.run(step).success and rig.screen.focused is ledger.window
 
 
-@pytest.mark.parametrize("title", LOOK_ALIKES)
-def test_part_of_a_title_is_enough_to_work_in_the_only_window_but_not_to_close_it(rig, ledger, title):
+@pytest.mark.parametrize("title", ["notes on Ledger import", "Ledgers of 2020"])
+def test_a_mention_in_a_title_is_enough_to_work_in_the_only_window_but_not_to_close_it(rig, ledger, title):
     ledger.window.close()
     pane = twin(rig, title)
     assert (ending(rig.run("close: Ledger")), rig.sent) == ("refused window_not_found", [])
     assert rig.run(f"[{{wait: {{window: Ledger}}}}, {BOOK}, {{close: Ledger}}]").success and not pane.is_open
 
 
-@pytest.mark.parametrize("name", ["march.txt", "Mousepad"])
+@pytest.mark.parametrize("name", ["march.txt", "march", "Mousepad"])
 def test_a_document_or_its_program_can_be_closed_by_name(rig, name):
     twin(rig, "*march.txt - Mousepad", "Mousepad")
     assert rig.run(f"close: {name}").success

@@ -75,7 +75,9 @@ class Office(RuleBasedStateMachine):
 
     @rule(place=PLACE, step=one_of(STEPS))
     def insert(self, place, step):
-        self.job.insert(place, self._new(step))
+        # To correct a step and put its old self back is only to add a step.
+        if not any(each.does[0] == step.does != each.does for each in self.job):
+            self.job.insert(place, self._new(step))
 
     @precondition(lambda self: len(self.job) > 1)
     @rule(place=PLACE, to=st.none() | PLACE)

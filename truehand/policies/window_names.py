@@ -39,6 +39,11 @@ def is_sure(name: str, window: Window) -> bool:
     return fit(name, window) >= Fit.NAME or _parts(plain(window.title))[-1:] == _parts(plain(name))
 
 
+def heads_title(name: str, window: Window) -> bool:
+    """As "march" does "march.txt - Mousepad". A title that mentions the name further on is about it."""
+    return re.match(rf"{re.escape(plain(name))}(?![a-z0-9])", _parts(plain(window.title))[0]) is not None
+
+
 def outranked(stack: Sequence[Window], fits: Mapping[Window, Fit]) -> list[Window]:
     """Those that another fits better. A dialog or splash that bears its program's name speaks for it."""
 

@@ -29,8 +29,8 @@ async def caution(context: StepContext, look: Look, window: Window, keys: Sequen
 class TypingGuard:
     """Stands before each character of one text. The tree is asked only when the focus may have moved."""
 
-    def __init__(self, context: StepContext, window: Window, field: Node | None) -> None:
-        self._context, self._window = context, window
+    def __init__(self, context: StepContext, window: Window, field: Node | None, text: str) -> None:
+        self._context, self._window, self._has_spaces = context, window, " " in text
         self._focus = field if field and is_field(field) else None
         self._nodes: Sequence[Node] = ()
         self._asked_at: Look | None = None
@@ -59,7 +59,9 @@ class TypingGuard:
         return any(look.frame.changes_since(then.frame, look.pixels(node.rect.grown(3))) for node in risky)
 
     def _check_takes_text(self) -> None:
-        if (focus := self._focus) and focus.role in _TAKE_NO_TEXT:
+        """A calculator takes digits wherever the focus is, but a space would press the button."""
+        focus = self._focus
+        if focus and focus.role in _TAKE_NO_TEXT and (self._has_spaces or _is_risky(self._context, focus)):
             message = f'The {focus.role} "{focus.name}" has the keyboard, and takes no text.'
             advice = "Name the field with `into`, or use `press` for keys that are commands."
             raise (Refusal if self._begun else NotYet)("no_focus", message, advice)

@@ -58,7 +58,7 @@ class Keyboard:
         return self._context.desk.desktop.selection is not None and not (self.in_terminal or may_be_one)
 
     async def type(self, text: str, line_break: tuple[str, ...] | None = None) -> None:
-        guard = TypingGuard(self._context, self.window, self._node)
+        guard = TypingGuard(self._context, self.window, self._node, text)
         for character in text:
             await self._undisturbed()
             await guard.clear(self._look, character)

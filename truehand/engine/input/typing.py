@@ -11,6 +11,7 @@ from truehand.engine.input.pointer import Aim, Aimer
 from truehand.engine.input.read_back import already, read_back, typed_verdict
 from truehand.engine.input.text import Typed
 from truehand.engine.locate.fields import Content, find_field, read_field
+from truehand.engine.locate.match import find_all
 from truehand.engine.run.context import StepContext
 from truehand.engine.run.endings import NotYet, Refusal
 from truehand.engine.run.trace import now
@@ -118,7 +119,6 @@ class FieldTyping:
         """The job's next keys are meant for this field, and a selection can be read only from within it."""
         context, field, window = self._context, left.element, left.window
         tree, limit = typed_look.sight.accessibility, now() + _FOCUS_LEAVES
-        box = typed_look.pixels(field.rect.grown(4))
 
         async def find(view: View) -> Element:
             current = field_now(view.look, field, window)
@@ -126,7 +126,7 @@ class FieldTyping:
                 return replace(current, rect=node.rect, node=node)
             with suppress(NotYet):
                 return await find_field(view, self._target)
-            if not same_but_for_caret(typed_look.frame, view.look.frame, box):
+            if not await self._label_stayed(left.look, view):
                 raise NotYet("not_found", f"{self._name} went when it was left, and could not be read back.")
             return current
 
@@ -148,6 +148,11 @@ class FieldTyping:
 
         context.restart_clock()
         return await context.prepare(attempt)
+
+    async def _label_stayed(self, before: Look, view: View) -> bool:
+        """A field that is full to its edge may not be recognised again."""
+        then, now = [await find_all(replace(view, screen=look), self._target) for look in (before, view.look)]
+        return bool(now) and [each.rect for each in then] == [each.rect for each in now]
 
     async def _read_back(self, aim: Aim, keyboard: Keyboard) -> tuple[Finding, Content]:
         context, typed = self._context, self._typed

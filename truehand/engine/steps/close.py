@@ -17,7 +17,7 @@ from truehand.model.windows import window_name
 from truehand.observers.sight import Look
 from truehand.policies.proof import Verdict
 from truehand.policies.scope import Scope
-from truehand.policies.window_names import is_sure
+from truehand.policies.window_names import heads_title, is_sure
 
 
 class Close(Step, verb="close"):
@@ -30,7 +30,7 @@ class Close(Step, verb="close"):
         """Closing can lose work, so being the only window with those words in its title is not enough."""
         known = context.scope.known
         own = context.run.is_rule or window.id in known.chosen or window.id in known.opened
-        if not (own or is_sure(self.close, window)):
+        if not (own or is_sure(self.close, window) or heads_title(self.close, window)):
             raise NotYet(
                 "window_not_found",
                 f'No window is named "{self.close}"; {window_name(window)} only has that in its title.',
