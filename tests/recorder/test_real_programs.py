@@ -171,7 +171,7 @@ for row, (label, field) in enumerate([("Payee:", payee), ("Watchword:", word), (
 tk.Checkbutton(root, text="Urgent", variable=urgent).grid(row=4, column=1, sticky="w")
 icon = tk.Canvas(root, width=40, height=40, highlightthickness=0)
 icon.create_polygon(20, 5, 24, 16, 36, 16, 26, 23, 30, 35, 20, 28, 10, 35, 14, 23, 4, 16, 16, 16, fill="peru")
-icon.bind("<1>", lambda _: starred.append(True))
+icon.bind("<1>", lambda _: (starred.append(True), icon.create_rectangle(0, 34, 40, 40, fill="peru")))
 icon.grid(row=5, column=0, pady=40)
 def book():
     with open("booked", "w") as file:

@@ -58,6 +58,11 @@ def _is_reaction(before: Frame, after: Frame, blot: PixelBox, click: Click) -> b
     lit = any(blot.overlaps(each) and same_shape(before, after, each) for each in click.hovered)
     if blot.height <= stroke or (lit and blot.height < 5 * click.line):
         return False
+    if blot.encloses(middle) and (blot.height < 5 * click.line or not click.activates):
+        behind = label.clip(blot)
+        shift = float(np.median(cv2.absdiff(before.crop(behind), after.crop(behind)).max(axis=2)))
+        if shift > (_NOISE if click.may_toggle else _HIGHLIGHT):
+            return True
     if min(blot.width, blot.height) < 1.4 * click.line:
         is_ring = blot.encloses(click.label) and same_shape(before, after, click.label)
         return not (is_ring or (click.activates and same_shape(before, after, blot.grown(2))))
@@ -66,8 +71,4 @@ def _is_reaction(before: Frame, after: Frame, blot: PixelBox, click: Click) -> b
         return False
     if not same_shape(before, after, inside):
         return True
-    if blot.encloses(middle):
-        shift = float(np.median(cv2.absdiff(before.crop(inside), after.crop(inside)).max(axis=2)))
-        if click.may_toggle or shift > _HIGHLIGHT:
-            return not click.activates or blot.height < 5 * click.line
     return blot.height >= 5 * click.line and not click.activates

@@ -45,6 +45,9 @@ class Consents:
     _step: object = None
     _given: list[Yes] = field(default_factory=list)
 
+    def give_ahead(self, yes: Yes) -> None:
+        self.ahead = yes
+
     def of(self, step: object) -> list[Yes]:
         if step is not self._step:
             self._step, self._given, self.outdated, self.waits = step, [], 0, 0

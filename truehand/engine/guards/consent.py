@@ -53,7 +53,7 @@ async def approve_ahead(context: Attempt, look: Look, question: str, timeout: fl
     seen = await _witness(context, look, look.stack)
     await _ask(context, look, question, timeout)
     context.approved.add(question)
-    context.run.consents.ahead = Yes(question, seen, timeout=timeout)
+    context.run.consents.give_ahead(Yes(question, seen, timeout=timeout))
 
 
 def awaits_use(context: Attempt) -> bool:

@@ -31,6 +31,7 @@ from truehand.observers.sight import Look
 from truehand.policies.guards import Burst
 from truehand.policies.labels import likeness
 from truehand.policies.popups import harmless_choice, is_dialog, may_be_popup, reads_like_dialog
+from truehand.policies.proof.judge import HOVER_FADES
 from truehand.policies.scope import Scope
 
 RunRule = Callable[[RunRequest, Job, Scope], Awaitable[Outcome]]
@@ -233,6 +234,7 @@ class Interceptor:
         self._handlings.append(handling)
         try:
             with outlived("a popup rule"):
+                await self._let_the_pointer_leave()
                 await self._take_input(handling)
                 await self._handle(handling)
                 return True
@@ -242,6 +244,12 @@ class Interceptor:
             self._desk.lease.give_back(handling)
             self._handlings.remove(handling)
             handling.ended.set()
+
+    async def _let_the_pointer_leave(self) -> None:
+        """An answer to the job's click that is seen before the rule's own click is not in doubt."""
+        step = self.step
+        if step and step.pressed and step.trace.last_sent and step.baseline.expect:
+            await asyncio.sleep(step.trace.last_sent + HOVER_FADES - now())
 
     async def _handle(self, handling: _Handling) -> None:
         rule, look = handling.popup.rule, await self._desk.look()
