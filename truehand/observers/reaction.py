@@ -12,7 +12,7 @@ from truehand.model.frame import Frame, window_on
 from truehand.model.geometry import PixelBox
 from truehand.observers.resemblance import same_but_for_caret, same_shape
 
-_NOISE = 12
+_NOISE = 3
 _HIGHLIGHT = 48
 """A selected row changes its colour by more than this, and a focused button by less."""
 
@@ -61,7 +61,7 @@ def _is_reaction(before: Frame, after: Frame, blot: PixelBox, click: Click) -> b
     if blot.encloses(middle) and (blot.height < 5 * click.line or not click.activates):
         behind = label.clip(blot)
         shift = float(np.median(cv2.absdiff(before.crop(behind), after.crop(behind)).max(axis=2)))
-        if shift > (_NOISE if click.may_toggle else _HIGHLIGHT):
+        if shift > (_NOISE if click.may_toggle or _had_no_face(before, blot) else _HIGHLIGHT):
             return True
     if min(blot.width, blot.height) < 1.4 * click.line:
         is_ring = blot.encloses(click.label) and same_shape(before, after, click.label)
@@ -72,3 +72,9 @@ def _is_reaction(before: Frame, after: Frame, blot: PixelBox, click: Click) -> b
     if not same_shape(before, after, inside):
         return True
     return blot.height >= 5 * click.line and not click.activates
+
+
+def _had_no_face(before: Frame, blot: PixelBox) -> bool:
+    """A button shows its outline before it has the focus. A row gets one only when it is selected."""
+    rows = np.median(before.crop(blot.grown(0, 2)), axis=1)
+    return len(rows) >= 10 and bool(np.ptp(rows[[0, 1, 2, 3, -4, -3, -2, -1]], axis=0).max() <= 1)
