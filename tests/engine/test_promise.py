@@ -68,9 +68,10 @@ def hovering_says_booked(rig):
 
 
 @on_every_desktop
-def test_a_hover_effect_proves_nothing(rig):
+@pytest.mark.parametrize("job", [BOOK, "[{click: Book}, {wait: Booked}]"])
+def test_a_hover_effect_proves_nothing(rig, job):
     hovering_says_booked(rig)
-    assert rig.run(BOOK).status == "unverified"
+    assert rig.run(job).status == "unverified"
 
 
 def test_a_hover_effect_proves_nothing_whenever_the_person_interrupts(tmp_path):

@@ -38,7 +38,8 @@ class StepContext(Attempt):
         self.baseline = Baseline()
         self.pressed: Element | None = None
         """What the pointer last clicked or dragged."""
-        self.hovering = False
+        self.hovering: Window | None = None
+        """The window in which the pointer still rests on what it pressed."""
         self.raised: set[object] = set()
         self._asking: Watch | None = None
         self._burst: Burst | None = None
@@ -207,7 +208,7 @@ class StepContext(Attempt):
                     raise NotYet("misdirected", refused.message, passing=True) from None
                 raise Refusal("input_refused", refused.message, refused.suggestion) from None
         if on:
-            self.pressed, self.hovering = on, True
+            self.pressed, self.hovering = on, trace.window
         if first and before and trace.window:
             self.acted_in(trace.window, before)
             if before.snapshot.windows is None or not trace.window.covers_listed:
@@ -215,8 +216,8 @@ class StepContext(Attempt):
                 self.scope.known.acted_in = self.scope.name
         return done
 
-    def pointer_left(self) -> None:
-        self.hovering = False
+    def pointer_rests_in(self, window: Window | None) -> None:
+        self.hovering = window
 
     def _mark_sent(self) -> None:
         self.phase = advance(self.phase, Move.SEND)

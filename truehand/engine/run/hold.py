@@ -133,12 +133,12 @@ async def _way_made(context: StepContext, look: Look | None) -> bool:
 
 async def _leave_target(context: StepContext, look: Look) -> bool:
     """What shows only under the pointer goes when the pointer does. False if it cannot be moved just now."""
-    trace, desk = context.trace, context.desk
+    hovered, desk = context.hovering, context.desk
     if desk.lease.holder(rule=context.run.is_rule):
         return False
     if await context.take_turn():
         look = await context.look()
-    own = [w for w in look.stack if w.visible and trace.window and w.client == trace.window.client]
+    own = [w for w in look.stack if w.visible and hovered and w.client == hovered.client]
     for window in (window for window in own if window.kind not in (WindowKind.MENU, WindowKind.TOOLTIP)):
         inner, outer = window.rect, window.outer
         spots = [Point(inner.center.x, (outer.y + inner.y) // 2)] if inner.y - outer.y > 4 else []
@@ -154,5 +154,5 @@ async def _leave_target(context: StepContext, look: Look) -> bool:
                 return False
             await desk.caught_up(window, 1.0)
             break
-    context.pointer_left()
+    context.pointer_rests_in(None)
     return True

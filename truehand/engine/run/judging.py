@@ -70,7 +70,10 @@ async def await_condition(
         others=others,
     )
     claim = Claim(
-        context.hold, effect=effect, programs=programs, hovering=context.hovering and back.on_screen
+        context.hold,
+        effect=effect,
+        programs=programs,
+        hovering=back.on_screen and context.hovering is not None,
     )
     held = await hold(context, claim, back, patience=patience)
     if held.finding.held:

@@ -14,6 +14,7 @@ from truehand.policies.attribution import Unchecked
 from truehand.policies.proof.events import Programs
 
 StepKey = tuple[str, tuple[int, ...]]
+_MOST_VALUES = 200
 
 
 @dataclass(slots=True, eq=False)
@@ -38,6 +39,8 @@ class UncheckedInput:
     waits: list[Watch]
     """Coming `wait` conditions, as they stood before it."""
     scenery: Scenery | None
+    hovered: Window | None
+    """The window in which it left the pointer on its target."""
     opened: set[WindowId] = field(default_factory=set)
     latest: bool = True
     """Nothing has been sent since."""
@@ -64,7 +67,8 @@ class Pending:
     form: list[FormValue] = field(default_factory=list)
 
     def enter(self, value: FormValue) -> None:
-        self.form = [*(each for each in self.form if not _same_control(each.control, value.control)), value]
+        others = [each for each in self.form if not _same_control(each.control, value.control)]
+        self.form = [*others[-_MOST_VALUES:], value]
 
 
 def _same_control(one: Element, other: Element) -> bool:

@@ -36,7 +36,7 @@ class Unsettled:
     scope: Scope
     """Confined to the application that was acted on."""
     fail_if: Watch | None
-    hovering: bool
+    hovering: Window | None
     run_id: str
     since: float
     """The time of its baseline, on the event loop's clock."""

@@ -54,12 +54,15 @@ async def wait_for(context: StepContext, condition: Condition) -> Verdict:
     unforeseen = _unforeseen(context, condition, bool(follows))
     armed = next((watch for watch in pending.armed if watch.is_like(unforeseen)), None)
     watch, fail_if = armed or unforeseen, context.step.fail_if
+    effect = bool(armed and armed.first and armed.first.answer is False)
     context.ask(watch)
+    if effect and follows and follows[-1].latest and not context.run.is_rule:
+        context.pointer_rests_in(follows[-1].hovered)
     verdict = await judging.await_condition(
         context,
         watch,
         "Waited",
-        effect=bool(armed and armed.first and armed.first.answer is False),
+        effect=effect,
         # Nothing is sent here, so a failure that is already showing counts too.
         fail_if=Watch(fail_if, watch.scope, first=Reading(False, "ocr")) if fail_if else None,
         programs=follows[-1].facts.programs if follows else frozenset(),
