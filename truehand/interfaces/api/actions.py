@@ -46,6 +46,7 @@ class Actions(ABC, Generic[R]):
         *steps: Mapping[str, Any],
         window: str | None = None,
         timeout: Duration | None = None,
+        strict: bool = False,
         key: str | None = None,
         dry_run: bool = False,
         check: bool | None = None,

@@ -61,11 +61,13 @@ class AsyncDesk(Actions[Coroutine[Any, Any, Outcome]]):
         *steps: Mapping[str, Any],
         window: str | None = None,
         timeout: Duration | None = None,
+        strict: bool = False,
         key: str | None = None,
         dry_run: bool = False,
         check: bool | None = None,
     ) -> Outcome:
         defaults = {
+            "strict": strict,
             "window": window or self._window,
             "timeout": self._timeout if timeout is None else timeout,
         }

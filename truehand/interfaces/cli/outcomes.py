@@ -53,7 +53,8 @@ def print_outcome(outcome: Outcome, *, steps: bool = True, everything: bool = Fa
 def _rows(step: StepResult, outcome: Outcome, everything: bool) -> Iterator[tuple[Part, Part, Part]]:
     turn = f" (turn {'.'.join(str(turn + 1) for turn in step.turn)})" if step.turn else ""
     took = duration(step.timings["total"]) if "total" in step.timings else ""
-    yield step_badge(step.status, outcome.status.good), (took, "dim"), (step.summary or step.action) + turn
+    sign = ("· assumed", "green") if step.assumed else step_badge(step.status, outcome.status.good)
+    yield sign, (took, "dim"), (step.summary or step.action) + turn
     notes = [step.message] if step.message and step.message != outcome.message else []
     if everything:
         notes += [*step.log, *(f"{name}: {path}" for name, path in step.pictures.items())]

@@ -52,6 +52,7 @@ class _Batch(_Once):
     steps: list[dict[str, Any]] = Field(min_length=1, max_length=500)
     window: Text | None = Field(None, description="The steps' default window.")
     timeout: str | float | None = Field(None, description="The steps' default timeout.")
+    strict: bool | None = Field(None, description="A later check proves only the steps that led to it.")
 
 
 class _RunJob(_Once):
@@ -134,7 +135,7 @@ class Toolbox:
 
     async def _batch(self, arguments: Json) -> Reply:
         batch = _parse(_Batch, arguments)
-        defaults = batch.model_dump(include={"window", "timeout"}, exclude_none=True)
+        defaults = batch.model_dump(include={"window", "timeout", "strict"}, exclude_none=True)
         key, dry_run = batch.idempotency_key, batch.dry_run
         return await self._aimed(
             batch.steps, lambda: self.session.act(batch.steps, defaults, key=key, dry_run=dry_run)
