@@ -148,3 +148,12 @@ def test_a_hold_without_pictures_is_not_called_a_withdrawal(rig, ledger, monkeyp
     rig.when(lambda: rig.sent, lambda: rig.later(1, stalled.set))
     outcome = rig.run("{click: Book, expect: Booked, hold: 1500ms}")
     assert ending(outcome) == "unverified hold_not_observed" and "did not stay" not in outcome.message
+
+
+@with_and_without_tree
+def test_a_label_that_gives_way_to_a_complaint_is_not_gone_for_good_reason(rig, ledger):
+    ledger.answers("Booking failed")
+    assert (
+        ending(rig.run("{click: Book, expect: {gone: Ready}, timeout: 1s}"))
+        == "unverified expectation_not_proven"
+    )

@@ -44,6 +44,7 @@ def test_a_value_that_a_later_step_spoils_is_never_submitted(rig, ledger, submit
     assert [step.status for step in outcome.steps] == ["failed", "verified", "refused"]
 
 
+@with_and_without_tree
 def test_a_tick_that_typing_clears_is_never_submitted(rig, ledger):
     ledger.payee.on_click = lambda: setattr(ledger.urgent, "checked", False)
     assert not rig.run(f"[{{check: Urgent}}, {{type: Ada, into: Payee}}, {BOOK}]").success
@@ -121,3 +122,50 @@ def test_what_an_editor_adds_at_the_caret_is_noticed(rig, ledger, text, editor, 
 
     field.insert = assisted
     assert ending(rig.run(f'{{type: "{text}"}}')) == ended
+
+
+@with_and_without_tree
+@pytest.mark.parametrize("key", ["\\t", "\\n"])
+def test_the_value_before_a_key_in_the_text_is_read_back_first(rig, ledger, key):
+    ledger.window.keys["enter"], ledger.amount.commits = ledger.book.on_click, lambda text: "20"
+    assert ending(rig.run(f'[{{type: "5{key}", into: Amount}}, {BOOK}]')) == "failed read_back_differs"
+    assert ledger.booked == []
+
+
+@with_and_without_tree
+def test_enter_in_the_text_does_not_submit_a_spoilt_value(rig, ledger):
+    ledger.window.keys["enter"], ledger.payee.on_click = ledger.book.on_click, lambda: ledger.amount.set("99")
+    assert not rig.run('[{type: "45", into: Amount}, {type: "Lamp\\n", into: Payee, expect: Booked}]').success
+    assert ledger.booked == []
+
+
+@with_and_without_tree
+def test_a_form_may_empty_after_enter_in_the_text(rig, ledger):
+    ledger.window.keys["enter"] = ledger.book.on_click
+    ledger.window.button("Next", 300, 180, lambda: ledger.status.show("Next entry"))
+    steps = '{type: "4", into: Amount}, {type: "Ada\\n", into: Payee, expect: Booked}'
+    assert ending(rig.run(f"[{steps}, {{click: Next, expect: Next entry}}]")) == "verified"
+
+
+@with_and_without_tree
+def test_a_value_that_outlasts_a_click_is_still_watched(rig, ledger):
+    ledger.window.button("Add", 300, 180, lambda: ledger.status.show("Added"))
+    ledger.payee.on_click = lambda: ledger.amount.set("10")
+    steps = "{type: '50', into: Amount}, {click: Add, expect: Added}, {type: Ada, into: Payee}"
+    assert not rig.run(f"[{steps}, {BOOK}]").success and ledger.booked == []
+
+
+def test_a_value_typed_at_the_caret_is_watched_too(rig, ledger):
+    ledger.window.focus, ledger.amount.commits = ledger.amount, lambda text: "20"
+    assert not rig.run(f"[{{type: '5'}}, {{press: tab}}, {BOOK}]").success and ledger.booked == []
+
+
+@with_and_without_tree
+def test_an_editor_that_opened_in_place_is_not_left_before_its_enter(rig, ledger):
+    def edit():
+        field = ledger.window.focus = ledger.window.field("Name", 300, 260)
+        ledger.window.keys |= {"tab": field.hide, "enter": lambda: ledger.status.show(f"Now {field.value}")}
+
+    ledger.window.button("Rename", 300, 180, edit)
+    outcome = rig.run("[{click: Rename}, {type: Budget, into: Name}, {press: enter, expect: Now Budget}]")
+    assert ending(outcome) == "verified"

@@ -12,11 +12,11 @@ pytestmark = [pytest.mark.desktop, pytest.mark.timeout(600)]
 
 SLICE = {
     "tk": """plain dead-button negation-wrapped stale-uncovered popup-before unicode-typing twins-narrowed
-        csv-rows""",
+        csv-rows closed-by-recovery vouched-by-other-button resume-step-inserted""",
     "qt": """slow-program press-effect message-elsewhere focus-theft field-truncates box-already-on
-        gone-by-crash""",
+        gone-by-crash commit-raises-to-minimum exact-title-minimised approval-other-record""",
     "chromium": """stale-elsewhere near-number covered-button popup-in-page disabled-then-enabled
-        popup-expected""",
+        popup-expected tab-in-csv commit-pads-then-enter""",
 }
 
 

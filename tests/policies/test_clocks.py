@@ -9,6 +9,7 @@ from truehand.policies.clocks import same_but_for_clocks
         ("Now 10:30:58", "Now 10:31:08", 10, True),
         ("23:59:58", "00:00:03", 5, True),
         ("10:30", "10:31", 3, True),
+        ("Appointment 10:20", "Appointment 10:21", 3, False),
         ("0:45 left", "0:25 left", 20, True),
         ("Synced 3 s ago", "Synced 13 s ago", 10, True),
         ("Appointment 10:30", "Appointment 10:45", 3, False),
@@ -19,4 +20,4 @@ from truehand.policies.clocks import same_but_for_clocks
     ],
 )
 def test_only_a_time_that_moved_with_the_time_is_a_clock(then, now, elapsed, same):
-    assert same_but_for_clocks(then, now, elapsed) == same
+    assert same_but_for_clocks(then, now, elapsed, minute=31) == same

@@ -11,6 +11,8 @@ from truehand.policies.labels import has_part
 _FAILED = r"\b(?:fail(?:ed|s|ure)|unsuccessful)\b|失败|失敗|[不未]成功"
 _FAULT = re.compile(
     rf"{_FAILED}|\b(?:error|could ?n[o']t|unable|invalid|denied|declined|rejected|refused|incorrect|wrong)\b"
+    # What a browser says when it holds a form back.
+    r"|fill (?:out|in) this field|match the requested format|请填写此字段|請填寫這個欄位"
     r"|错误|錯誤|出错|出錯|无效|無效|拒绝|拒絕|未能|不正确|不正確"
 )
 # A question may state these as well: "It has not been saved. Close it?"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 
 import numpy as np
 
@@ -46,7 +47,7 @@ async def difference(
     if current is None or not current.visible:
         return Difference(f"{window_name(window)} has gone")
     pair = _Pair(then, now, window, current, within or window.rect, ignore)
-    if not same_but_for_clocks(window.title, current.title, pair.elapsed):
+    if not same_but_for_clocks(window.title, current.title, pair.elapsed, _minute()):
         return Difference(f"{window_name(window)} has become {window_name(current)}")
     old, new = await then.look.nodes(window), await now.look.nodes(current)
     if old and new and (found := pair.compare(_facts(old), pair.moved_back(_facts(new)))):
@@ -63,6 +64,10 @@ def _facts(nodes: Sequence[Node]) -> list[Element]:
         if text and node.role not in _RESTLESS_ROLES:
             facts.append(Element(text, node.rect, 1.0, "accessibility"))
     return facts
+
+
+def _minute() -> int:
+    return datetime.now(UTC).minute
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,7 +93,7 @@ class _Pair:
         targets = (self.then.target, target) if self.then.target and target else (None, None)
         for was, has in zip(self._texts(old, targets[0]), self._texts(new, targets[1]), strict=True):
             for one, other in zip([*was, ""], [*has, ""], strict=False):
-                if not same_but_for_clocks(one, other, self.elapsed):
+                if not same_but_for_clocks(one, other, self.elapsed, _minute()):
                     if one and other:
                         return Difference(f'"{one}" has become "{other}"')
                     return Difference(f'"{one}" has gone' if one else f'"{other}" has come')

@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 
 from truehand.engine.guards import consent
+from truehand.engine.input import form
 from truehand.engine.input.focus import keyboard_window
 from truehand.engine.input.keyboard import Keyboard
 from truehand.engine.input.read_back import read_back, typed_verdict
@@ -60,6 +61,7 @@ class CaretTyping:
             typed.check_lines("the place of the caret", multiline=bool(node and "multiline" in node.states))
             await context.clear(look, window, f"type {typed.quote()} into {window_name(window)}")
             self._start = (look, window, node)
+            form.forget(context, node)
             await context.journal()
             await consent.last_look(context)
         began, line_break = now(), typed.line_break(node, await look.nodes(window) or ())
@@ -75,6 +77,8 @@ class CaretTyping:
                 self._mark_secret(look, window, node)
         done = f"Typed {typed.quote()}"
         finding, content = await self._read_back(keyboard)
+        if finding.held and node and "multiline" not in node.states:
+            await form.remember_focused(context, window, node, typed)
         # Its keys may have sent the text off, or taken the rest elsewhere. But what was added was not typed.
         as_keys = typed.has_keys and not typed.in_data and not finding.held
         if as_keys and not adds_to(typed.text, content.text or ""):

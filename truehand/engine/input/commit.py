@@ -8,11 +8,15 @@ from truehand.engine.input.pointer import Aim
 from truehand.engine.locate.match import find_all
 from truehand.engine.run.context import StepContext
 from truehand.engine.run.endings import NotYet, Refusal
+from truehand.engine.spec.step import Step
 from truehand.engine.spec.target import Target
 from truehand.model.geometry import Rect
 from truehand.model.screen import Element, WindowKind
 from truehand.model.text import label_key
+from truehand.observers.resemblance import same_shape
 from truehand.observers.sight import Look
+
+_FEW_LABELS = 4
 
 
 def is_multiline(look: Look, field: Element) -> bool:
@@ -33,9 +37,32 @@ def suggests(aim: Aim, look: Look) -> bool:
     return any(box.height > 4 for box in look.frame.changes_since(aim.look.frame, look.pixels(below)))
 
 
+def keys_come_next(context: StepContext) -> bool:
+    step = _next_input(context)
+    return step is not None and (step.verb == "press" or (step.verb == "type" and not step.converges))
+
+
+def opened_in_place(context: StepContext, aim: Aim) -> bool:
+    """Whether the job's last input put this field into a page that was there, as Rename does."""
+    field, before = aim.element, context.run.pending.before_last_input
+    if before is None or not before.window(aim.window.id) or before.frame.box != aim.look.frame.box:
+        return False
+    if field.node and (nodes := before.known_nodes(aim.window)):
+        new = all(node.ref != field.node.ref for node in nodes)
+    else:
+        new = not same_shape(before.frame, aim.look.frame, before.pixels(field.rect.grown(3)))
+    were, are = ({e.text for e in look.already_read([aim.window])} for look in (before, aim.look))
+    same_page = len(are - were) <= _FEW_LABELS
+    return new and same_page
+
+
+def _next_input(context: StepContext) -> Step | None:
+    return next((step for step in context.place.following if step.sends_input or step.holds_steps), None)
+
+
 async def next_click_passes_list(context: StepContext, before: Look) -> bool:
     """Whether the job goes on to something that was there before the list, and so does not choose from it."""
-    step = next((step for step in context.place.following if step.sends_input or step.holds_steps), None)
+    step = _next_input(context)
     step = step and step.expanded(context.variables)
     target = step and vars(step).get("click")
     if step is None or not isinstance(target, Target):
@@ -46,8 +73,8 @@ async def next_click_passes_list(context: StepContext, before: Look) -> bool:
         return False
 
 
-async def became_a_chip(aim: Aim, look: Look, text: str) -> bool:
-    """A field of recipients or tags empties itself, and shows the text in a label of its own."""
+async def became_a_label(aim: Aim, look: Look, text: str) -> bool:
+    """A field of tags empties itself, and an editor closes, to show the text in a label."""
     window, field = look.window(aim.window.id), aim.element.rect
     near = field.grown(field.width, field.height)
 

@@ -13,8 +13,9 @@ from truehand.engine.run.endings import NotYet
 from truehand.engine.run.inputs import programs_of
 from truehand.engine.run.pending import FormValue
 from truehand.engine.screen.view import View
+from truehand.engine.spec.condition import Reading
 from truehand.engine.spec.target import Target
-from truehand.model.screen import Element
+from truehand.model.screen import Element, Node, Window
 from truehand.observers.resemblance import same_but_for_caret, same_shape
 from truehand.observers.sight import Look
 from truehand.policies.values import same_value
@@ -23,7 +24,7 @@ from truehand.policies.values import same_value
 def remember(
     context: StepContext,
     control: Element,
-    changed: Callable[[View], Awaitable[str | None]],
+    read: Callable[[View], Awaitable[Reading]],
     *,
     provisional: bool = False,
 ) -> None:
@@ -33,7 +34,7 @@ def remember(
         (context.place.path, context.place.turn),
         programs,
         control,
-        lambda view: changed(replace(view, scope=scope)),
+        lambda view: read(replace(view, scope=scope)),
         provisional,
     )
     context.run.pending.enter(value)
@@ -53,18 +54,36 @@ def remember_field(
     then = context.run.last_seen[0]
     right = fits or (lambda text: same_value(typed.text, text))
 
-    async def changed(view: View) -> str | None:
+    async def read(view: View) -> Reading:
         content = await _read_again(view, target, field, then, typed.text)
-        if content is None or content.text is None or right(content.text):
-            return None
+        if content is None or content.text is None:
+            return Reading(None, "ocr")
         shown = "something else" if typed.secret else typed.quote(content.text)
-        return f"{target.describe()} now holds {shown} in place of {typed.quote()}"
+        seen = f"{target.describe()} now holds {shown} in place of {typed.quote()}"
+        return Reading(right(content.text), content.method, seen)
 
-    remember(context, field, changed, provisional=provisional)
+    remember(context, field, read, provisional=provisional)
+
+
+async def remember_focused(context: StepContext, window: Window, node: Node, typed: Typed) -> None:
+    """After typing at the caret, which the job's next input may commit."""
+    field = Element(node.name, node.rect, 1.0, "accessibility", window, node)
+    if text := (await read_field(await context.look(), field)).text:
+        target = Target(text=node.name) if node.name.strip() else Target(role=node.role)
+        remember_field(context, target, field, replace(typed, text=text), provisional=True)
+
+
+def forget(context: StepContext, node: Node | None) -> None:
+    """Before typing at the caret, which without a tree may be in any of the fields."""
+    pending = context.run.pending
+    if node is None:
+        pending.may_have_submitted(context.programs)
+    else:
+        pending.form[:] = [v for v in pending.form if not (v.control.node and v.control.node.ref == node.ref)]
 
 
 async def _read_again(view: View, target: Target, field: Element, then: Look, text: str) -> Content | None:
-    """None if nothing shows a change."""
+    """None if it cannot be told."""
     look = view.look
     window = look.window(field.window.id) if field.window else None
     if window is None:
@@ -74,8 +93,10 @@ async def _read_again(view: View, target: Target, field: Element, then: Look, te
         if content.method == "accessibility":
             return content
     box = look.pixels(field.rect.grown(-3))
-    if look.frame.box != then.frame.box or same_but_for_caret(then.frame, look.frame, box):
+    if look.frame.box != then.frame.box:
         return None
+    if same_but_for_caret(then.frame, look.frame, box):
+        return Content(text, "image")
     try:
         current = await find_field(view, target)
     except NotYet:
@@ -86,9 +107,9 @@ async def _read_again(view: View, target: Target, field: Element, then: Look, te
     # OCR has slips of its own, so a difference needs more than its word.
     stayed = look.pixels(current.rect).grown(3).encloses(box)
     if stayed and (await read_field(then, replace(field, node=None))).text == content.text:
-        return None
+        return Content(text, "ocr")
     reshaped = stayed and not same_shape(then.frame, look.frame, box)
-    return content if reshaped or _differs_plainly(content.text, text) else None
+    return content if content.text == text or reshaped or _differs_plainly(content.text, text) else None
 
 
 def _differs_plainly(seen: str, typed: str) -> bool:

@@ -58,14 +58,18 @@ class Keyboard:
         return self._context.desk.desktop.selection is not None and not (self.in_terminal or may_be_one)
 
     async def type(self, text: str, line_break: tuple[str, ...] | None = None) -> None:
-        guard = TypingGuard(self._context, self.window, self._node, text)
+        context = self._context
+        guard = TypingGuard(context, self.window, self._node, text)
         for character in text:
             await self._undisturbed()
             await guard.clear(self._look, character)
             key = partial(self._input.type_character, character, into=real_id(self.window))
             if line_break and character == "\n":
                 key = partial(self._input.chord, line_break, into=real_id(self.window))
-            await self._context.send(key)
+            if character == "\n" and not (self._node and "multiline" in self._node.states):
+                await context.check_form(self._look, context.programs)
+                context.run.pending.may_have_submitted(context.programs)
+            await context.send(key)
             self.typed += 1
             if character == "\t":  # The job means the focus to move on.
                 self._node = None

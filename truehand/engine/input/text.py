@@ -37,6 +37,11 @@ class Typed:
         """Enter may submit and Tab may leave the field, so such text is never typed twice."""
         return bool(_KEYS & set(self.text))
 
+    def before_keys(self) -> tuple[Typed, str]:
+        """The named field's own value, and the rest from the first key on."""
+        end = min(self.text.find(key) for key in _KEYS if key in self.text)
+        return Typed(self.text[:end], self.secret), self.text[end:]
+
     def quote(self, text: str | None = None) -> str:
         text = self.text if text is None else text
         return MASK if self.secret else f'"{text[:120]}…"' if len(text) > 120 else f'"{text}"'

@@ -2,21 +2,26 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import replace
 
 from truehand.engine.input import form, pointer
 from truehand.engine.input.read_back import already, chosen_verdict, read_back
 from truehand.engine.locate.choose import find_one
 from truehand.engine.locate.fields import Content
+from truehand.engine.locate.match import NEAR_MISS
 from truehand.engine.locate.states import tick_state
 from truehand.engine.run.context import StepContext
 from truehand.engine.run.endings import NotYet
 from truehand.engine.screen.view import View
+from truehand.engine.spec.condition import Reading
 from truehand.engine.spec.target import Target
-from truehand.model.screen import Element
+from truehand.model.screen import Element, WindowKind
+from truehand.model.windows import place_in
 from truehand.observers.controls import tick_box
 from truehand.observers.controls.fusion import TICK_ROLES
 from truehand.observers.sight import Look
+from truehand.policies.labels import likeness
 from truehand.policies.proof import Verdict
 
 _OUT_OF_SIGHT = Content(None, "ocr")
@@ -30,28 +35,21 @@ async def tick(context: StepContext, target: Target, wanted: bool) -> Verdict:
 
     async def attempt(look: Look) -> tuple[Element, Content]:
         aim = await aimer.locate(look)
-        state = await _state(look, await find_one(context.view(look), target))
+        state = await _state(look, label := await find_one(context.view(look), target))
         if state.text is None:
             raise NotYet(
                 "state_unknown", f"Cannot tell whether {name} is checked.", "Use `click` with an `expect`."
             )
         if state.text != word:
             await pointer.click(context, await aimer.approach(aim))
-        return aim.element, state
+        return label, state
 
-    async def changed(view: View) -> str | None:
-        text = (await _read(view, target)).text
-        return None if text in (None, word) else f"{name} is {text} again"
-
-    box, state = await context.prepare(attempt)
+    label, state = await context.prepare(attempt)
     if state.text == word:
         verdict = already(f"{name} is already {word}.", state, word)
     else:
-        verdict = await _read_back(context, target, word)
-    # One radio button is meant to clear another, and a menu's item goes with its menu.
-    if verdict.status.good and box.node and box.node.role in ("checkbox", "switch"):
-        form.remember(context, box, changed, provisional=True)
-    return verdict
+        verdict = await _read_back(context, target, label, word)
+    return _remembered(context, target, label, word, verdict)
 
 
 async def pick_in_place(context: StepContext, option: Target) -> Verdict:
@@ -59,35 +57,59 @@ async def pick_in_place(context: StepContext, option: Target) -> Verdict:
     name = option.describe()
     aimer = pointer.Aimer(context, lambda view: find_one(view, option), "select", name)
 
-    async def attempt(look: Look) -> Content:
-        aim, state = await aimer.locate(look), await _read(context.view(look), option, selectable=True)
-        if state.text != "checked":
+    async def attempt(look: Look) -> tuple[Element, Content]:
+        aim = await aimer.locate(look)
+        state = await _state(look, aim.element, "selected")
+        if state.text != "selected":
             await pointer.click(context, await aimer.approach(aim))
-        return state
+        return aim.element, state
 
-    if (state := await context.prepare(attempt)).text == "checked":
-        return already(f"{name} is already selected.", state, "checked")
+    label, state = await context.prepare(attempt)
     if state.text is None:
         return Verdict.sent(f"Clicked {name} once")
-    return await _read_back(context, option, "checked", selectable=True)
+    if state.text == "selected":
+        verdict = already(f"{name} is already selected.", state, "selected")
+    else:
+        verdict = await _read_back(context, option, label, "selected")
+    is_page = label.node and label.node.role == "tab"
+    return verdict if is_page else _remembered(context, option, label, "selected", verdict)
 
 
-async def _read_back(context: StepContext, target: Target, word: str, *, selectable: bool = False) -> Verdict:
+def _remembered(context: StepContext, target: Target, label: Element, word: str, verdict: Verdict) -> Verdict:
+    async def read(view: View) -> Reading:
+        state = await _read(view, target, label, word)
+        seen = f"{target.describe()} is {state.text} again"
+        return Reading(None if state.text is None else state.text == word, state.method, seen)
+
+    if verdict.status.good:
+        form.remember(context, label, read, provisional=True)
+    return verdict
+
+
+async def _read_back(context: StepContext, target: Target, label: Element, word: str) -> Verdict:
     finding, content = await read_back(
-        context,
-        lambda look: _read(context.view(look), target, selectable=selectable),
-        word.__eq__,
-        context.timeout,
+        context, lambda look: _read(context.view(look), target, label, word), word.__eq__, context.timeout
     )
     done = f"Clicked {target.describe()} once"
     return Verdict.sent(done) if content is _OUT_OF_SIGHT else chosen_verdict(finding, word, content, done)
 
 
-async def _read(view: View, target: Target, *, selectable: bool = False) -> Content:
-    try:
-        return await _state(view.look, await find_one(view, target), selectable=selectable)
-    except NotYet:
-        return _OUT_OF_SIGHT
+async def _read(view: View, target: Target, label: Element, word: str) -> Content:
+    look, then = view.look, label.window
+    with suppress(NotYet):
+        return await _state(look, await find_one(view, target), word)
+    # A focus ring round the label can spoil its reading, while the box is there as before.
+    window = look.window(then.id) if then else None
+    if then and window and window.kind != WindowKind.MENU:
+        rect = place_in(label.rect, then, window)
+        still = any(
+            e.rect.overlaps(rect) and likeness(e.text, label.text) >= NEAR_MISS
+            for e in await look.lines(window)
+        )
+        if label.node or still:
+            state = await _state(look, replace(label, window=window, rect=rect), word)
+            return state if still or state.method == "accessibility" else _OUT_OF_SIGHT
+    return _OUT_OF_SIGHT
 
 
 async def _tick_box(view: View, target: Target) -> Element:
@@ -103,12 +125,13 @@ async def _tick_box(view: View, target: Target) -> Element:
     )
 
 
-async def _state(look: Look, element: Element, *, selectable: bool = False) -> Content:
+async def _state(look: Look, element: Element, word: str = "checked") -> Content:
     tree, node = look.sight.accessibility, element.node
     node = await tree.refresh(node, element.window) if tree and node and element.window else None
-    if selectable and node and node.role in ("tab", "listitem", "cell"):
+    on, off = ("selected", "not selected") if word == "selected" else ("checked", "unchecked")
+    if word == "selected" and node and node.role in ("tab", "listitem", "cell"):
         state: bool | None = "selected" in node.states
     else:
         state = tick_state(look, element, node)
     method = "accessibility" if node and node.role not in ("label", "heading") else "image"
-    return Content(None if state is None else "checked" if state else "unchecked", method)
+    return Content(None if state is None else on if state else off, method)

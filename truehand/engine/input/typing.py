@@ -17,17 +17,19 @@ from truehand.engine.run.endings import NotYet, Refusal
 from truehand.engine.run.trace import now
 from truehand.engine.screen.view import View
 from truehand.engine.spec.target import Target
+from truehand.model.outcome import Status
 from truehand.model.screen import Element, Window, WindowKind
 from truehand.model.windows import place_in, window_name
 from truehand.observers.controls import has_ink
 from truehand.observers.resemblance import same_but_for_caret
 from truehand.observers.sight import Look
-from truehand.policies.proof import Finding, Verdict, at_once
+from truehand.policies.proof import UNREAD, Finding, Verdict, at_once
 from truehand.policies.values import same_value
 
 _MASK_CHARACTERS = set("*•●·∙⬤")
 _FOCUS_SHOWS, _FOCUS_LEAVES = 1.5, 0.3
 _MOST_STARTS = 6
+_NO_TAB = "If the field closes when it is left, type at the caret, with no `into`."
 
 
 class FieldTyping:
@@ -67,31 +69,52 @@ class FieldTyping:
         aim = await aimer.approach(aim)
         await pointer.click(context, aim)
         self._starts += 1
-        keyboard = await self._type(aim, may_submit)
-        done = f"Typed {typed.quote()} into {name}"
-        if may_submit:
-            return Verdict.sent(done)
+        value, rest = typed.before_keys() if may_submit else (typed, "")
+        aim, keyboard, verdict = await self._enter(aim, value, multiline=multiline, keys_follow=bool(rest))
+        if not rest or verdict.status == Status.FAILED:
+            return verdict
+        self._keys_sent = True
+        await keyboard.type(rest)
+        return Verdict.sent(f"Typed {typed.quote()} into {name}")
+
+    async def _enter(
+        self, aim: Aim, typed: Typed, *, multiline: bool, keys_follow: bool
+    ) -> tuple[Aim, Keyboard, Verdict]:
+        """Leaves the keyboard in the field."""
+        context, first, done = self._context, aim, f"Typed {typed.quote()} into {self._name}"
+        keyboard = await self._type(aim, typed)
         typed_look = await context.look()
         suggests = commit.suggests(aim, typed_look)
-        leave = not multiline and await self._may_leave(aim, keyboard, typed_look)
-        if leave and (not suggests or await commit.next_click_passes_list(context, aim.look)):
+        keys_follow = keys_follow or commit.keys_come_next(context)
+        leave = not (multiline or (keys_follow and commit.opened_in_place(context, aim)))
+        leave = leave and await self._may_leave(aim, keyboard, typed_look)
+        if leave and (
+            not suggests or (not keys_follow and await commit.next_click_passes_list(context, aim.look))
+        ):
             # Tab would choose from the list, which the click that is to come would not.
             await keyboard.press(*(("shift", "tab") if suggests else ("tab",)))
-            aim, keyboard, suggests = *await self._come_back(aim, typed_look), False
-        finding, content = await self._read_back(aim, keyboard)
+            try:
+                aim, keyboard, suggests = *await self._come_back(aim, typed_look), False
+            except Refusal as refusal:
+                went = refusal.verdict.reason != "no_focus"
+                if (went and keys_follow) or not await commit.became_a_label(
+                    first, await context.look(), typed.text
+                ):
+                    raise Refusal(UNREAD, refusal.verdict.message, _NO_TAB) from None
+                return aim, keyboard, typed_verdict(at_once(True), typed, Content(typed.text, "ocr"), done)
+        finding, content = await self._read_back(aim, keyboard, typed)
         if leave and not self._takes_tab and content.text and _is_indented(content.text, typed.text):
             self._takes_tab = True
-            raise NotYet("interrupted", f"{name} takes Tab as text.", passing=True)
+            raise NotYet("interrupted", f"{self._name} takes Tab as text.", passing=True)
         if finding.held:
             form.remember_field(context, self._target, aim.element, typed, provisional=suggests)
-        elif content.text == "" and await commit.became_a_chip(aim, await context.look(), typed.text):
+        elif not content.text and await commit.became_a_label(first, await context.look(), typed.text):
             finding, content = at_once(True), Content(typed.text, "ocr")
-        if content.text is None and not (content.masked or typed.secret):
-            return Verdict.unread(done)
-        return typed_verdict(finding, typed, content, done)
+        unread = content.text is None and not (content.masked or typed.secret)
+        return aim, keyboard, Verdict.unread(done) if unread else typed_verdict(finding, typed, content, done)
 
-    async def _type(self, aim: Aim, may_submit: bool) -> Keyboard:
-        context, typed, field = self._context, self._typed, aim.element
+    async def _type(self, aim: Aim, typed: Typed) -> Keyboard:
+        context, field = self._context, aim.element
         keyboard = Keyboard(context, aim.look, aim.window, field.rect, field.node)
         await _await_focus(context, aim)
         if typed.secret:
@@ -101,7 +124,6 @@ class FieldTyping:
             await keyboard.select_all()
             await (keyboard.type(typed.text, line_break) if typed.text else keyboard.press("backspace"))
         finally:
-            self._keys_sent = may_submit and bool(set(typed.text[: keyboard.typed + 1]) & set("\n\t"))
             context.extend_clock(now() - began if keyboard.typed else 0.0)
         return keyboard
 
@@ -154,8 +176,8 @@ class FieldTyping:
         then, now = [await find_all(replace(view, screen=look), self._target) for look in (before, view.look)]
         return bool(now) and [each.rect for each in then] == [each.rect for each in now]
 
-    async def _read_back(self, aim: Aim, keyboard: Keyboard) -> tuple[Finding, Content]:
-        context, typed = self._context, self._typed
+    async def _read_back(self, aim: Aim, keyboard: Keyboard, typed: Typed) -> tuple[Finding, Content]:
+        context = self._context
 
         def fits(text: str) -> bool:
             return text == typed.text if typed.secret else same_value(typed.text, text)

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from truehand.engine.run.inputs import programs_of
 from truehand.model.geometry import Rect
-from truehand.model.screen import Window, WindowKind
+from truehand.model.screen import Element, Window, WindowKind
 from truehand.model.text import label_key
+from truehand.observers.controls import panel_around
 from truehand.observers.controls.fusion import is_control
 from truehand.observers.sight import Look
 from truehand.policies.popups import MOST_LINES, may_be_popup
@@ -13,7 +16,7 @@ from truehand.policies.proof.events import Programs
 from truehand.policies.wording import complaint_among
 
 
-async def complaint_in_dialogs(before: Look, after: Look, programs: Programs) -> str | None:
+async def _in_dialogs(before: Look, after: Look, programs: Programs) -> str | None:
     """In the programs' windows that have opened between the two looks."""
     for window in _windows(after, programs):
         if not before.window(window.id) and may_be_popup(window, after.layout.bounds):
@@ -23,9 +26,14 @@ async def complaint_in_dialogs(before: Look, after: Look, programs: Programs) ->
     return None
 
 
-async def complaint(before: Look, after: Look, programs: Programs) -> str | None:
-    """In a new dialog, or among a few new lines. Many are a new page, which may speak of anything."""
-    if said := await complaint_in_dialogs(before, after, programs):
+async def complaint(
+    before: Look, after: Look, programs: Programs, went: Sequence[Element] = ()
+) -> str | None:
+    """In a new dialog, or among a few new lines. Many are a new page, which may speak of anything.
+
+    What lay under the panel of something that `went` is not new.
+    """
+    if said := await _in_dialogs(before, after, programs):
         return said
     for window in _windows(after, programs):
         old = before.window(window.id)
@@ -34,11 +42,14 @@ async def complaint(before: Look, after: Look, programs: Programs) -> str | None
         shown = [element for element in await after.elements([window]) if element.source != "accessibility"]
         known = {label_key(line.text) for line in await before.lines(old)}
         known |= {label_key(element.text) for element in before.already_read([old])}
+        area = before.pixels(old.rect)
+        panels = [panel_around(before.frame, before.pixels(each.rect), area) for each in went if each.centers]
         new = [
             element.text
             for element in shown
             if label_key(element.text) not in known
             and before.shows(old, Rect.at(element.rect.center))
+            and not any(panel and panel.overlaps(after.pixels(element.rect)) for panel in panels)
             and not (element.node and is_control(element.node))
         ]
         if len(new) <= MOST_LINES and (said := complaint_among(new)):

@@ -133,8 +133,9 @@ class StepContext(Attempt):
         """Pass the guards, see that the form still has its values, and read the baseline."""
         if self.sent and not caution:
             return
-        if look and not self.sent and not self.step.converges:
-            await self._check_form(look, programs_of(look.stack, window))
+        if look and not self.sent:
+            review = self._follow_form if self.step.converges else self.check_form
+            await review(look, programs_of(look.stack, window))
         await permission.clear_effect(self, look, effect, caution, window)
         if not self.sent:
             await self._take_baseline(look, window)
@@ -148,9 +149,21 @@ class StepContext(Attempt):
         own = apart_from and look.pixels(apart_from)
         if look.stack == before.stack and all(own and own.encloses(box) for box in changes):
             return False
-        await self._check_form(look, frozenset() if self.step.converges else self.programs)
+        await self.check_form(look, frozenset() if self.step.converges else self.programs)
         await self._take_baseline(look, look.window(window.id) or window)
         return True
+
+    async def check_form(self, look: Look, programs: Programs) -> None:
+        """The next input may submit the form, and a value may have changed since it was read back."""
+        for value in [each for each in self.run.pending.form if each.programs & programs and not each.used]:
+            if (reading := await value.read(self.view(look))).answer is False:
+                self.run.pending.form.remove(value)
+                await self.run.retract(value.key, f"It was read back, but then {reading.seen}.")
+                raise Refusal(
+                    "read_back_differs",
+                    f"Did not {self.step.summary()}: {reading.seen}.",
+                    "Set the field that changes it first, or give it the new value.",
+                )
 
     def opened(self, window: Window, before: Look) -> None:
         """For a step that learns only afterwards which application it acted on."""
@@ -237,17 +250,15 @@ class StepContext(Attempt):
         paths = frozenset(() if window else words | self.expected_paths(self.step.expect))
         return Burst(cause, self.run_id, self.programs, now(), now(), words=paths)
 
-    async def _check_form(self, look: Look, programs: Programs) -> None:
-        """The input may submit the form, and a program may have changed a value since it was read back."""
-        for value in [each for each in self.run.pending.form if each.programs & programs]:
-            if change := await value.changed(self.view(look)):
-                self.run.pending.form.remove(value)
-                message, advice = (
-                    f"{change}.",
-                    "Set the field that changes it first, or give it the new value.",
-                )
-                await self.run.retract(value.key, f"It was read back, but then {message}")
-                raise Refusal("read_back_differs", f"Did not {self.step.summary()}: {message}", advice)
+    async def _follow_form(self, look: Look, programs: Programs) -> None:
+        """A value that has outlasted a click, and stands while more are set, is submitted with them."""
+        form = self.run.pending.form
+        for value in [each for each in form if each.used and each.programs & programs]:
+            turn = value.key[1]
+            if self.place.turn[: len(turn)] == turn and (await value.read(self.view(look))).answer:
+                value.used = False
+            else:
+                form.remove(value)
 
     async def _take_baseline(self, look: Look | None, window: Window | None) -> None:
         self.trace.window = window

@@ -10,10 +10,10 @@ from truehand.engine.run.complaints import complaint
 from truehand.engine.run.context import StepContext
 from truehand.engine.run.inputs import programs_of
 from truehand.engine.run.pending import Scenery
-from truehand.model.geometry import Rect
+from truehand.model.geometry import PixelBox, Rect
 from truehand.model.screen import Element, Node, Window, WindowId, WindowKind
-from truehand.observers.controls.fusion import is_field
-from truehand.observers.reaction import Click, reacted
+from truehand.observers.controls.fusion import is_control, is_field
+from truehand.observers.reaction import Click, reacted, stands_out
 from truehand.observers.resemblance import same_shape
 from truehand.observers.sight import Look
 from truehand.policies.attribution import Unchecked
@@ -33,7 +33,8 @@ async def scenery_of(context: StepContext) -> Scenery | None:
     if context.pressed and (current := after.window(window.id)):
         await after.nodes(current)
     sets_value, moving = context.step.checks_itself, context.desk.animations()
-    return Scenery(before.frozen(), after.frozen(), window, context.pressed, sets_value, moving)
+    must_react = context.pressed is not None and (not sets_value or context.step.verb == "select")
+    return Scenery(before.frozen(), after.frozen(), window, context.pressed, sets_value, must_react, moving)
 
 
 async def look_back(context: StepContext) -> None:
@@ -60,7 +61,9 @@ async def _facts(
     """`disturbed` means that the second of the `looks` may show someone else's doing."""
     before, pressed, target = scenery.before, scenery.pressed, context.pressed
     at_caret = context.step.verb == "type" and context.trace.input_sent and target is None
-    button = pressed is not None and not scenery.sets_value and _is_button(context, scenery, at_caret)
+    button = (
+        scenery.must_react and _is_button(context, scenery, at_caret) and not _was_chosen(scenery, looks[-1])
+    )
     effects = [
         await _reacted(scenery, look, facts.programs, target) for look in looks[: 2 - disturbed] if button
     ]
@@ -111,14 +114,15 @@ async def _reacted(scenery: Scenery, after: Look, programs: Programs, next_targe
     foreign = [] if programs else _opened(before, after)
     if foreign or arrangement(before) != arrangement(after):
         return True
-    old, new = before.known_nodes(window), after.known_nodes(window)
+    old, new, told = before.known_nodes(window), after.known_nodes(window), []
     if old and new:
         states = [
-            {(n.role, n.name, n.value, n.states - {"focused"}) for n in nodes if _tells(n)}
+            {(n.role, n.name, n.value, n.states - {"focused", "default"}) for n in nodes if _tells(n)}
             for nodes in (old, new)
         ]
         if states[0] != states[1]:
             return True
+        told = [before.pixels(node.rect) for node in old if _shows_only_its_state(node)]
     ignored = [e.rect.grown(e.rect.height) for e in before.already_read([window]) if _CLOCK.search(e.text)]
     ignored += [
         w.outer.grown(8)
@@ -130,7 +134,9 @@ async def _reacted(scenery: Scenery, after: Look, programs: Programs, next_targe
     label = before.pixels(pressed.rect)
     line = max(label.height, before.pixels(Rect(0, 0, _LINE, _LINE)).height) if pressed.centers else _LINE
     icon = pressed.node is None and (pressed.source != "ocr" or len(pressed.text) < 2)
-    click = Click(label, line, may_toggle=icon, activates=not window.focused)
+    click = Click(
+        label, line, may_toggle=icon, activates=not window.focused, others=_other_labels(scenery), told=told
+    )
     if after is not scenery.after:
         passed = [pressed, *([next_target] if next_target else [])]
         click = replace(click, hovered=[before.pixels(each.rect) for each in passed])
@@ -139,6 +145,26 @@ async def _reacted(scenery: Scenery, after: Look, programs: Programs, next_targe
     return await asyncio.to_thread(
         lambda: any(reacted(before.frame, after.frame, after.pixels(w.rect), click, boxes) for w in own)
     )
+
+
+def _other_labels(scenery: Scenery) -> list[PixelBox]:
+    before, own = scenery.before, scenery.pressed
+    shown = (e for e in before.already_read([scenery.window]) if e.source != "accessibility")
+    return [before.pixels(e.rect) for e in shown if not (own and e.rect.overlaps(own.rect))]
+
+
+def _was_chosen(scenery: Scenery, look: Look) -> bool:
+    """A click on the row or tab that is chosen already has nothing to do. A button must not pass for one."""
+    pressed = scenery.pressed
+    if pressed is None or pressed.node or not pressed.centers or look.frame.box != scenery.before.frame.box:
+        return False
+    return stands_out(
+        look.frame, look.pixels(pressed.rect), _other_labels(scenery), plainly=not scenery.sets_value
+    )
+
+
+def _shows_only_its_state(node: Node) -> bool:
+    return is_control(node) and "multiline" not in node.states
 
 
 def _tells(node: Node) -> bool:

@@ -6,7 +6,7 @@ import asyncio
 from collections.abc import Iterator
 from dataclasses import replace
 
-from truehand.engine.run.complaints import complaint_in_dialogs
+from truehand.engine.run.complaints import complaint
 from truehand.engine.run.context import StepContext
 from truehand.engine.run.hold import BACKSTOP, POLL, Held, ReadBack, as_event, hold
 from truehand.engine.run.inputs import PROMPT
@@ -56,8 +56,9 @@ async def await_condition(
         reading = await watch.read(context.view(look))
         before = context.baseline.look
         # A dialog also goes when the program gives up.
+        was_there = first.evidence if first else ()
         went = effect and reading.holds and not reading.evidence and watch.condition.needs_desktop
-        said = await complaint_in_dialogs(before, look, programs) if went and before and look else None
+        said = await complaint(before, look, programs, was_there) if went and before and look else None
         return replace(reading, doubt=f'the program says "{said}"') if said else reading
 
     back = ReadBack(

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from truehand.engine.run.watch import Watch
 from truehand.engine.screen.view import View
+from truehand.engine.spec.condition import Reading
 from truehand.model.geometry import Rect
 from truehand.model.screen import Element, Window, WindowId
 from truehand.observers.sight import Look
@@ -27,6 +28,7 @@ class Scenery:
     pressed: Element | None
     """What was clicked or dragged."""
     sets_value: bool
+    must_react: bool
     moving: Sequence[Rect]
     """What was animated beforehand."""
 
@@ -46,17 +48,19 @@ class UncheckedInput:
     """Nothing has been sent since."""
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(slots=True, eq=False)
 class FormValue:
     """A value that was set and read back."""
 
     key: StepKey
     programs: Programs
     control: Element
-    changed: Callable[[View], Awaitable[str | None]]
-    """A clause that says what it has become, if it can be seen to be something else now."""
+    read: Callable[[View], Awaitable[Reading]]
+    """Whether it is still there. If not, `seen` says what it has become."""
     provisional: bool = False
     """The job's next choice may rightly change it, as a suggestion does a text, or a row "Select all"."""
+    used: bool = False
+    """An input may have submitted it, after which the program is free to change it."""
 
 
 @dataclass(slots=True)
@@ -65,6 +69,11 @@ class Pending:
     armed: list[Watch] = field(default_factory=list)
     """The `wait` conditions that directly follow the last unchecked input."""
     form: list[FormValue] = field(default_factory=list)
+    before_last_input: Look | None = None
+
+    def may_have_submitted(self, programs: Programs) -> None:
+        for value in self.form:
+            value.used |= bool(value.programs & programs)
 
     def enter(self, value: FormValue) -> None:
         others = [each for each in self.form if not _same_control(each.control, value.control)]

@@ -27,6 +27,7 @@ async def account_for(context: StepContext, verdict: Verdict, result: StepResult
         for earlier in pending.unchecked:
             earlier.latest = False
         _leave_form(context)
+        pending.before_last_input = context.baseline.look
     if verdict.unchecked:
         baseline, sent = context.baseline, context.trace.last_sent or 0.0
         waits, facts = [*baseline.coming, *baseline.later], Unchecked(context.programs)
@@ -46,10 +47,11 @@ def _leave_form(context: StepContext) -> None:
     """Once a button or a key may have submitted the form, the program is free to change it."""
     form, step, pressed = context.run.pending.form, context.step, context.pressed
     node = pressed and pressed.node
-    edits = step.converges or step.verb == "scroll" or vars(step).get("press") in (("tab",), ("shift+tab",))
+    tabs = vars(step).get("press") in (("tab",), ("shift+tab",))
+    edits = step.converges or step.verb in ("scroll", "type") or tabs
     if not (edits or (node and (node.role in TICK_ROLES or is_field(node)))):
-        form[:] = [value for value in form if not value.programs & context.programs]
-    elif step.verb not in ("type", "fill"):
+        context.run.pending.may_have_submitted(context.programs)
+    if step.verb not in ("type", "fill") and not tabs:
         own = (context.place.path, context.place.turn)
         form[:] = [value for value in form if value.key == own or not value.provisional]
 

@@ -109,7 +109,9 @@ async def _changed_since(context: StepContext) -> Verdict | None:
     """A form may rewrite a field when the keyboard leaves it, or when another one changes."""
     view, own = context.view(await context.look()), (context.place.path, context.place.turn)
     for value in context.run.pending.form:
-        if value.key == own and (change := await value.changed(view)):
+        if value.key == own and (reading := await value.read(view)).answer is False:
             advice = "The field may limit or reformat its text, or depend on one that is filled after it."
-            return Verdict(Status.FAILED, f"Filled the form, but {change}.", "read_back_differs", advice)
+            return Verdict(
+                Status.FAILED, f"Filled the form, but {reading.seen}.", "read_back_differs", advice
+            )
     return None

@@ -104,7 +104,7 @@ def _tick_state(pixels: Pixels, paper: Colour) -> bool | None:
     if np.count_nonzero(marked) >= 3:
         return None if _is_dash(pixels) else True
     if chroma(fill) > 45 and apart(fill, paper) > 45:
-        return True
+        return True if apart(fill, paper) > 80 else None  # A pale fill with no mark may mean "partly".
     if apart(fill, paper) <= 60:
         return False
     if np.count_nonzero(distance(pixels, fill)[height // 2] <= 40) < 0.55 * width:
