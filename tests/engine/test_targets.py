@@ -203,3 +203,12 @@ def test_on_doubt_asks_a_person(rig, ledger):
     rig.wait(10)
     assert rig.sent == [] and rig.engine.approvals.answer(rig.engine.approvals.pending()[0].id, True)
     assert rig.finish(run).success
+
+
+def test_a_panels_edge_is_not_taken_for_the_button_that_the_tree_has_under_it(rig, ledger, monkeypatch):
+    async def cannot_say(*_):
+        return None
+
+    monkeypatch.setattr(rig.ports, "on_top", cannot_say)
+    ledger.window.add("dialog", "", Rect(40, 160, 300, 120))
+    assert (rig.run("{click: Book, expect: Booked}").status, rig.sent) == ("refused", [])

@@ -16,7 +16,7 @@ from truehand.model.geometry import PixelBox, Rect
 from truehand.model.ports import Accessibility, TextReader
 from truehand.model.screen import Element, Node, TextLine, Window, WindowId
 from truehand.model.windows import BACKDROP, WHOLE_SCREEN, covers_of, stand_in
-from truehand.observers.controls import has_ink
+from truehand.observers.controls import edge_crosses, has_ink
 from truehand.observers.controls.fusion import fuse
 from truehand.observers.excerpts import excerpt, same_tiles
 from truehand.observers.images import ImageFinder, Template
@@ -184,7 +184,12 @@ class Look:
             for node in nodes
             if self.layout.shows(node.rect.center) and not any(cover.encloses(node.rect) for cover in covers)
         ]
-        return fuse(window, lines, showing, lambda rect: has_ink(self.frame, self.pixels(rect)))
+
+        def painted(rect: Rect) -> bool:
+            box = self.pixels(rect)
+            return has_ink(self.frame, box) and not edge_crosses(self.frame, box)
+
+        return fuse(window, lines, showing, painted)
 
     def _element(self, line: TextLine, window: Window, covers: Sequence[Rect]) -> Element:
         rect = self.layout.to_desktop(line.box)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import numpy as np
+
 from truehand.model.frame import Frame
 from truehand.model.geometry import PixelBox
 from truehand.observers.controls.ink import apart, background
@@ -58,3 +60,13 @@ def _next_row(surfaces: Surfaces, panel: PixelBox, upward: bool) -> PixelBox | N
             if flush and row.box.height > 2 * gap and not panel.encloses(row.box) and surfaces.is_box(row):
                 return row.box
     return None
+
+
+def edge_crosses(frame: Frame, box: PixelBox) -> bool:
+    """Whether a straight edge runs through the box and out at both ends, as that of a panel over it does."""
+    for axis, reach in ((0, box.grown(-3, 4)), (1, box.grown(4, -3))):
+        if reach.area and frame.box.encloses(reach):
+            steps = np.abs(np.diff(frame.crop(reach).astype(np.int16), axis=1 - axis)).max(axis=2)
+            if (steps > 12).all(axis=axis).any():
+                return True
+    return False
