@@ -205,10 +205,13 @@ def test_on_doubt_asks_a_person(rig, ledger):
     assert rig.finish(run).success
 
 
-def test_a_panels_edge_is_not_taken_for_the_button_that_the_tree_has_under_it(rig, ledger, monkeypatch):
+@pytest.mark.parametrize("panel", [Rect(40, 160, 300, 120), Rect(10, 160, 300, 120)])
+def test_parts_of_a_panel_are_not_taken_for_the_button_under_it(rig, ledger, monkeypatch, panel):
     async def cannot_say(*_):
         return None
 
     monkeypatch.setattr(rig.ports, "on_top", cannot_say)
-    ledger.window.add("dialog", "", Rect(40, 160, 300, 120))
+    ledger.window.add("dialog", "", panel)
+    if panel.x < ledger.book.place.x:
+        ledger.window.button("Remind me later", 60, 174)
     assert (rig.run("{click: Book, expect: Booked}").status, rig.sent) == ("refused", [])

@@ -122,4 +122,13 @@ def _shows(node: Node, elements: Sequence[Element], painted: Callable[[Rect], bo
     unread_row = (
         node.role in ("menuitem", "listitem") and not words and node.rect.width > 2 * node.rect.height
     )
-    return own and not stale and not unread_row and painted(node.rect)
+    # Another control's words run into it from outside, so that one lies on top.
+    overlaid = node.role == "button" and any(
+        element.source == "both"
+        and element.node is not None
+        and element.node.ref != node.parent
+        and element.node.role == "button"
+        and element.rect.overlaps(node.rect.grown(-3))
+        for element in elements
+    )
+    return own and not (stale or unread_row or overlaid) and painted(node.rect)
