@@ -93,6 +93,12 @@ def test_a_line_break_in_data_goes_into_a_field_of_several_lines(rig, ledger):
     assert ledger.payee.value == "Ada\nKing"
 
 
+def test_a_line_break_in_data_does_not_follow_a_tab_to_another_field(rig, ledger):
+    ledger.payee.multiline = True
+    outcome = rig.run('{type: "Ada\\t{v}", into: Payee}', variables={"v": "1\n2"})
+    assert (ending(outcome), rig.sent) == ("refused cannot_type", [])
+
+
 def test_a_line_break_that_the_job_has_is_a_key(rig, ledger):
     ledger.window.keys["enter"] = ledger.book.on_click
     outcome = rig.run('{type: "{v}\\n", into: Payee, expect: Booked}', variables={"v": "Ada"})

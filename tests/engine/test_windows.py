@@ -51,6 +51,12 @@ def test_a_mention_in_a_title_is_enough_to_work_in_the_only_window_but_not_to_cl
     assert rig.run(f"[{{wait: {{window: Ledger}}}}, {BOOK}, {{close: Ledger}}]").success and not pane.is_open
 
 
+def test_a_titles_first_words_close_nothing_if_another_begins_with_them(rig, ledger):
+    ledger.window.close()
+    twin(rig, "Ledger - 817", "Books"), twin(rig, "Ledger 2025", "Accounts")
+    assert (ending(rig.run("close: Ledger")), rig.sent) == ("refused ambiguous", [])
+
+
 @pytest.mark.parametrize("name", ["march.txt", "march", "Mousepad"])
 def test_a_document_or_its_program_can_be_closed_by_name(rig, name):
     twin(rig, "*march.txt - Mousepad", "Mousepad")

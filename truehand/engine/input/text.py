@@ -61,7 +61,8 @@ class Typed:
             raise Refusal("cannot_type", message, refused.suggestion) from None
 
     def check_lines(self, place: str, *, multiline: bool) -> None:
-        if self.in_data and not multiline:
+        # After a Tab that the job wrote, the rest goes to a field of which nothing is known.
+        if self.in_data and (not multiline or "\t" in self.text):
             raise Refusal(
                 "cannot_type",
                 f"The value {self.quote()} has a line break in it, and {place} is not known to take several"

@@ -84,13 +84,8 @@ async def hold(context: StepContext, claim: Claim, back: ReadBack, *, patience: 
                 event, late = await _read(context, back, await context.look(), now())
                 if event.against:
                     return replace(late, finding=judge(claim, [event]))
-            timed_out = finding.result not in (
-                Result.PENDING,
-                Result.HELD,
-                Result.AGAINST,
-                Result.OTHER_CAUSE,
-            )
-            if finding.result is not Result.PENDING and not (timed_out and await _way_made(context, look)):
+            given_more_time = finding.timed_out and look and await context.make_way(look)
+            if finding.result is not Result.PENDING and not given_more_time:
                 return replace(taken.get(finding.witness or event, last), finding=finding)
             moments = (deadline if finding.due is None else finding.due, *(each.spent for each in others))
             wake = min([now() + back.poll, *(moment for moment in moments if moment > event.time)])
@@ -125,10 +120,6 @@ def _append(events: list[Event], event: Read) -> None:
     if len(events) > 1 and all(replace(each, time=event.time) == event for each in events[-2:]):
         events.pop()
     events.append(event)
-
-
-async def _way_made(context: StepContext, look: Look | None) -> bool:
-    return look is not None and await context.make_way(look)
 
 
 async def _leave_target(context: StepContext, look: Look) -> bool:

@@ -10,9 +10,10 @@ from truehand.engine.run import judging
 from truehand.engine.run.context import StepContext
 from truehand.engine.run.endings import NotYet, Refusal
 from truehand.engine.run.watch import Watch
+from truehand.engine.screen.view import several_windows
 from truehand.engine.spec.base import Text
 from truehand.engine.spec.step import Step
-from truehand.model.screen import Window
+from truehand.model.screen import Window, WindowKind
 from truehand.model.windows import window_name
 from truehand.observers.sight import Look
 from truehand.policies.proof import Verdict
@@ -26,11 +27,16 @@ class Close(Step, verb="close"):
     def summary(self) -> str:
         return f'close "{self.close}"'
 
-    def _check_meant(self, context: StepContext, window: Window) -> None:
+    def _check_meant(self, context: StepContext, look: Look, window: Window) -> None:
         """Closing can lose work, so being the only window with those words in its title is not enough."""
         known = context.scope.known
         own = context.run.is_rule or window.id in known.chosen or window.id in known.opened
-        if not (own or is_sure(self.close, window) or heads_title(self.close, window)):
+        if own or is_sure(self.close, window):
+            return
+        alike = [w for w in look.stack if w.kind == WindowKind.NORMAL and heads_title(self.close, w)]
+        if len({*alike, window}) > 1 and heads_title(self.close, window):
+            raise several_windows(self.close, list(dict.fromkeys([window, *alike])))
+        if not heads_title(self.close, window):
             raise NotYet(
                 "window_not_found",
                 f'No window is named "{self.close}"; {window_name(window)} only has that in its title.',
@@ -44,7 +50,7 @@ class Close(Step, verb="close"):
 
         async def attempt(look: Look) -> tuple[Watch, str]:
             window = named_window(context, look, self.close)
-            self._check_meant(context, window)
+            self._check_meant(context, look, window)
             permission.check_place(context, look, window)
             if not window.visible:  # It could not be seen to go, and may have a question to ask.
                 await activate(context, look, window)

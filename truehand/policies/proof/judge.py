@@ -48,6 +48,10 @@ class Finding:
     def held(self) -> bool:
         return self.result is Result.HELD
 
+    @property
+    def timed_out(self) -> bool:
+        return self.result not in (Result.PENDING, Result.HELD, Result.AGAINST, Result.OTHER_CAUSE)
+
 
 @dataclass(frozen=True, slots=True)
 class Stretch:
