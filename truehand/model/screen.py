@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import StrEnum
 from time import monotonic
-from typing import Literal
+from typing import Literal, Self
 
 from truehand.model.geometry import PixelBox, Point, Rect
 
@@ -106,6 +107,45 @@ class Node:
     """The text of a field, the choice of a combo box or the number of a slider."""
     parent: str | None = None
     """The `ref` of the nearest ancestor that is itself reported."""
+    cell: tuple[int, int] | None = None
+    """For a table's cell, its row and column as the program counts them, from 0."""
+
+
+class Listing(tuple[Node, ...]):
+    """Controls in tree order, as far as their program has told of them."""
+
+    unread: tuple[Rect, ...]
+    """Where there may be more. Only with none does the list prove that a control is absent."""
+
+    def __new__(cls, nodes: Iterable[Node] = (), unread: Iterable[Rect] = ()) -> Self:
+        listing = super().__new__(cls, nodes)
+        listing.unread = tuple(unread)
+        return listing
+
+
+@dataclass(frozen=True, slots=True)
+class Detection:
+    """A control as the detector sees it. It proposes; only a read-back proves."""
+
+    role: str
+    """button, textbox, combobox, list, checkbox, radio, switch, tab, slider, table, scrollbar or icon."""
+    box: PixelBox
+    """Its outer edge. For a tick box, a radio button or a switch, without the label."""
+    confidence: float
+    states: frozenset[State] = frozenset()
+    """Those of checked, disabled, focused, masked and selected that it surely has."""
+    unsure: frozenset[State] = frozenset()
+    """Those that could not be told either way."""
+
+
+@dataclass(frozen=True, slots=True)
+class Wanted:
+    """What a reading is for, so that the rest of a dense window need not be read."""
+
+    labels: tuple[str, ...] = ()
+    """Each line that may be one of these, or one line of it wrapped, with the lines that touch it."""
+    areas: tuple[Rect, ...] = ()
+    """Each line that overlaps one of these."""
 
 
 @dataclass(frozen=True, slots=True)

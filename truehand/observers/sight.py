@@ -14,7 +14,7 @@ from truehand.model.errors import BadInput
 from truehand.model.frame import Frame
 from truehand.model.geometry import PixelBox, Rect
 from truehand.model.ports import Accessibility, TextReader
-from truehand.model.screen import Element, Node, TextLine, Window, WindowId
+from truehand.model.screen import Element, Node, TextLine, Wanted, Window, WindowId
 from truehand.model.windows import BACKDROP, WHOLE_SCREEN, covers_of, stand_in
 from truehand.observers.controls import edge_crosses, has_ink
 from truehand.observers.controls.fusion import fuse
@@ -124,7 +124,8 @@ class Look:
             self._nodes[window.id] = await tree.nodes(window) if tree and window.id >= 0 else None
         return self._nodes[window.id]
 
-    async def elements(self, windows: Sequence[Window]) -> list[Element]:
+    async def elements(self, windows: Sequence[Window], wanted: Wanted | None = None) -> list[Element]:
+        """With `wanted`, other lines may be left out."""
         if self.sight.accessibility and len(windows) > 1:  # Their programs can answer side by side.
             await asyncio.gather(
                 *(self.nodes(w) for w in windows if w.visible and w.id not in self._elements)

@@ -12,7 +12,7 @@ from truehand.engine.screen import unlisted
 from truehand.engine.spec.base import Spec, resolve_path
 from truehand.model.errors import DisplayUnavailable
 from truehand.model.geometry import Rect
-from truehand.model.screen import Element, Window
+from truehand.model.screen import Element, Wanted, Window
 from truehand.model.windows import window_name
 from truehand.observers.sight import Look
 from truehand.policies.popups import is_own_notice
@@ -68,9 +68,9 @@ class View:
         panel = self.scope.panel
         return panel is None or not window or panel.moved(window.rect.x, window.rect.y).contains(rect.center)
 
-    async def elements(self) -> list[Element]:
+    async def elements(self, wanted: Wanted | None = None) -> list[Element]:
         windows = [window for window in self.windows if not await self.is_own_notice(window)]
-        elements = [e for e in await self.look.elements(windows) if self.admits(e.window, e.rect)]
+        elements = [e for e in await self.look.elements(windows, wanted) if self.admits(e.window, e.rect)]
         return await unlisted.confined(self, elements)
 
     async def is_own_notice(self, window: Window) -> bool:
