@@ -115,7 +115,7 @@ async def test_borders_part_buttons_and_table_cells(reader):
 
 
 @pytest.mark.parametrize("extra", ["box", "tick", "radio", "caret", "mnemonic", "link", "focus", "selection"])
-async def test_furniture_is_neither_read_nor_boxed(reader, extra):
+async def test_a_decoration_is_neither_read_nor_boxed(reader, extra):
     canvas = Canvas()
     drawn = canvas.text(40, 50, "Follow up")
     match extra:

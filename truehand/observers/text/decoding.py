@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from truehand.observers.text.marks import Plane
+from truehand.observers.text.components import Plane
 
 _CAPITAL_I = re.compile(r"(?<![^\s(])l(?=[ '’bcdfgmnpstvDP])|(?<=\b[A-Z])l\b|(?<=[A-Z]{2})l")
 """In most sans-serif fonts I and l are the same bar, and only spelling tells them apart."""

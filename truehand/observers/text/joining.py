@@ -16,7 +16,7 @@ import numpy as np
 from truehand.model.frame import Frame
 from truehand.model.geometry import PixelBox
 from truehand.model.screen import TextLine
-from truehand.observers.text.marks import EDGE, spans
+from truehand.observers.text.components import EDGE, spans
 from truehand.observers.text.readings import (
     BY_SHAPE,
     Piece,
@@ -26,7 +26,7 @@ from truehand.observers.text.readings import (
     is_wide,
     text_of,
 )
-from truehand.observers.text.symbols import KEY_REACH, is_on_key
+from truehand.observers.text.signs import KEY_REACH, is_on_key
 
 _SPACE, _STRETCHED = 0.72, 4.0
 """In ems: the widest ordinary space, and the widest that justification is taken to make."""

@@ -12,8 +12,8 @@ import numpy as np
 
 from truehand.model.frame import Pixels
 from truehand.model.geometry import PixelBox
+from truehand.observers.text.components import Plane, components
 from truehand.observers.text.decoding import Decoder
-from truehand.observers.text.marks import Plane, components
 from truehand.observers.text.models import LINE_HEIGHT, open_detector, open_recogniser
 from truehand.observers.text.readings import (
     Character,

@@ -25,9 +25,9 @@ from truehand.model.geometry import PixelBox
 from truehand.model.ports import TextReader
 from truehand.model.screen import TextLine
 from truehand.observers.excerpts import merged, same_tiles
+from truehand.observers.text.ink import textured
 from truehand.observers.text.joining import join
 from truehand.observers.text.languages import beyond_ppocr, packs_for
-from truehand.observers.text.lifting import textured
 from truehand.observers.text.models import release_memory
 from truehand.observers.text.pages import Page, Pages
 from truehand.observers.text.ppocr import Detector, PpocrRecogniser

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from truehand.model.geometry import PixelBox
-from truehand.observers.text.marks import Marks, Plane
+from truehand.observers.text.components import Marks, Plane
 
 _CHUNK = 96
 

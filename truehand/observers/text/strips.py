@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from truehand.model.geometry import PixelBox
-from truehand.observers.text.marks import Plane, spans
+from truehand.observers.text.components import Plane, spans
 
 INKED = 80
 """The least value of `Strip.ink` that counts as part of a glyph."""

@@ -11,13 +11,13 @@ import numpy as np
 from truehand.model.frame import Frame, Pixels
 from truehand.model.geometry import PixelBox
 from truehand.observers.excerpts import merged
-from truehand.observers.text.furniture import is_blob
-from truehand.observers.text.kinship import may_be_kin, united
-from truehand.observers.text.lifting import lift, shortened
-from truehand.observers.text.marks import components, find_marks
+from truehand.observers.text.components import components, find_marks
+from truehand.observers.text.decorations import is_blob
+from truehand.observers.text.icons import may_share_label, united
+from truehand.observers.text.ink import extract_strips, shortened
 from truehand.observers.text.rows import gather
+from truehand.observers.text.signs import is_on_key, sign_of
 from truehand.observers.text.strips import Strip
-from truehand.observers.text.symbols import is_on_key, sign_of
 
 _CONTEXT = 64, 40
 """How far round a change to look, sideways and up, to see the borders and words that it belongs with."""
@@ -57,10 +57,12 @@ def survey(
         blind = [PixelBox(*stats[:4]) for stats in components(clutter)[1].tolist()]
     strips: list[Strip] = []
     for row in rows:
-        lifted = None if clutter[row.y : row.bottom, row.x : row.right].any() else lift(pixels, row)
-        if lifted is None and row.height >= 9:
+        extracted = (
+            None if clutter[row.y : row.bottom, row.x : row.right].any() else extract_strips(pixels, row)
+        )
+        if extracted is None and row.height >= 9:
             blind.append(row)
-        strips += lifted or ()
+        strips += extracted or ()
     strips = [
         replace(part, box=part.box.moved(view.x, view.y))
         for strip in united(strips, pixels)
@@ -98,8 +100,10 @@ def _rows_at(zone: PixelBox, found: Sequence[PixelBox], pixels: Pixels) -> list[
                 & (x < row.right + reach)
                 & (x + width > row.x - reach)
             )
-            kin = (others[index] for index in np.flatnonzero(near))
-            rows += [other for other in kin if max(row.height, other.height) >= 6 and may_be_kin(row, other)]
+            close = (others[index] for index in np.flatnonzero(near))
+            rows += [
+                other for other in close if max(row.height, other.height) >= 6 and may_share_label(row, other)
+            ]
     return list(dict.fromkeys(rows))
 
 

@@ -1,4 +1,4 @@
-"""Lifts the ink of a row off its background."""
+"""Separates the ink of a row from its background."""
 
 from __future__ import annotations
 
@@ -9,17 +9,17 @@ import numpy as np
 
 from truehand.model.frame import Pixels, window_on
 from truehand.model.geometry import PixelBox
-from truehand.observers.text.furniture import without_cursor, without_furniture
-from truehand.observers.text.kinship import apart_from_colours, apart_from_icons
-from truehand.observers.text.marks import EDGE, Plane, spans
+from truehand.observers.text.components import EDGE, Plane, spans
+from truehand.observers.text.decorations import without_cursor, without_decorations
+from truehand.observers.text.icons import apart_from_colours, apart_from_icons
 from truehand.observers.text.strips import INKED, Strip, tight
-from truehand.observers.text.tokens import tokens_in
+from truehand.observers.text.tick_boxes import tick_boxes_in
 
 _LONGEST = 22
 """In heights. Longer rows are read in parts, which bounds memory, waiting and the cost of an edit."""
 
 
-def lift(pixels: Pixels, row: PixelBox, unframe: bool = True) -> list[Strip] | None:
+def extract_strips(pixels: Pixels, row: PixelBox, unframe: bool = True) -> list[Strip] | None:
     """The strips of one row, or None if its background is too uneven to take out."""
     left, top = max(0, row.x - 1), max(0, row.y - 1)
     patch = pixels[top : row.bottom, left : row.right].astype(np.float32)
@@ -35,8 +35,8 @@ def lift(pixels: Pixels, row: PixelBox, unframe: bool = True) -> list[Strip] | N
     contrast = cv2.dilate(peaks[None], np.ones((1, len(patch) | 1), np.uint8))
     ink = (distance * (255 / np.maximum(contrast, max(EDGE, 0.2 * peaks.max())))).astype(np.uint8)
     if unframe and (inner := _inside_frame(distance > EDGE)):
-        return lift(pixels, inner.moved(left, top), unframe=False)
-    bounds = [0, *(edge for token in tokens_in(difference) for edge in token), ink.shape[1]]
+        return extract_strips(pixels, inner.moved(left, top), unframe=False)
+    bounds = [0, *(edge for span in tick_boxes_in(difference) for edge in span), ink.shape[1]]
     labels = (
         tight(ink[:, a:b], left + a, top) for a, b in zip(bounds[::2], bounds[1::2], strict=True) if a < b
     )
@@ -50,7 +50,7 @@ def lift(pixels: Pixels, row: PixelBox, unframe: bool = True) -> list[Strip] | N
         if (cell := without_cursor(ruled))
         for part in apart_from_colours(cell, window_on(difference, around, cell.box))
         for word in apart_from_icons(part)
-        if (plain := without_furniture(word))
+        if (plain := without_decorations(word))
     ]
 
 

@@ -8,11 +8,11 @@ import cv2
 import numpy as np
 
 from truehand.observers.controls.ink import points_down
-from truehand.observers.text.marks import Plane, components, spans
+from truehand.observers.text.components import Plane, components, spans
 from truehand.observers.text.strips import INKED, Strip, baseline, tight
 
 
-def without_furniture(strip: Strip) -> Strip | None:
+def without_decorations(strip: Strip) -> Strip | None:
     ink = strip.ink.copy()
     _erase_caret(ink)
     _erase_underlines(ink)

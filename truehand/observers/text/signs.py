@@ -7,7 +7,7 @@ import numpy as np
 
 from truehand.model.frame import Pixels
 from truehand.model.geometry import PixelBox
-from truehand.observers.text.marks import EDGE, Plane, spans
+from truehand.observers.text.components import EDGE, Plane, spans
 from truehand.observers.text.strips import Strip
 
 KEY_REACH = 60, 36

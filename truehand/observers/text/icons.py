@@ -13,10 +13,10 @@ import numpy as np
 
 from truehand.model.frame import Pixels
 from truehand.model.geometry import PixelBox
-from truehand.observers.text.furniture import is_blob, without_furniture
-from truehand.observers.text.marks import EDGE, Plane
+from truehand.observers.text.components import EDGE, Plane
+from truehand.observers.text.decorations import is_blob, without_decorations
+from truehand.observers.text.signs import sign_of
 from truehand.observers.text.strips import INKED, Strip, baseline
-from truehand.observers.text.symbols import sign_of
 
 
 def keeps_to_line(shape: PixelBox, words: Strip) -> bool:
@@ -38,7 +38,7 @@ def keeps_to_line(shape: PixelBox, words: Strip) -> bool:
     return False
 
 
-def may_be_kin(a: PixelBox, b: PixelBox) -> bool:
+def may_share_label(a: PixelBox, b: PixelBox) -> bool:
     """Whether one is a lone character at most a monospaced space away from the other."""
     tall, gap = max(a.height, b.height), max(a.x, b.x) - min(a.right, b.right)
     level = min(a.bottom, b.bottom) - max(a.y, b.y) >= 0.6 * min(a.height, b.height)
@@ -52,8 +52,8 @@ def united(strips: Sequence[Strip], pixels: Pixels) -> list[Strip]:
     for strip in sorted(strips, key=lambda strip: strip.box.x):
         done += [s for s in open_ended if strip.box.x - s.box.right > 400]
         open_ended = [s for s in open_ended if strip.box.x - s.box.right <= 400]
-        left = next((s for s in reversed(open_ended) if may_be_kin(s.box, strip.box)), None)
-        if left and _are_kin(left, strip, pixels):
+        left = next((s for s in reversed(open_ended) if may_share_label(s.box, strip.box)), None)
+        if left and _share_label(left, strip, pixels):
             open_ended.remove(left)
             open_ended.append(_union(left, strip))
         else:
@@ -61,7 +61,7 @@ def united(strips: Sequence[Strip], pixels: Pixels) -> list[Strip]:
     return done + open_ended
 
 
-def _are_kin(left: Strip, right: Strip, pixels: Pixels) -> bool:
+def _share_label(left: Strip, right: Strip, pixels: Pixels) -> bool:
     both = PixelBox.around([left.box, right.box])
     gap = right.box.x - left.box.right
     between = pixels[both.y : both.bottom, left.box.right + 1 : max(0, right.box.x - 1)]
@@ -153,7 +153,7 @@ def _stands_astride(shape: PixelBox, words: Strip) -> bool:
     """A capital stands above small letters too, but on their baseline."""
     if not 10 <= shape.height <= 3 * words.box.height or not 0.65 <= shape.width / shape.height <= 1.5:
         return False
-    words = without_furniture(words) or words
+    words = without_decorations(words) or words
     above, below = words.box.y - shape.y, shape.bottom - words.box.y - baseline(words.ink >= INKED)
     if abs(shape.width - shape.height) <= 1 and above >= -1 and below >= 0.1 * shape.height:
         return True

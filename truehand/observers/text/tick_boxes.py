@@ -5,13 +5,13 @@ from __future__ import annotations
 import cv2
 import numpy as np
 
-from truehand.observers.text.marks import EDGE, Plane, components, spans
+from truehand.observers.text.components import EDGE, Plane, components, spans
 
 _FAINTEST = 2 * EDGE
 _SMALLEST, _LARGEST_ALONE = 9, 20
 
 
-def tokens_in(difference: Plane) -> list[tuple[int, int]]:
+def tick_boxes_in(difference: Plane) -> list[tuple[int, int]]:
     """The columns of each, in a row less its background. Unlike letters, they have their own colour."""
     marked = np.abs(difference).max(axis=2) > _FAINTEST
     glyphs, found = spans(marked.any(axis=0)), []
@@ -26,7 +26,7 @@ def tokens_in(difference: Plane) -> list[tuple[int, int]]:
             continue
         words = np.delete(difference, np.s_[start:end], axis=1) if gaps else None
         own = difference[place]
-        if _is_filled_token(own, body, words) or (
+        if _is_filled_box(own, body, words) or (
             words is not None
             and min(gaps) >= 3
             and (_is_faint_ring(own, body, words) or _is_tinted(own, words))
@@ -45,7 +45,7 @@ def _body(marked: Plane) -> Plane | None:
     return hull if even and hull.mean() > 0.45 and filled.sum() > 0.88 * hull.sum() else None
 
 
-def _is_filled_token(own: Plane, body: Plane, words: Plane | None) -> bool:
+def _is_filled_box(own: Plane, body: Plane, words: Plane | None) -> bool:
     rim = 1 + len(body) // 10
     core = cv2.erode(body, np.ones((2 * rim + 1,) * 2, np.uint8), borderValue=(0,)) > 0
     if not core.any():
