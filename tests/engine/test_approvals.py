@@ -228,11 +228,19 @@ def test_text_is_not_typed_at_a_button(rig, ledger):
     assert not rig.run('{type: "1\\tHarbour Freight", into: Amount}').success and ledger.book.clicks == 0
 
 
-def test_spaces_in_a_field_ask_neither_a_person_nor_the_tree(rig, ledger, record, monkeypatch):
+def test_spaces_in_a_field_ask_neither_a_person_nor_for_a_fresh_tree(rig, ledger, record, monkeypatch):
     asked, nodes = [], rig.ports.nodes
-    monkeypatch.setattr(rig.ports, "nodes", lambda window, fresh=False: asked.append(fresh) or nodes(window))
+    monkeypatch.setattr(
+        rig.ports, "nodes", lambda window, fresh=False, within=None: asked.append(fresh) or nodes(window)
+    )
     ledger.book.default = True
-    assert rig.run("{type: a b c d e f g h, into: Payee}").success and sum(asked) == 1
+    assert rig.run("{type: a b c d e f g h, into: Payee}").success and asked and not any(asked)
+
+
+def test_enter_is_not_sent_while_the_tree_does_not_say_what_it_would_press(rig, ledger, record):
+    ledger.window.focus, ledger.window.silent = ledger.book, [ledger.window.rect]
+    outcome = rig.run("press: enter")
+    assert not outcome.success and not rig.sent and "does not say what" in repr(outcome)
 
 
 RULE = "popups: [{name: cleaner, when: Old files found, steps: [{click: Remove}]}]"

@@ -8,7 +8,7 @@ from tests.scripted import ending, on_every_desktop, with_and_without_tree
 from tests.scripted.programs import UPDATER_RULE, dialog, updater
 from truehand.model.geometry import Rect
 from truehand.model.records import RunRequest
-from truehand.model.screen import WindowKind
+from truehand.model.screen import Listing, WindowKind
 
 BOOK = "{click: Book, expect: Booked}"
 
@@ -117,7 +117,7 @@ def test_a_name_that_the_tree_leaves_out_is_not_new_for_being_uncovered(rig, led
     name, nodes = ledger.window.label("Reports", 300, 150), rig.ports.nodes
 
     async def without_it(window, **options):
-        return tuple(node for node in await nodes(window, **options) or () if node.ref != str(name.id))
+        return Listing(node for node in await nodes(window, **options) or () if node.ref != str(name.id))
 
     monkeypatch.setattr(rig.ports, "nodes", without_it)
     rig.wait(0.5)

@@ -11,9 +11,9 @@ from tests.scripted.painting import Painting
 from tests.scripted.scene import Control, Pane, Screen
 from truehand.model.errors import DisplayUnavailable, InputRefused, Misdirected
 from truehand.model.frame import Frame
-from truehand.model.geometry import Point
+from truehand.model.geometry import Point, Rect
 from truehand.model.ports import Desktop
-from truehand.model.screen import Node, PersonInput, TextLine
+from truehand.model.screen import Listing, Node, PersonInput, TextLine
 
 _LATENCY = 0.002
 
@@ -176,9 +176,33 @@ class Ports:
 
     # Accessibility
 
-    async def nodes(self, window, *, fresh=False):
-        pane = self.screen.pane(window.id)
-        return pane and tuple(_node(control) for control in pane.controls if control.visible)
+    async def nodes(self, window, *, fresh=False, within=None):
+        if not (pane := self.screen.pane(window.id)):
+            return None
+        unread = [rect for rect in pane.unread if not (within and within.overlaps(rect))] + pane.silent
+        listed = [
+            _node(control)
+            for control in pane.controls
+            if control.visible
+            and not (control.cell and control.parent.sheet)
+            and not any(rect.contains(control.rect.center) for rect in unread)
+        ]
+        return Listing(listed, unread, (_node(control) for control in pane.controls if control.sheet))
+
+    async def focus(self, window):
+        if not (pane := self.screen.pane(window.id)):
+            return None
+        return Listing((), pane.silent) if pane.silent else _everything(pane).focus()
+
+    async def cells(self, table, window, within=None):
+        control = self._control(table)
+        return control and _everything(control.window).cells(table, within)
+
+    async def cell(self, table, window, row, column):
+        for control in self.screen.pane(window.id).controls:
+            if control.cell == (row, column) and str(control.parent.id) == table.ref:
+                return _node(control) if control.visible else replace(_node(control), rect=Rect(0, 0, 0, 0))
+        return None
 
     async def refresh(self, node, window):
         control = self._control(node)
@@ -267,6 +291,10 @@ class Reader:
         return line
 
 
+def _everything(pane: Pane) -> Listing:
+    return Listing((_node(control) for control in pane.controls if control.visible), pane.silent)
+
+
 def _node(control: Control) -> Node:
     states = {
         "disabled": not control.enabled,
@@ -280,4 +308,5 @@ def _node(control: Control) -> Node:
     }
     value = control.value if control.role in ("textbox", "combobox") and not control.masked else None
     held = frozenset(state for state, holds in states.items() if holds)
-    return Node(str(control.id), control.role, control.text, control.rect, held, value)
+    parent = control.parent and str(control.parent.id)
+    return Node(str(control.id), control.role, control.text, control.rect, held, value, parent, control.cell)

@@ -55,6 +55,11 @@ class Control(_Watched):
     highlighted: bool = False
     confidence: float = 1.0
     clicks: int = 0
+    parent: Control | None = None
+    cell: tuple[int, int] | None = None
+    """Its row and column in the table that is its parent."""
+    sheet: bool = False
+    """A table whose cells the tree gives only on demand."""
     id: int = field(default_factory=lambda: next(_ids))
 
     @property
@@ -139,6 +144,10 @@ class Pane(_Watched):
     keys: dict[str, Callable[[], object]] = field(default_factory=dict)
     """What a chord such as `ctrl+s` does."""
     on_scroll: Callable[[int], object] | None = None
+    unread: list[Rect] = field(default_factory=list)
+    """Areas of the desktop that the tree lists only when asked `within` them."""
+    silent: list[Rect] = field(default_factory=list)
+    """Areas that it never gets to."""
     id: int = field(default_factory=lambda: next(_ids))
 
     @property

@@ -12,8 +12,8 @@ from typing import Literal, Protocol
 
 from truehand.model.abilities import ABILITIES, Ability
 from truehand.model.frame import Frame
-from truehand.model.geometry import PixelBox, Point
-from truehand.model.screen import Node, PersonInput, TextLine, Window, WindowId
+from truehand.model.geometry import PixelBox, Point, Rect
+from truehand.model.screen import Listing, Node, PersonInput, TextLine, Window, WindowId
 
 Button = Literal["left", "middle", "right"]
 Gesture = Callable[[], Awaitable[None]]
@@ -83,11 +83,30 @@ class Windows(Protocol):
 
 
 class Accessibility(Protocol):
-    async def nodes(self, window: Window, *, fresh: bool = False) -> tuple[Node, ...] | None:
-        """The window's showing controls in tree order; None with no tree or no answer in time.
+    async def nodes(
+        self, window: Window, *, fresh: bool = False, within: Rect | None = None
+    ) -> Listing | None:
+        """The window's showing controls that have arrived. None only if its program has no tree for it.
 
+        It waits briefly, and the reading goes on afterwards. An area `within` is read first and waited for
+        longer; the rest may then be unread. A program that does not answer gives an empty, unread listing.
         Cheap while the program reports no change; `fresh` distrusts that.
         """
+
+    async def focus(self, window: Window) -> Listing | None:
+        """The control that has the keyboard now, last, after its ancestors. Cheap however large the tree.
+
+        Empty if none has it, and also unread if that cannot be told. None with no tree.
+        """
+
+    async def cells(self, table: Node, window: Window, within: Rect | None = None) -> Listing | None:
+        """The table's cells and headers that show, empty ones too, read now and sorted by row and column.
+
+        The cost is that of the cells `within` the area. None if the table is gone.
+        """
+
+    async def cell(self, table: Node, window: Window, row: int, column: int) -> Node | None:
+        """One cell, read now. Out of view its `rect` has no area. None if the program does not give it."""
 
     async def refresh(self, node: Node, window: Window) -> Node | None:
         """Read one control again now; None if it is gone, hidden or silent."""

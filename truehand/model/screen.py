@@ -97,9 +97,10 @@ class Node:
     """Names this control to the accessibility port for as long as it exists."""
     role: str
     """One vocabulary on every platform: button, checkbox, radio, switch, textbox, combobox, listitem,
-    menu, menuitem, tab, link, label, heading, cell, slider, image, dialog, alert, tooltip, document, ..."""
+    menu, menuitem, tab, link, label, heading, cell, slider, image, dialog, alert, tooltip, document,
+    table, row, columnheader, rowheader, group, tabpanel, scrollbar, ..."""
     name: str
-    """Its own name, or else the text of the label that it is labelled by."""
+    """Its own name, or else the text of the label that it is labelled by. A cell's is its exact text."""
     rect: Rect
     """Clipped to what its scrolling ancestors show."""
     states: frozenset[State] = frozenset()
@@ -108,7 +109,15 @@ class Node:
     parent: str | None = None
     """The `ref` of the nearest ancestor that is itself reported."""
     cell: tuple[int, int] | None = None
-    """For a table's cell, its row and column as the program counts them, from 0."""
+    """For a table's cell or header, its row and column as the program counts them, from 0.
+
+    Headers that the program does not count are in row -1 or column -1. A spreadsheet's C5 is (4, 2).
+    """
+
+
+CONTAINER_ROLES = frozenset({"group", "row", "table", "tabpanel"})
+"""They hold other controls, and need not show their own name."""
+CELL_ROLES = frozenset({"cell", "columnheader", "rowheader"})
 
 
 class Listing(tuple[Node, ...]):
@@ -116,11 +125,43 @@ class Listing(tuple[Node, ...]):
 
     unread: tuple[Rect, ...]
     """Where there may be more. Only with none does the list prove that a control is absent."""
+    sheets: tuple[Node, ...]
+    """The tables among them with too many cells to list. `Accessibility.cells` reads those."""
 
-    def __new__(cls, nodes: Iterable[Node] = (), unread: Iterable[Rect] = ()) -> Self:
+    def __new__(
+        cls, nodes: Iterable[Node] = (), unread: Iterable[Rect] = (), sheets: Iterable[Node] = ()
+    ) -> Self:
         listing = super().__new__(cls, nodes)
-        listing.unread = tuple(unread)
+        listing.unread, listing.sheets = tuple(unread), tuple(sheets)
         return listing
+
+    def covers(self, area: Rect) -> bool:
+        """Whether all of this area has been read."""
+        return not any(area.overlaps(rect) for rect in self.unread)
+
+    def line_to(self, node: Node) -> Listing:
+        """The node's ancestors from the outermost, and then the node."""
+        by_ref, line = {each.ref: each for each in self}, [node]
+        while parent := by_ref.pop(line[-1].parent or "", None):
+            line.append(parent)
+        return Listing(reversed(line))
+
+    def focus(self) -> Listing:
+        """What `Accessibility.focus` gives. Of several that claim it, a field counts, or else the last."""
+        claims = [node for node in reversed(self) if "focused" in node.states]
+        claims.sort(key=lambda node: "editable" not in node.states)
+        return self.line_to(claims[0]) if claims else Listing((), self.unread)
+
+    def cells(self, table: Node, within: Rect | None = None) -> Listing:
+        """The listed cells and headers of this table, without those of a table inside it."""
+        area, inside, found = within or table.rect, {table.ref}, []
+        for node in self:
+            if node.parent in inside and node.cell:
+                found += [node] if node.rect.overlaps(area) else []
+            elif node.parent in inside and node.role != "table":
+                inside.add(node.ref)
+        found.sort(key=lambda node: node.cell or ())
+        return Listing(found, (rect for rect in self.unread if rect.overlaps(area)))
 
 
 @dataclass(frozen=True, slots=True)

@@ -14,7 +14,7 @@ from truehand.model.errors import BadInput
 from truehand.model.frame import Frame
 from truehand.model.geometry import PixelBox, Rect
 from truehand.model.ports import Accessibility, TextReader
-from truehand.model.screen import Element, Node, TextLine, Wanted, Window, WindowId
+from truehand.model.screen import Element, Listing, TextLine, Wanted, Window, WindowId
 from truehand.model.windows import BACKDROP, WHOLE_SCREEN, covers_of, stand_in
 from truehand.observers.controls import edge_crosses, has_ink
 from truehand.observers.controls.fusion import fuse
@@ -82,7 +82,7 @@ class Look:
             self.stack = (*snapshot.windows, stand_in(BACKDROP, bounds))
         self.unread = unread
         self._elements: dict[WindowId, list[Element]] = {}
-        self._nodes: dict[WindowId, tuple[Node, ...] | None] = {}
+        self._nodes: dict[WindowId, Listing | None] = {}
 
     @property
     def time(self) -> float:
@@ -118,11 +118,25 @@ class Look:
     def unchanged_since(self, frame: Frame, window: Window) -> bool:
         return frame.box == self.frame.box and same_tiles(frame, self.frame, self.pixels(window.rect))
 
-    async def nodes(self, window: Window) -> tuple[Node, ...] | None:
-        if window.id not in self._nodes:
-            tree = self.sight.accessibility
-            self._nodes[window.id] = await tree.nodes(window) if tree and window.id >= 0 else None
-        return self._nodes[window.id]
+    async def nodes(self, window: Window, within: Rect | None = None) -> Listing | None:
+        """None with no tree. A listing may be partial: see its `unread`. An area `within` is waited for."""
+        tree, known = self.sight.accessibility, self._nodes.get(window.id)
+        lacking = known is not None and within is not None and not known.covers(within)
+        if tree and window.id >= 0 and (lacking or window.id not in self._nodes):
+            self._nodes[window.id] = await tree.nodes(window, within=within)
+            if lacking:
+                self._elements.pop(window.id, None)
+        return self._nodes.get(window.id)
+
+    async def all_nodes(self, window: Window) -> Listing | None:
+        """None unless the whole tree is known: for comparing two looks, or concluding from what is absent."""
+        nodes = await self.nodes(window, window.rect)
+        return None if nodes is None or nodes.unread else nodes
+
+    async def focus(self, window: Window) -> Listing | None:
+        """The control that has the keyboard at present, last, after its ancestors."""
+        tree = self.sight.accessibility
+        return await tree.focus(window) if tree and window.id >= 0 else None
 
     async def elements(self, windows: Sequence[Window], wanted: Wanted | None = None) -> list[Element]:
         """With `wanted`, other lines may be left out."""
@@ -135,7 +149,7 @@ class Look:
                 self._elements[window.id] = await self._read(window) if window.visible else []
         return [element for window in windows for element in self._elements[window.id]]
 
-    def known_nodes(self, window: Window) -> tuple[Node, ...] | None:
+    def known_nodes(self, window: Window) -> Listing | None:
         return self._nodes.get(window.id)
 
     def already_read(self, windows: Sequence[Window]) -> list[Element]:

@@ -11,9 +11,9 @@ from pydantic import TypeAdapter
 from truehand.engine.screen.view import View
 from truehand.engine.spec.condition import AnyCondition, Condition
 from truehand.engine.spec.target import Target
-from truehand.model.geometry import Point
+from truehand.model.geometry import Point, Rect
 from truehand.model.ports import TextReader
-from truehand.model.screen import Node, Window, WindowId, WindowKind
+from truehand.model.screen import Listing, Node, Window, WindowId, WindowKind
 from truehand.model.windows import belongs_to, is_named, lineage
 from truehand.observers.images import ImageFinder
 from truehand.observers.sight import Look, Sight
@@ -92,8 +92,23 @@ class _PastTree:
     def __init__(self, film: Film, moment: Moment) -> None:
         self._film, self._moment = film, moment
 
-    async def nodes(self, window: Window, *, fresh: bool = False) -> tuple[Node, ...] | None:
-        return self._film.nodes(window, self._moment.time)
+    async def nodes(
+        self, window: Window, *, fresh: bool = False, within: Rect | None = None
+    ) -> Listing | None:
+        nodes = self._film.nodes(window, self._moment.time)
+        return None if nodes is None else Listing(nodes)
+
+    async def focus(self, window: Window) -> Listing | None:
+        nodes = await self.nodes(window)
+        return nodes and nodes.focus()
+
+    async def cells(self, table: Node, window: Window, within: Rect | None = None) -> Listing | None:
+        nodes = await self.nodes(window)
+        return nodes and nodes.cells(table, within)
+
+    async def cell(self, table: Node, window: Window, row: int, column: int) -> Node | None:
+        cells = await self.cells(table, window) or ()
+        return next((each for each in cells if each.cell == (row, column)), None)
 
     async def refresh(self, node: Node, window: Window) -> Node | None:
         return next((each for each in await self.nodes(window) or () if each.ref == node.ref), None)

@@ -44,6 +44,9 @@ class ElementState(Condition, keys=["element"]):
         if not found:
             scoped = view.named(self.element.window).windows
             silent = self.element.role and scoped and not any([await look.nodes(window) for window in scoped])
+            listings = [await look.nodes(window, window.rect) for window in scoped if self.element.role]
+            if any(nodes is not None and nodes.unread for nodes in listings):
+                return Reading(None, "accessibility", "the program has not listed all its controls yet")
             if silent and not self._window_list_tells(view, previous):
                 return Reading(None, "accessibility", "the program offers no accessibility tree")
             if previous and previous.memory:

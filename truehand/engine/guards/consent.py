@@ -150,7 +150,7 @@ async def _witness(context: Attempt, look: Look, windows: Sequence[Window]) -> M
     """The tree knows only the present, so it is read now. Pixels can be read later."""
     for window in windows:
         if window.visible and not context.run.services.redactor.is_sensitive(look, window):
-            await look.nodes(window)
+            await look.all_nodes(window)
     return Moment(look.frozen(), _target(context), await context.desk.desktop.input.position())
 
 

@@ -49,7 +49,7 @@ async def difference(
     pair = _Pair(then, now, window, current, within or window.rect, ignore)
     if not same_but_for_clocks(window.title, current.title, pair.elapsed, _minute()):
         return Difference(f"{window_name(window)} has become {window_name(current)}")
-    old, new = await then.look.nodes(window), await now.look.nodes(current)
+    old, new = await then.look.all_nodes(window), await now.look.all_nodes(current)
     if old and new and (found := pair.compare(_facts(old), pair.moved_back(_facts(new)))):
         return found
     return await pair.compare_pixels(old if old and new else ())

@@ -50,7 +50,8 @@ class CaretTyping:
         window = await keyboard_window(context, look)
         if self._start and self._sent and window.id != self._start[1].id:
             raise NotYet("covered", f"{window_name(window)} has taken the keyboard.", blocker=window)
-        node = await self._focused_field(look, window)
+        line = await look.focus(window) or ()
+        node = line[-1] if line and is_field(line[-1]) else None
         keyboard = Keyboard(context, look, window, node.rect if node else None, node)
         keyboard.selected = self._keyboard.selected if self._keyboard else 0
         self._keyboard = keyboard
@@ -64,7 +65,7 @@ class CaretTyping:
             form.forget(context, node)
             await context.journal()
             await consent.last_look(context)
-        began, line_break = now(), typed.line_break(node, await look.nodes(window) or ())
+        began, line_break = now(), typed.line_break(node, line)
         try:
             if node and node.value and not self._sent:
                 await keyboard.type(typed.text[0], line_break)
@@ -84,13 +85,6 @@ class CaretTyping:
         if as_keys and not adds_to(typed.text, content.text or ""):
             return Verdict.sent(done)
         return typed_verdict(finding, typed, content, done)
-
-    async def _focused_field(self, look: Look, window: Window) -> Node | None:
-        tree = look.sight.accessibility
-        nodes = await tree.nodes(window, fresh=True) if tree and window.id >= 0 else None
-        return next(
-            (node for node in reversed(nodes or ()) if "focused" in node.states and is_field(node)), None
-        )
 
     async def _shrinks(self, look: Look, window: Window, node: Node) -> bool:
         """Whether the first key was seen to take the place of some text."""

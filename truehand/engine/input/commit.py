@@ -47,7 +47,7 @@ def opened_in_place(context: StepContext, aim: Aim) -> bool:
     field, before = aim.element, context.run.pending.before_last_input
     if before is None or not before.window(aim.window.id) or before.frame.box != aim.look.frame.box:
         return False
-    if field.node and (nodes := before.known_nodes(aim.window)):
+    if field.node and (nodes := before.known_nodes(aim.window)) and nodes.covers(field.rect):
         new = all(node.ref != field.node.ref for node in nodes)
     else:
         new = not same_shape(before.frame, aim.look.frame, before.pixels(field.rect.grown(3)))

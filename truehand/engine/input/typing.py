@@ -251,5 +251,5 @@ async def _await_focus(context: StepContext, aim: Aim, had_it: Look | None = Non
 
 
 async def _focus_inside(look: Look, field: Element) -> bool:
-    nodes = await look.nodes(field.window) if field.window else None
-    return any("focused" in node.states and field.rect.grown(2).encloses(node.rect) for node in nodes or ())
+    line = await look.focus(field.window) if field.window else None
+    return bool(line and field.rect.grown(2).encloses(line[-1].rect))

@@ -95,7 +95,7 @@ async def hidden_then(
     if then.shows(window, place):
         return stale if listed and _panel(then, window, place) else None
     # A tree may leave out a whole part of its window, such as the names in an icon view.
-    in_tree = bool(nodes) and element.source == "both"
+    in_tree = nodes and nodes.covers(place) and element.source == "both"
     if listed or (in_tree and element.node and element.node.role in STATIC_ROLES):
         return stale if listed else None
     for snapshot in views:

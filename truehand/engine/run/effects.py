@@ -115,7 +115,7 @@ async def _reacted(scenery: Scenery, after: Look, programs: Programs, next_targe
     if foreign or arrangement(before) != arrangement(after):
         return True
     old, new, told = before.known_nodes(window), after.known_nodes(window), []
-    if old and new:
+    if old and new and not (old.unread or new.unread):
         states = [
             {(n.role, n.name, n.value, n.states - {"focused", "default"}) for n in nodes if _tells(n)}
             for nodes in (old, new)

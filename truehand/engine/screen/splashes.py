@@ -28,7 +28,7 @@ async def is_splash(look: Look, window: Window) -> bool:
     age = processes.age(window.pid) if window.pid else None
     if age is None or age > STARTING:
         return False
-    if nodes := await look.nodes(window):
+    if nodes := await look.all_nodes(window):
         return not any(map(is_control, nodes))
     lines = await look.lines(window)
     if len(lines) > MOST_LINES or reads_like_dialog(line.text for line in lines):

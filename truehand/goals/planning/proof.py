@@ -157,7 +157,7 @@ class Proof:
             return (
                 None if not self._typed(text) or quotes(self._effort.goal, text) else f'"{text}" was typed.'
             )
-        nodes = await look.nodes(window) or ()
+        nodes = await look.all_nodes(window) or ()
         in_field = any(is_field(each) and each.rect.contains(element.rect.center) for each in nodes)
         if (
             element.source != "window"

@@ -7,9 +7,9 @@ import math
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager, suppress
 
-from truehand.model.geometry import Point
+from truehand.model.geometry import Point, Rect
 from truehand.model.ports import Accessibility
-from truehand.model.screen import Node, Window
+from truehand.model.screen import Listing, Node, Window
 from truehand.platforms.atspi.bus import Bus, Declined, Silent, Stalled
 from truehand.platforms.atspi.session import Session
 from truehand.platforms.atspi.tree import Entry, Tree
@@ -48,7 +48,25 @@ class _Adapter:
         if session:
             await session.bus.close()
 
-    async def nodes(self, window: Window, *, fresh: bool = False) -> tuple[Node, ...] | None:
+    async def nodes(
+        self, window: Window, *, fresh: bool = False, within: Rect | None = None
+    ) -> Listing | None:
+        nodes = await self._nodes(window, fresh=fresh)
+        return None if nodes is None else Listing(nodes)
+
+    async def focus(self, window: Window) -> Listing | None:
+        nodes = await self.nodes(window, fresh=True)
+        return nodes and nodes.focus()
+
+    async def cells(self, table: Node, window: Window, within: Rect | None = None) -> Listing | None:
+        nodes = await self.nodes(window, fresh=True)
+        return nodes and nodes.cells(table, within)
+
+    async def cell(self, table: Node, window: Window, row: int, column: int) -> Node | None:
+        cells = await self.cells(table, window) or ()
+        return next((each for each in cells if each.cell == (row, column)), None)
+
+    async def _nodes(self, window: Window, *, fresh: bool = False) -> tuple[Node, ...] | None:
         with suppress(Silent, Declined, TimeoutError):
             async with asyncio.timeout(_DEADLINE):
                 if window.visible and (session := await self._connect()):

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from typing import TypeVar
 
 from truehand.model.geometry import Point, Rect
-from truehand.model.screen import Node, State, Window, WindowId
+from truehand.model.screen import Listing, Node, State, Window, WindowId
 from truehand.platforms.desktops.macos.elements import Element, Elements, Silent
 from truehand.platforms.desktops.macos.frameworks import Worker
 
@@ -49,7 +49,25 @@ class MacAccessibility:
         """Each control, and what its scrolling ancestors showed, counted from its window's corner."""
         self._numbers = itertools.count()
 
-    async def nodes(self, window: Window, *, fresh: bool = False) -> tuple[Node, ...] | None:
+    async def nodes(
+        self, window: Window, *, fresh: bool = False, within: Rect | None = None
+    ) -> Listing | None:
+        nodes = await self._nodes(window, fresh=fresh)
+        return None if nodes is None else Listing(nodes)
+
+    async def focus(self, window: Window) -> Listing | None:
+        nodes = await self.nodes(window, fresh=True)
+        return nodes and nodes.focus()
+
+    async def cells(self, table: Node, window: Window, within: Rect | None = None) -> Listing | None:
+        nodes = await self.nodes(window, fresh=True)
+        return nodes and nodes.cells(table, within)
+
+    async def cell(self, table: Node, window: Window, row: int, column: int) -> Node | None:
+        cells = await self.cells(table, window) or ()
+        return next((each for each in cells if each.cell == (row, column)), None)
+
+    async def _nodes(self, window: Window, *, fresh: bool = False) -> tuple[Node, ...] | None:
         if (root := self._element_of(window.id)) is None:
             return None
         limit = time.monotonic() + _WALK_TAKES

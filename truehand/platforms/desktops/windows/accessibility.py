@@ -9,9 +9,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from truehand.model.geometry import Point
+from truehand.model.geometry import Point, Rect
 from truehand.model.ports import Windows
-from truehand.model.screen import Node, Window, WindowId
+from truehand.model.screen import Listing, Node, Window, WindowId
 from truehand.platforms.desktops.windows.automation import Automation
 from truehand.platforms.desktops.windows.controls import nodes_of
 from truehand.platforms.desktops.windows.session import Session
@@ -48,7 +48,25 @@ class WindowsAccessibility:
             self._automation = automation
         return automation is not None
 
-    async def nodes(self, window: Window, *, fresh: bool = False) -> tuple[Node, ...] | None:
+    async def nodes(
+        self, window: Window, *, fresh: bool = False, within: Rect | None = None
+    ) -> Listing | None:
+        nodes = await self._nodes(window, fresh=fresh)
+        return None if nodes is None else Listing(nodes)
+
+    async def focus(self, window: Window) -> Listing | None:
+        nodes = await self.nodes(window, fresh=True)
+        return nodes and nodes.focus()
+
+    async def cells(self, table: Node, window: Window, within: Rect | None = None) -> Listing | None:
+        nodes = await self.nodes(window, fresh=True)
+        return nodes and nodes.cells(table, within)
+
+    async def cell(self, table: Node, window: Window, row: int, column: int) -> Node | None:
+        cells = await self.cells(table, window) or ()
+        return next((each for each in cells if each.cell == (row, column)), None)
+
+    async def _nodes(self, window: Window, *, fresh: bool = False) -> tuple[Node, ...] | None:
         began, last = time.monotonic(), self._readings.get(window.id)
         undisturbed = last and max(self._session.stirred_at, began - _TRUSTED_FOR) < last.began
         if last and undisturbed and last.window == window and not fresh:
