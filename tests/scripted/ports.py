@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import asyncio
+import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
@@ -11,9 +13,9 @@ from tests.scripted.painting import Painting
 from tests.scripted.scene import Control, Pane, Screen
 from truehand.model.errors import DisplayUnavailable, InputRefused, Misdirected
 from truehand.model.frame import Frame
-from truehand.model.geometry import Point, Rect
+from truehand.model.geometry import PixelBox, Point, Rect
 from truehand.model.ports import Desktop
-from truehand.model.screen import Listing, Node, PersonInput, TextLine
+from truehand.model.screen import BoxText, Listing, Node, PersonInput, TextLine
 
 _LATENCY = 0.002
 
@@ -286,6 +288,25 @@ class Reader:
 
     async def find_first(self, frame, box, label, accept):
         return next((line for line in await self.read(frame, box) if accept(line.text)), None)
+
+    async def read_box(self, frame, box):
+        await asyncio.sleep(_LATENCY)
+        self._ports.on_call("read")
+        _, painted = self._ports.painted[id(frame.tiles)]
+        rows = defaultdict(list)
+        for line in sorted(painted, key=lambda line: (line.box.y, line.box.x)):
+            if line.box.overlaps(box):
+                rows[line.box.y].append(line)
+        lines = tuple(
+            TextLine(
+                " ".join(part.text for part in row),
+                PixelBox.around(part.box for part in row),
+                min(part.confidence for part in row),
+            )
+            for row in rows.values()
+        )
+        cut = any(not box.encloses(line.box) or re.search(r"\.\.\.|…|^##+$", line.text) for line in lines)
+        return BoxText(lines, not cut and all(line.confidence >= 0.95 for line in lines), cut)
 
     async def reread(self, frame, line):
         return line

@@ -13,7 +13,7 @@ from typing import Literal, Protocol
 from truehand.model.abilities import ABILITIES, Ability
 from truehand.model.frame import Frame
 from truehand.model.geometry import PixelBox, Point, Rect
-from truehand.model.screen import Listing, Node, PersonInput, TextLine, Window, WindowId
+from truehand.model.screen import BoxText, Listing, Node, PersonInput, TextLine, Window, WindowId
 
 Button = Literal["left", "middle", "right"]
 Gesture = Callable[[], Awaitable[None]]
@@ -171,6 +171,9 @@ class TextReader(Protocol):
         self, frame: Frame, box: PixelBox, label: str, accept: Callable[[str], bool]
     ) -> TextLine | None:
         """Any one line that `accept` takes, reading those shaped like `label` first."""
+
+    async def read_box(self, frame: Frame, box: PixelBox) -> BoxText:
+        """The whole text in one cell or field. Borders, a caret and a highlight may be in the box too."""
 
     async def reread(self, frame: Frame, line: TextLine) -> TextLine:
         """A slower, independent second reading of one doubtful line; agreement raises its confidence."""

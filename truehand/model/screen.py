@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -63,6 +64,27 @@ class TextLine:
     """From 0 to 1; low if any one character is doubtful."""
     centers: tuple[int, ...] = ()
     """The x of each character's middle, in capture coordinates."""
+
+
+@dataclass(frozen=True, slots=True)
+class BoxText:
+    """All that is written in one box, such as a table cell or a field."""
+
+    lines: tuple[TextLine, ...]
+    """From top to bottom. A blank box has none, and is `sure`."""
+    sure: bool
+    """The ink and agreeing readings account for every character, sign and point. Never true with `cut`."""
+    cut: bool = False
+    """Not all of the text shows: it has an ellipsis, is clipped by the box's edge, or is shown as ###."""
+
+    @property
+    def text(self) -> str:
+        """The lines as one, with a space where they wrapped, unless that was inside Chinese text."""
+        text = ""
+        for line in self.lines:
+            wide = all(unicodedata.east_asian_width(c) in "WF" for c in text[-1:] + line.text[:1])
+            text += (" " if text and not wide else "") + line.text
+        return text
 
 
 @dataclass(frozen=True, slots=True)

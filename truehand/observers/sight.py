@@ -14,7 +14,7 @@ from truehand.model.errors import BadInput
 from truehand.model.frame import Frame
 from truehand.model.geometry import PixelBox, Rect
 from truehand.model.ports import Accessibility, TextReader
-from truehand.model.screen import Element, Listing, TextLine, Wanted, Window, WindowId
+from truehand.model.screen import BoxText, Element, Listing, TextLine, Wanted, Window, WindowId
 from truehand.model.windows import BACKDROP, WHOLE_SCREEN, covers_of, stand_in
 from truehand.observers.controls import edge_crosses, has_ink
 from truehand.observers.controls.fusion import fuse
@@ -169,6 +169,14 @@ class Look:
             self._element(line, window, covers)
             for line in await self.sight.reader.read(self.frame, box, hidden)
         ]
+
+    async def read_box(self, window: Window, rect: Rect) -> BoxText:
+        """The whole text in `rect`. It counts as cut if any of `rect` is covered or out of view."""
+        shown = rect.clip(window.rect).clip(self.layout.bounds)
+        if not shown.area or not self.shows(window, shown) or any(r.overlaps(rect) for r in self.unread):
+            return BoxText((), sure=False, cut=True)
+        found = await self.sight.reader.read_box(self.frame, self.pixels(shown))
+        return found if shown == rect else replace(found, sure=False, cut=True)
 
     async def reread(self, element: Element) -> Element:
         line = await self.sight.second_opinion(

@@ -18,7 +18,7 @@ Plane = NDArray[Any]
 
 EDGE = 10
 """Neighbours that differ by more than this, in any channel, have an edge between them."""
-_RULE = 25
+RULE = 25
 """No stroke of ordinary text runs straight for this long."""
 _CELL = 16
 _SMALL, _LARGE = 34, 220
@@ -42,20 +42,20 @@ def find_marks(pixels: Pixels, hidden: Sequence[PixelBox] = ()) -> Marks:
             plane[box.y : box.bottom + 1, box.x : box.right + 1] = 0
     edges = cv2.bitwise_or(across, down)
     flat = cv2.subtract(down, across)
-    level = _runs(flat, _RULE, 1)
+    level = runs(flat, RULE, 1)
     labels, stats = components(edges)
 
     borders = np.zeros(edges.shape, np.uint8)
     selected = []
     glyphs = np.ones(len(stats), bool)
-    for index in np.flatnonzero((stats[:, 2] >= _RULE) | (stats[:, 3] > _SMALL)):
+    for index in np.flatnonzero((stats[:, 2] >= RULE) | (stats[:, 3] > _SMALL)):
         x, y, width, height, size = stats[index]
         if 4 * height <= min(width, 56) and width <= _LARGE // 2 and size <= 4.2 * (width + height):
             continue  # a dash or an underscore, if large text turns out to stand beside it
         area = np.s_[y : y + height, x : x + width]
         if height > _SMALL or level[area].any():
             own = (labels[area] == index + 1).view(np.uint8)
-            ruled = width > 3 * height and _runs(own & level[area], max(80, 3 * height), 1).any()
+            ruled = width > 3 * height and runs(own & level[area], max(80, 3 * height), 1).any()
             if (
                 ruled
                 or _is_ring(own)
@@ -116,14 +116,14 @@ def _steps(pixels: Pixels) -> tuple[Plane, Plane]:
     return differs(padded[1:, :-1]), differs(padded[:-1, 1:])
 
 
-def _runs(mask: Plane, width: int, height: int) -> Plane:
+def runs(mask: Plane, width: int, height: int) -> Plane:
     kernel = np.ones((height, width), np.uint8)
     return cv2.morphologyEx(mask, cv2.MORPH_OPEN, kernel, borderType=cv2.BORDER_CONSTANT, borderValue=0)
 
 
 def _mended(level: Plane, flat: Plane) -> Plane:
     """With the stubs that a descender cuts off a line's edge: in line with it, and beside the other edge."""
-    in_line, beside = (cv2.dilate(level, np.ones(shape, np.uint8)) for shape in ((1, 2 * _RULE + 9), (7, 1)))
+    in_line, beside = (cv2.dilate(level, np.ones(shape, np.uint8)) for shape in ((1, 2 * RULE + 9), (7, 1)))
     return np.asarray(level | (flat & in_line & beside))
 
 
@@ -193,12 +193,12 @@ def _peel(borders: Plane, level: Plane, upright: Plane) -> tuple[Plane, Plane, P
         return np.empty((0, 4), np.int32), clutter, np.empty((0, 3), np.int32)
     level = cv2.dilate(cv2.bitwise_and(level, borders), np.ones((1, 3), np.uint8))
     lines, walls = level.copy(), []
-    for x, y, width, height, _ in components(_runs(upright & borders, 1, 11))[1].tolist():
+    for x, y, width, height, _ in components(runs(upright & borders, 1, 11))[1].tolist():
         ends = (
             level[max(0, y - 3) : y + 1, max(0, x - 3) : x + width + 3],
             level[y + height - 1 : y + height + 3, max(0, x - 3) : x + width + 3],
         )
-        if height >= _RULE or all(end.any() for end in ends):
+        if height >= RULE or all(end.any() for end in ends):
             # A letter that touches one side of a line breaks up the straight edge on that side.
             sides = borders[y : y + height, max(0, x - 1) : x + width + 1][[0, 1, -2, -1]].min(axis=0)
             left, right = x - int(x > 0 and sides[0]), x + width + int(sides[-1])

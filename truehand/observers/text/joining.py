@@ -50,7 +50,7 @@ def join(pieces: Sequence[Piece], frame: Frame) -> tuple[TextLine, ...]:
         if page.is_key(piece) and len(chain) == 1:
             lines.append(piece.line())
         elif chain := _without_strays(chain):
-            lines.append(reduce(_joined, chain[1:], chain[0].line()))
+            lines.append(reduce(extended, chain[1:], chain[0].line()))
     return _in_reading_order(lines)
 
 
@@ -209,7 +209,7 @@ def _is_word(piece: Piece) -> bool:
     return 2 <= letters <= len(piece.strip.glyphs())
 
 
-def _joined(left: TextLine, piece: Piece) -> TextLine:
+def extended(left: TextLine, piece: Piece) -> TextLine:
     right = piece.line()
     gap = right.box.x - left.box.right
     spaced = gap >= 0.27 * left.box.height and not (is_wide(left.text[-1]) and is_wide(right.text[0]))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import cv2
@@ -49,6 +49,9 @@ class PpocrRecogniser:
 
     def reread(self, strip: Strip) -> Reading:
         return self._run(strip, *(_CAREFUL if strip.box.width < 1.6 * strip.box.height else _OTHER))
+
+    def opinions(self, strip: Strip) -> Iterator[Reading]:
+        return (self._run(strip, *way) for way in (_CAREFUL, _OTHER, (24, 16.0), (18, 11.0)))
 
     def _read(self, strip: Strip) -> Reading:
         if strip.textured:

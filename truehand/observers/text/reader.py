@@ -23,8 +23,9 @@ from truehand.model.errors import BadInput, TruehandError
 from truehand.model.frame import Frame, window_on
 from truehand.model.geometry import PixelBox
 from truehand.model.ports import TextReader
-from truehand.model.screen import TextLine
+from truehand.model.screen import BoxText, TextLine
 from truehand.observers.excerpts import merged, same_tiles
+from truehand.observers.text.boxes import read_box
 from truehand.observers.text.ink import textured
 from truehand.observers.text.joining import join
 from truehand.observers.text.languages import beyond_ppocr, packs_for
@@ -151,6 +152,9 @@ class _Reader:
 
         await asyncio.gather(*(lane() for _ in range(_LANES)))
         return next(iter(matches), None)
+
+    async def read_box(self, frame: Frame, box: PixelBox) -> BoxText:
+        return await self._off_loop(read_box, self._recogniser, frame, box)
 
     async def reread(self, frame: Frame, line: TextLine) -> TextLine:
         return await self._off_loop(self._second_opinion, frame, line)

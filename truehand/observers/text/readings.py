@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from statistics import median
@@ -46,6 +46,9 @@ class Recogniser(Protocol):
 
     def reread(self, strip: Strip) -> Reading:
         """The same strip presented in another way."""
+
+    def opinions(self, strip: Strip) -> Iterator[Reading]:
+        """One reading after another, each of the strip presented in a new way."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)

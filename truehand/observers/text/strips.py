@@ -13,6 +13,8 @@ from truehand.observers.text.components import Plane, spans
 
 INKED = 80
 """The least value of `Strip.ink` that counts as part of a glyph."""
+SMALLEST_LINE = 6
+"""The height of the small letters of the smallest legible type."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import cv2
 import numpy as np
@@ -44,6 +44,9 @@ class TesseractRecogniser:
 
     def reread(self, strip: Strip) -> Reading:
         return self._run([strip], 24)[0]
+
+    def opinions(self, strip: Strip) -> Iterator[Reading]:
+        return (self._run([strip], height)[0] for height in (32, 24, 40, 28))
 
     def _run(self, strips: Sequence[Strip], height: int) -> list[Reading]:
         """Set the strips one under another as a page, and deal its words back by their place."""

@@ -1,0 +1,209 @@
+"""Finds all the ink in one box, such as a cell or a field, without its borders, highlight and caret."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import cv2
+import numpy as np
+
+from truehand.model.frame import Frame, Pixels, window_on
+from truehand.model.geometry import PixelBox
+from truehand.observers.text.components import EDGE, RULE, Plane, components, runs, spans
+from truehand.observers.text.decorations import without_caret, without_underlines
+from truehand.observers.text.strips import INKED, SMALLEST_LINE, Strip, tight
+
+_MARGIN = 4
+"""How far outside the box to look. A grid line runs on for this far, and a letter does not."""
+_RIM = 6
+"""How far inside the box a focus ring may lie."""
+_DOT = 3
+"""The longest dash, and the longest gap, of a dotted line."""
+_MOST = 0.7
+"""The share of a side that a line along it covers at least, which leaves room for rounded corners."""
+_CARET = 12
+"""No caret is shorter."""
+
+
+@dataclass(frozen=True, slots=True)
+class BoxInk:
+    lines: list[Strip]
+    """From top to bottom."""
+    inside: PixelBox
+    """The box less its borders."""
+    spills: bool
+    """Some of the ink goes on outside the box."""
+
+
+def ink_in(frame: Frame, box: PixelBox) -> BoxInk:
+    view = box.grown(_MARGIN).clip(frame.box)
+    pixels, own = frame.crop(view), box.moved(-view.x, -view.y)
+    distance = cv2.absdiff(pixels, _background(pixels, own)).mean(axis=2).astype(np.uint8)
+    borders = _solid_borders(distance, own)
+    distance[borders] = 0
+    borders |= _dotted_borders(distance > EDGE, own)
+    distance[borders] = 0
+    _erase_corners(distance, borders, own)
+
+    whole, spills = PixelBox(0, 0, view.width, view.height), False
+    shades = window_on(distance, whole, own)
+    if (peak := int(shades.max())) > EDGE:
+        strong = distance > max(EDGE, peak * INKED // 255)
+        parts = (PixelBox(*stats[:4]) for stats in components(strong.view(np.uint8))[1].tolist())
+        spills = any(part.overlaps(own) and not own.grown(1).encloses(part) for part in parts)
+    inside = _inside(window_on(borders, whole, own)).moved(box.x, box.y)
+    lines = [
+        without_underlines(plain)
+        for line in _lines(shades)
+        if (plain := without_caret(line)) and not _is_caret(plain, inside)
+    ]
+    placed = [replace(line, box=line.box.moved(box.x, box.y)) for line in lines if line]
+    return BoxInk(placed, inside, spills and bool(placed))
+
+
+def _background(pixels: Pixels, box: PixelBox) -> Pixels:
+    """The commonest colour, and where there is a highlight, the highlight's."""
+    codes = pixels.astype(np.int32) @ np.array([1, 1 << 8, 1 << 16], np.int32)
+    own = codes[box.y : box.bottom, box.x : box.right]
+    colours, counts = np.unique(own, return_counts=True)
+    first, *others = colours[np.argsort(-counts)[:3]].tolist()
+    paper = np.full(codes.shape, first, np.int32)
+    blocks = [(colour, block) for colour in others for block in _blocks(own == colour)]
+    if others and _extent(own == others[0]).encloses(_extent(own == first).grown(0, 1)):
+        selection = _blocks(own == first)  # it may fill most of its field
+        if selection:
+            paper[:] = others[0]
+            blocks += [(first, block) for block in selection]
+    for colour, block in sorted(blocks, key=lambda found: -found[1].area):
+        place = block.moved(box.x, box.y)
+        paper[place.y : place.bottom, place.x : place.right] = colour
+    return np.ascontiguousarray(paper.view(np.uint8).reshape(*paper.shape, 4)[..., :3])
+
+
+def _extent(mask: Plane) -> PixelBox:
+    return PixelBox(*cv2.boundingRect(mask.view(np.uint8)))
+
+
+def _blocks(mask: Plane) -> list[PixelBox]:
+    """The rectangles of one colour that are as tall as a line of text, and filled but for that text."""
+    found = []
+    for x, y, width, height, _ in components(mask.view(np.uint8))[1].tolist():
+        if height >= _CARET and 3 * width >= height:
+            part = mask[y : y + height, x : x + width]
+            level, upright = min(part[0].mean(), part[-1].mean()), min(part[:, 0].mean(), part[:, -1].mean())
+            if level >= _MOST and upright >= 0.4 and part.mean() > 0.55:
+                found.append(PixelBox(x, y, width, height))
+    return found
+
+
+def _solid_borders(distance: Plane, box: PixelBox) -> Plane:
+    """The straight parts of whatever runs out of the box or round its text. A letter on them is left."""
+    marked = (distance > EDGE).view(np.uint8)
+    labels, stats = components(marked)
+    borders = np.zeros(marked.shape, bool)
+    for index, (x, y, width, height, _) in enumerate(stats.tolist()):
+        part = PixelBox(x, y, width, height)
+        if max(width / min(RULE, box.width), height / box.height) < _MOST:
+            continue
+        own = (labels == index + 1).view(np.uint8)
+        level = runs(own, _odd(max(min(RULE, box.width), _MOST * min(width, box.width))), 1) > 0
+        rows = np.flatnonzero(level.any(axis=1))
+        leaves = not box.grown(_MARGIN - 1).encloses(part)
+        ring = rows.size and np.ptp(rows) >= _CARET and (width > 1.3 * height or width >= _MOST * box.width)
+        aside = abs(2 * y + height - box.y - box.bottom) > box.height / 2
+        along = rows.size and width >= _MOST * box.width and aside
+        if leaves or ring or along or height >= box.height:
+            # Text is shorter than its box, and stands inside the rounded corners of a ring.
+            tall = _MOST * height if ring and not leaves else min(box.height, height) - 2
+            upright = runs(own, 1, _odd(max(tall, _CARET))) > 0
+            borders |= level | upright
+    return borders
+
+
+def _odd(length: float) -> int:
+    """A kernel of an even length would shift what it finds."""
+    return max(1, (int(length) - 1) | 1)
+
+
+def _dotted_borders(marked: Plane, box: PixelBox) -> Plane:
+    borders = np.zeros_like(marked)
+    area = np.s_[box.y : box.bottom, box.x : box.right]
+    for turn in range(4):
+        side, found = np.rot90(marked[area], turn), np.rot90(borders[area], turn)
+        for row in range(min(_RIM, len(side) // 4)):
+            dots = spans(side[row])
+            gaps = [b[0] - a[1] for a, b in pairwise(dots)]
+            regular = len(gaps) >= 3 and max(gaps) <= _DOT and np.median(np.diff(dots)) <= _DOT
+            if regular and dots[-1][1] - dots[0][0] >= _MOST * side.shape[1]:
+                found[row] = (side[row] & side[row + 1]).sum() < 0.5 * side[row].sum()
+    return borders
+
+
+def _erase_corners(distance: Plane, borders: Plane, box: PixelBox) -> None:
+    """Rounded corners, the ends of a pill, and the handles and flags in the corner of a cell."""
+    labels, stats = components((distance > EDGE).view(np.uint8))
+    level = runs(borders.view(np.uint8), _odd(min(_CARET, box.width)), 1) > 0
+    upright = runs(borders.view(np.uint8), 1, _odd(min(_CARET, box.height))) > 0
+    middle = box.y + box.height // 2
+    for index, (x, y, width, height, _) in enumerate(stats.tolist()):
+        columns, rows = np.s_[max(0, x - 2) : x + width + 2], np.s_[y : y + height]
+        above = y <= box.y or level[max(0, y - 1) : y + 1, columns].any()
+        below = y + height >= box.bottom or level[y + height - 1 : y + height + 1, columns].any()
+        if not (above or below):
+            continue
+        at_end = x <= box.x + 1 or x + width >= box.right - 1
+        beside = at_end or upright[max(0, y - 1) : y + height + 1, max(0, x - 1) : x + width + 1].any()
+        ends_line = level[rows, columns].any()
+        if (above and below and ends_line) or ((beside or ends_line) and not y < middle < y + height):
+            distance[labels == index + 1] = 0
+
+
+def _inside(borders: Plane) -> PixelBox:
+    def widest(lined: Plane) -> tuple[int, int]:
+        return max(spans(~lined), key=lambda span: span[1] - span[0], default=(0, len(lined)))
+
+    top, bottom = widest(borders.mean(axis=1) >= _MOST)
+    left, right = widest(borders[top:bottom].mean(axis=0) >= _MOST)
+    return PixelBox.from_edges(left, top, right, bottom)
+
+
+def _lines(shades: Plane) -> list[Strip]:
+    if shades.max() <= EDGE:
+        return []
+    # Contrast is judged word by word, so that a grey word beside a black one is not lost.
+    nearby = cv2.dilate(shades, np.ones((2 * _CARET + 1,) * 2, np.uint8))
+    ink = (shades * (255 / np.maximum(nearby, 3 * EDGE))).astype(np.uint8)
+    inked: Plane = ink >= INKED
+    # Lines part where no stroke goes on from one row to the next.
+    below = cv2.dilate(inked[1:].view(np.uint8), np.ones((1, 3), np.uint8)) > 0
+    joined = np.count_nonzero(inked[:-1] & below, axis=1) > 0
+    bands = [
+        (start + a, start + b)
+        for start, end in spans(ink.max(axis=1) >= INKED)
+        for a, b in pairwise([0, *(np.flatnonzero(~joined[start : end - 1]) + 1).tolist(), end - start])
+    ]
+    while (index := _first_to_merge(bands, inked)) is not None:
+        bands[index : index + 2] = [(bands[index][0], bands[index + 1][1])]
+    return [line for start, end in bands if (line := tight(ink[start:end], 0, start))]
+
+
+def _first_to_merge(bands: list[tuple[int, int]], inked: Plane) -> int | None:
+    """Dots, accents and the bars of = or 三 belong to the nearest band, as do the halves of 吕."""
+    tallest = max((end - start for start, end in bands), default=0)
+    for index in sorted(range(len(bands) - 1), key=lambda i: bands[i + 1][0] - bands[i][1]):
+        (top, above), (below, bottom) = bands[index : index + 2]
+        width, gap = _extent(inked[top:bottom]).width, below - above
+        small = min(above - top, bottom - below) < max(SMALLEST_LINE, 0.5 * tallest)
+        if small and (gap <= 0.3 * tallest or (tallest < 2 * SMALLEST_LINE and gap < width < 2 * RULE)):
+            return index
+        if 0.7 <= width / (bottom - top) <= 1.2 and gap <= 0.15 * width and bottom - top < RULE:
+            return index
+    return None
+
+
+def _is_caret(line: Strip, inside: PixelBox) -> bool:
+    """A lone even bar that fills more of its box's height than a letter I would."""
+    height, width = line.ink.shape
+    even = width <= 2 and np.ptp(line.ink, axis=0).max() <= EDGE
+    return bool(even and height >= max(_CARET, min(0.55 * inside.height, 1.25 * _CARET)))
