@@ -11,7 +11,7 @@ from tests.support.waiting import eventually
 from truehand.app.wiring import open_service
 from truehand.daemon.broker import PrivateBroker, broker_folder, running_port
 from truehand.daemon.mqtt.fleet import follow_nodes, list_nodes
-from truehand.daemon.mqtt.link import BrokerError, open_link
+from truehand.daemon.mqtt.link import BrokerError, Link, open_link
 from truehand.daemon.schemas import event_schemas
 from truehand.interfaces.client import connect
 from truehand.model.records import RunRequest
@@ -168,6 +168,64 @@ async def test_home_assistant_gets_entities_that_work_and_loses_those_of_a_remov
         assert pressed["state"] == "accepted"
         site.write(mqtt=json.loads(site.path.read_text())["mqtt"], jobs={"quick": QUICK})
         await eventually(lambda: listener.payloads("homeassistant/button/+/gated_run/config")[-1] == b"")
+
+
+async def test_home_assistant_finds_the_last_value_after_its_restart(tmp_path, broker):
+    site = site_on(broker, tmp_path, home_assistant=True)
+
+    async def sensor():
+        async with listen(broker.port) as restarted:
+            await restarted.count(config := "homeassistant/sensor/+/quick_outcome/config", 1)
+            await restarted.count(topic := json.loads(restarted.payloads(config)[0])["state_topic"], 1)
+            assert not restarted.payloads(OUTCOMES)
+            return restarted.data(topic)[-1]["run_id"]
+
+    async with open_service(site.configuration, daemon=True) as service:
+        await eventually(lambda: service.bridge.status.connected)
+        outcome = await service.run(RunRequest(job="quick"))
+        await service.run(RunRequest(job="quick", dry_run=True))
+        await service.bridge.flush()
+        assert await sensor() == outcome.run_id
+
+
+@pytest.mark.parametrize("at_once", [False, True])
+async def test_of_two_daemons_with_one_name_only_one_obeys(tmp_path, broker, at_once):
+    sites = [site_on(broker, tmp_path / name, commands=True) for name in "ab"]
+    async with listen(broker.port) as listener, contextlib.AsyncExitStack() as stack:
+        services = [await stack.enter_async_context(open_service(sites[0].configuration, daemon=True))]
+        await listener.count(STATUS, 0 if at_once else 1)
+        async with open_service(sites[1].configuration, daemon=True) as second:
+            services.append(second)
+            await eventually(
+                lambda: any("has the node name" in f"{s.bridge.status.problem}" for s in services)
+            )
+            assert at_once or second.bridge.status.problem
+            await listener.command({"id": "1", "run": "quick"})
+            await listener.count(OUTCOMES, 1)
+        assert sum([len(await site.outcomes()) for site in sites]) == 1
+        if not at_once:
+            assert listener.payloads(STATUS) == [b"online"]
+            await listener.client.publish("truehand/n/status", "offline", 1, retain=True)
+            await listener.count(STATUS, 3)
+            assert listener.payloads(STATUS)[-1] == b"online"
+
+
+async def test_a_stand_alone_run_stays_while_the_broker_takes_its_messages(tmp_path, broker, monkeypatch):
+    publish = Link.publish
+
+    async def slowly(*arguments, **options):
+        await asyncio.sleep(0.02)
+        await publish(*arguments, **options)
+
+    monkeypatch.setattr(Link, "publish", slowly)
+    site = site_on(
+        broker, tmp_path, {"rows": {"steps": [{"for_each": [*range(50)], "steps": [{"publish": "x"}]}]}}
+    )
+    async with open_service(site.configuration) as service:
+        await eventually(lambda: service.bridge.status.connected)
+        await service.run(RunRequest(job="rows"))
+        await service.bridge.flush(patience=0.8, to_the_end=True)
+        assert await service.journal.outbox.size() == 0
 
 
 async def test_a_refused_login_is_said_plainly_and_a_refused_topic_stays_in_the_outbox(tmp_path, monkeypatch):

@@ -3,6 +3,7 @@ import json
 import os
 import socket
 import stat
+from pathlib import Path
 
 import pytest
 
@@ -68,6 +69,40 @@ def test_only_new_and_finished_files_are_offered(tmp_path):
     restarted = NewFiles(tmp_path, ["*.pdf"], 0, json.loads(json.dumps(files.known)))
     assert [restarted.next(), restarted.next()] == [tmp_path / "d.pdf", None]
     assert NewFiles(tmp_path, ["*"], 3600, {}).next() is None
+
+
+def save_over(path, text):
+    path.with_suffix(".tmp").write_text(text)
+    path.with_suffix(".tmp").replace(path)
+
+
+def write_anew(path, text):
+    path.unlink()
+    path.write_text(text)
+
+
+@pytest.mark.parametrize(
+    ("change", "when", "edits", "new"),
+    [
+        (write_anew, "during its job", False, True),
+        (write_anew, "later", False, True),
+        (write_anew, "while stopped", False, True),
+        (save_over, "during its job", False, False),
+        (save_over, "later", False, True),
+        (Path.write_text, "later", False, False),
+        (Path.write_text, "later", True, True),
+        (Path.write_text, "during its job", True, False),
+    ],
+)
+def test_another_file_under_a_known_name_is_new(tmp_path, change, when, edits, new):
+    (path := tmp_path / "scan.pdf").write_text("one")
+    files = NewFiles(tmp_path, ["*"], 0, {}, edits=edits)
+    assert files.next() == path
+    assert when == "during its job" or files.next() is None
+    change(path, "two")
+    if when == "while stopped":
+        files = NewFiles(tmp_path, ["*"], 0, json.loads(json.dumps(files.known)))
+    assert [files.next(), files.next()] == [path if new else None, None]
 
 
 @pytest.mark.parametrize("name", ["s", "long-" * 40])

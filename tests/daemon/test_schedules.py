@@ -64,11 +64,9 @@ class Household:
         self.now = datetime(2027, 1, 1, 12, tzinfo=UTC)
         self.journal, self.configuration, self.asked = journal, configuration, []
 
-    def start(self, request):
-        self.asked.append(request.trigger)
-
-    def pass_over(self, request, refusal):
-        self.asked.append(refusal.status)
+    def fire(self, *starts, cause):
+        self.journal.database.owe(cause)
+        self.asked += [refusal.status if refusal else request.trigger for request, refusal in starts]
 
     async def boot(self):
         live = SimpleNamespace(value=self.configuration)

@@ -179,7 +179,7 @@ async def test_a_kill_just_after_a_firing_leaves_a_missed_outcome(tmp_path):
         async def main():
             async with open_service(load(sys.argv[1])) as service:
                 service.dispatcher.start(RunRequest(job="quick", trigger="schedule"))
-                await service.journal.database.run(lambda _: os._exit(9))  # where the mark is written
+                await service.journal.database.run(lambda _: os._exit(9))
 
         asyncio.run(main())
     """
@@ -259,7 +259,7 @@ async def test_an_outcome_that_cannot_be_written_is_still_told(tmp_path):
         await eventually(lambda: service.engine.running)
         await service.journal.database.read(lambda db: db.execute("PRAGMA query_only = ON").close())
         site.open_gate()
-        with pytest.raises(TruehandError, match=r"cannot be used.* ended refused and sent no input"):
+        with pytest.raises(TruehandError, match=r"cannot be used.* ended verified and sent no input"):
             await run
 
 

@@ -99,7 +99,8 @@ async def open_service(
 
         if service.scheduler:
             starters = await stack.enter_async_context(Tasks())
-            triggers = Triggers(service.engine, service.dispatcher, journal.marks, bus, live)
+            triggers = Triggers(service.engine, service.dispatcher, journal, bus, live)
+            stack.enter_context(triggers.following_outcomes())
             starters.keep_up("triggers", triggers.run)
             starters.keep_up("schedules", service.scheduler.run)
             starters.keep_up("configuration", live.watch)
@@ -111,12 +112,13 @@ def _assemble(
 ) -> Service:
     bus, bridge = Bus(), Bridge(journal.outbox, configuration.state_dir)
     engine = Engine(configuration, journal, bus.publish)
+    journal.publish_late, journal.masked = bus.publish, engine.masked
 
     def configure(new: Configuration) -> None:
         journal.publishes = new.mqtt is not None
         journal.source_of = partial(source_of, new)
         journal.evidence.max_bytes = new.evidence.max_size
-        bridge.configure(new.mqtt)
+        bridge.configure(new.mqtt, new.jobs)
         if new is not configuration:
             engine.reconfigure(new)
 
@@ -203,7 +205,7 @@ async def _tidy(service: Service) -> None:
 async def _wind_down(service: Service) -> None:
     await service.dispatcher.close()
     try:
-        await service.bridge.flush()
+        await service.bridge.flush(to_the_end=service.scheduler is None)
         await _tidy(service)
     except TruehandError as error:  # The caller has its outcome, which this must not replace.
         log.warning(error.message)

@@ -138,7 +138,7 @@ class NotificationSettings(Spec):
         return dict.fromkeys(cls.keys(), value) if str(value).lower() in (*_YES, *_NO) else value
 
 
-_TRIGGER_KEYS = {"screen": {"window"}, "file": {"match", "quiet_for"}, "after": {"status"}}
+_TRIGGER_KEYS = {"screen": {"window"}, "file": {"match", "quiet_for", "edits"}, "after": {"status"}}
 
 
 class Trigger(Spec):
@@ -149,6 +149,8 @@ class Trigger(Spec):
     """Fires for each new file in this folder, whose path is the variable `file`."""
     match: OneOrMany[str] = ("*",)
     quiet_for: Duration = 2.0
+    edits: bool = False
+    """Whether a file that is changed where it lies fires again."""
     after: str | None = None
     """Fires when this job ends in one of `status`."""
     status: OneOrMany[Status] = (Status.VERIFIED,)

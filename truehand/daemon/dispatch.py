@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import contextlib
 import time
+from collections.abc import Awaitable
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -16,7 +17,9 @@ from truehand.daemon.tasks import Tasks, race
 from truehand.engine.core import Engine
 from truehand.engine.run.job import jobs_in
 from truehand.engine.spec.settings import Job
-from truehand.journal.journal import Journal
+from truehand.journal import database
+from truehand.journal.journal import Journal, NotBegun
+from truehand.model.errors import TruehandError
 from truehand.model.outcome import Outcome, Status
 from truehand.model.records import RunRequest
 
@@ -34,12 +37,21 @@ class Rejection(NamedTuple):
     message: str
 
 
+class Start(NamedTuple):
+    request: RunRequest
+    refusal: Rejection | None = None
+    """For a run that is only to be recorded as not having happened."""
+
+
+_EXPIRED = Rejection(Status.MISSED, "expired", "The command expired before its turn came.")
 _REMOVED = Rejection(Status.MISSED, "job_removed", "The job left the configuration before its turn came.")
 
 
 @dataclass(eq=False)
 class _Ticket:
     request: RunRequest
+    has_caller: bool = False
+    expires: float | None = None
     withdrawn: asyncio.Future[Rejection] = field(default_factory=asyncio.Future)
     ended: asyncio.Event = field(default_factory=asyncio.Event)
     waiting: bool = True
@@ -70,39 +82,43 @@ class Dispatcher:
     def start(self, request: RunRequest, expires: float | None = None) -> asyncio.Task[Outcome]:
         """Run it in the background, where it outlives the schedule or connection that asked.
 
-        `expires` is the time of day, as from `time.time`, after which it must not begin. The journal has
-        the run before anything that the caller writes next, so a kill cannot make it vanish.
+        `expires` is the time of day, as from `time.time`, after which it must not begin.
         """
-        ticket = _Ticket(request, noted=self._journal.run_queued(request))
-        return self._tasks.start(f"run of {request.job}", self._see_through(ticket, None, expires))
+        return self.fire(Start(request), expires=expires)[0]
 
-    def pass_over(self, request: RunRequest, refusal: Rejection) -> None:
-        """Record, in the background, a run that will not happen."""
-        ticket = _Ticket(request, noted=self._journal.run_queued(request))
-        self._tasks.start(f"run of {request.job}", self._decline(ticket, refusal))
+    def fire(
+        self, *starts: Start, cause: database.Transaction[None] | None = None, expires: float | None = None
+    ) -> list[asyncio.Task[Outcome]]:
+        """`start` for each, in one commit with what set them off. They wait until the disk has taken that."""
+        noted, runs = self._journal.runs_queued([start.request for start in starts], cause), []
+        for request, refusal in starts:
+            ticket = _Ticket(request, expires=expires, noted=noted)
+            work = self._decline(ticket, refusal) if refusal else self._see_through(ticket, None)
+            runs.append(self._tasks.start(f"run of {request.job}", work))
+        return runs
 
     async def run(self, request: RunRequest, job: Job | None = None) -> Outcome:
-        return await self._see_through(_Ticket(request), job, None)
+        return await self._see_through(_Ticket(request, has_caller=True), job)
 
-    async def _see_through(self, ticket: _Ticket, job: Job | None, expires: float | None) -> Outcome:
+    async def _see_through(self, ticket: _Ticket, job: Job | None) -> Outcome:
         request = ticket.request
         ahead = [] if job else [other for other in self._tickets if other.request.job == request.job]
         self._tickets.append(ticket)
         try:
-            try:
-                refusal = self._closing or await self._admit(ticket, job, ahead, expires)
-            except asyncio.CancelledError:
-                await self._decline(ticket, Rejection(Status.CANCELLED, "cancelled", "Its caller went away."))
-                raise
-            if refusal:
-                return await self._decline(ticket, refusal)
-            ticket.waiting = False
-            return await self._engine.run(ticket.request, job)
+            refusal = self._closing or await self._admit(ticket, job, ahead)
+            while not refusal:
+                ticket.waiting = False
+                try:
+                    return await self._engine.run(request, job)
+                except NotBegun as error:
+                    ticket.waiting = True
+                    refusal = self._closing or await self._wait(ticket, job, _disk_back(ticket, error))
+            return await self._decline(ticket, refusal)
         finally:
             self._tickets.remove(ticket)
             ticket.ended.set()
-            if ticket.noted:
-                await self._journal.run_unqueued(request.run_id)
+            if ticket.noted and request.key is not None:
+                self._journal.run_unqueued(request.run_id)
 
     async def _decline(self, ticket: _Ticket, refusal: Rejection) -> Outcome:
         """A run that never began does not use up its key, nor stand for a twin that did."""
@@ -117,15 +133,16 @@ class Dispatcher:
         run_ids = []
         for ticket in self._tickets:
             named = run_id_or_job in (None, ticket.request.run_id, ticket.request.job)
-            if named and ticket.waiting and not ticket.withdrawn.done():
-                ticket.withdrawn.set_result(refusal)
-                run_ids.append(ticket.request.run_id)
+            if named and not ticket.withdrawn.done():
+                ticket.withdrawn.set_result(refusal)  # One that is with the engine may yet come back unbegun.
+                run_ids += [ticket.request.run_id] if ticket.waiting else []
         return run_ids
 
     async def close(self) -> None:
         """End every run, and give each the time to record its outcome."""
         self._closing = Rejection(Status.MISSED, "shutting_down", "Truehand shut down before its turn came.")
         self.withdraw(self._closing)
+        await asyncio.sleep(0)  # A run that was started this instant has yet to take its ticket.
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(_CLOSING_SECONDS):
                 for request in self._engine.running:
@@ -133,26 +150,34 @@ class Dispatcher:
                 while self._tickets:
                     await self._tickets[0].ended.wait()
 
-    async def _admit(
-        self, ticket: _Ticket, ad_hoc: Job | None, ahead: list[_Ticket], expires: float | None
-    ) -> Rejection | None:
+    async def _admit(self, ticket: _Ticket, ad_hoc: Job | None, ahead: list[_Ticket]) -> Rejection | None:
         request = ticket.request
         job = ad_hoc or self._live.value.jobs.get(request.job)
         if job is None:
             return _REMOVED
         if isinstance(job, ServiceJob) and (refusal := self._overlap(request, job, ahead)):
             return refusal
-        waits = [self._turn(ticket, job, ahead), asyncio.shield(ticket.withdrawn)]
-        expired = Rejection(Status.MISSED, "expired", "The command expired before its turn came.")
+        return await self._wait(ticket, ad_hoc, self._turn(ticket, job, ahead))
+
+    async def _wait(
+        self, ticket: _Ticket, ad_hoc: Job | None, until: Awaitable[Rejection | None]
+    ) -> Rejection | None:
+        waits, expires = [until, asyncio.shield(ticket.withdrawn)], ticket.expires
         if expires is not None:
-            waits.append(asyncio.sleep(expires - time.time(), expired))
-        refusal = await race(*waits)
+            waits.append(asyncio.sleep(expires - time.time(), _EXPIRED))
+        try:
+            refusal = await race(*waits)
+        except asyncio.CancelledError:
+            await self._decline(ticket, Rejection(Status.CANCELLED, "cancelled", "Its caller went away."))
+            raise
+        except TruehandError as error:
+            refusal = Rejection(Status.REFUSED, "error", error.message)
         if ticket.withdrawn.done():
             return ticket.withdrawn.result()
-        if ad_hoc is None and request.job not in self._live.value.jobs:
+        if ad_hoc is None and ticket.request.job not in self._live.value.jobs:
             return _REMOVED
         # The event loop's clock stands still while the machine sleeps.
-        return expired if expires is not None and time.time() > expires else refusal
+        return _EXPIRED if expires is not None and time.time() > expires else refusal
 
     def _overlap(self, request: RunRequest, job: ServiceJob, ahead: list[_Ticket]) -> Rejection | None:
         repeated = request.key is not None and any(other.request.key == request.key for other in ahead)
@@ -178,6 +203,8 @@ class Dispatcher:
             await self._note(ticket)
         for other in ahead:
             await other.ended.wait()
+        if not ticket.has_caller:
+            await self._journal.database.caught_up()  # with the outcomes of those that were ahead
         holds = configured and configured.hold_after_unverified and request.trigger in _AUTOMATIC
         if holds and (run_id := await self._journal.marks.doubtful_run(request.job)):
             message = (
@@ -202,5 +229,15 @@ class Dispatcher:
         ticket.has_desktop = True
 
     async def _note(self, ticket: _Ticket) -> None:
-        ticket.noted = ticket.noted or self._journal.run_queued(ticket.request)
+        ticket.noted = ticket.noted or self._journal.runs_queued([ticket.request])
+        if ticket.has_caller:
+            await self._journal.database.flush()
         await asyncio.shield(ticket.noted)
+
+
+async def _disk_back(ticket: _Ticket, error: NotBegun) -> Rejection | None:
+    """A caller is told at once. A run that nobody would ask for again keeps its place, and tries again."""
+    if ticket.has_caller:
+        raise error
+    await asyncio.sleep(database.RETRY_SECONDS)
+    return None

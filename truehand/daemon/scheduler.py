@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta, tzinfo
 
@@ -14,7 +14,7 @@ from apscheduler.triggers.base import BaseTrigger
 
 from truehand.config import Configuration
 from truehand.config.schedule import Schedule
-from truehand.daemon.dispatch import Dispatcher, Rejection
+from truehand.daemon.dispatch import Dispatcher, Rejection, Start
 from truehand.daemon.reloading import LiveConfiguration
 from truehand.daemon.tasks import race
 from truehand.journal.marks import Marks
@@ -36,6 +36,10 @@ class _Plan(BaseTrigger):  # type: ignore[misc]
     """What an interval counts from."""
     handled: datetime
     """Every time up to this one has been run or reported."""
+
+    @property
+    def mark(self) -> dict[str, str]:
+        return {"plan": str(self), "since": self.since.isoformat(), "handled": self.handled.isoformat()}
 
     def after(self, moment: datetime) -> datetime | None:
         return self.schedule.after(moment, self.zone, self.since)
@@ -105,11 +109,11 @@ class Scheduler:
                 now = self._clock()
                 plan = plans[name] = _Plan(job.schedule, configuration.zone, now, now)
                 mark = await self._marks.get(f"schedule/{name}")
-                if mark and mark["plan"] == str(plan):
+                if isinstance(mark, dict) and mark.get("plan") == str(plan):
                     plan.since, plan.handled = map(datetime.fromisoformat, (mark["since"], mark["handled"]))
                 else:
-                    await self._save(name, plan)
-        await self._marks.keep_only("schedule/", [f"schedule/{name}" for name in plans])
+                    self._marks.put(f"schedule/{name}", plan.mark)
+        self._marks.keep_only("schedule/", [f"schedule/{name}" for name in plans])
         self._plans = plans
 
     async def start_what_is_due(self) -> None:
@@ -118,17 +122,17 @@ class Scheduler:
             if plan.handled - now > (_CORRECTION if plan.schedule.cron else _GRACE):
                 plan.handled = now
             if plan.due_between(plan.handled, now):
-                # The journal writes in order: the queued run, then the mark, then whatever the run does.
-                self._start(name, plan, now)
-                await self._save(name, plan)
+                starts = list(self._due(name, plan, now))
+                plan.handled = now
+                self._dispatcher.fire(*starts, cause=self._marks.putting(f"schedule/{name}", plan.mark))
+                await self._marks.written()
 
-    def _start(self, name: str, plan: _Plan, now: datetime) -> None:
+    def _due(self, name: str, plan: _Plan, now: datetime) -> Iterator[Start]:
         job = self._live.value.jobs.get(name)
         punctual = max(now - _GRACE, self._up_since)
         missed = plan.due_between(plan.handled, punctual)
         on_time = plan.due_between(punctual, now)
         made_up = job and missed and plan.due_between(now - timedelta(seconds=job.catch_up), now)
-        plan.handled = now
         if missed:
             when = missed.astimezone(plan.zone).isoformat(" ", "seconds")
             if made_up:
@@ -136,13 +140,9 @@ class Scheduler:
             else:
                 message = f"It was due at {when}, while the machine was asleep or Truehand was not running."
                 refusal = Rejection(Status.MISSED, "not_caught_up", message)
-                self._dispatcher.pass_over(RunRequest(job=name, trigger="schedule"), refusal)
+                yield Start(RunRequest(job=name, trigger="schedule"), refusal)
         if job and (on_time or made_up):
-            self._dispatcher.start(RunRequest(job=name, trigger="schedule" if on_time else "catch_up"))
-
-    async def _save(self, name: str, plan: _Plan) -> None:
-        mark = {"plan": str(plan), "since": plan.since.isoformat(), "handled": plan.handled.isoformat()}
-        await self._marks.put(f"schedule/{name}", mark)
+            yield Start(RunRequest(job=name, trigger="schedule" if on_time else "catch_up"))
 
 
 def _schedules(configuration: Configuration) -> object:

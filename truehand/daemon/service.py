@@ -111,6 +111,7 @@ class Service:
     async def status(self) -> ServiceStatus:
         configuration, error, marks = self.live.value, self.live.error, self.journal.marks
         holding = [name for name, job in configuration.jobs.items() if job.hold_after_unverified]
+        unwritable = self.journal.database.problem
         return ServiceStatus(
             daemon=self.scheduler is not None,
             pid=os.getpid(),
@@ -125,6 +126,7 @@ class Service:
             held={name: run_id for name in holding if (run_id := await marks.doubtful_run(name))},
             next_runs=self.scheduler.next_runs() if self.scheduler else {},
             unknown_popups=tuple(self.engine.unknown_popups),
+            journal_problem=unwritable.message if unwritable else None,
         )
 
     def notice_stop(self, event: Event) -> None:

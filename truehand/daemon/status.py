@@ -41,3 +41,5 @@ class ServiceStatus:
     """Each job that waits for `truehand clear`, and the `unverified` run that holds it."""
     next_runs: dict[str, str]
     unknown_popups: tuple[PopupData, ...] = ()
+    journal_problem: str | None = None
+    """Why the journal cannot be written. Nothing begins until it can."""

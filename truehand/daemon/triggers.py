@@ -4,19 +4,21 @@ from __future__ import annotations
 
 import asyncio
 from collections import OrderedDict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 
 from truehand.config.service import Trigger
 from truehand.daemon.bus import Bus
-from truehand.daemon.dispatch import Dispatcher, Rejection
+from truehand.daemon.dispatch import Dispatcher, Rejection, Start
 from truehand.daemon.new_files import NewFiles
 from truehand.daemon.reloading import LiveConfiguration
 from truehand.daemon.tasks import Tasks, cancel_and_wait
 from truehand.engine.core import Engine
-from truehand.journal.marks import Marks
+from truehand.journal.journal import Journal
 from truehand.model.errors import DisplayUnavailable
 from truehand.model.events import Event
-from truehand.model.outcome import Status
+from truehand.model.outcome import Outcome, Status
 from truehand.model.records import RunRequest
 from truehand.platforms.hosts.folders import fingerprint
 
@@ -27,38 +29,46 @@ _LOOP = "trigger_loop"
 
 class Triggers:
     def __init__(
-        self, engine: Engine, dispatcher: Dispatcher, marks: Marks, bus: Bus, live: LiveConfiguration
+        self, engine: Engine, dispatcher: Dispatcher, journal: Journal, bus: Bus, live: LiveConfiguration
     ) -> None:
         self._engine = engine
         self._dispatcher = dispatcher
-        self._marks = marks
+        self._journal, self._marks = journal, journal.marks
         self._bus = bus
         self._live = live
         self._chains = OrderedDict[str, tuple[str, ...]]()
         """For a run that an outcome started, the jobs that led to it."""
+        self._followers: dict[str, list[Start]] = {}
+        """What each outcome sets off, from its commit until its event."""
+
+    @contextmanager
+    def following_outcomes(self) -> Iterator[None]:
+        before, self._journal.followers_of = self._journal.followers_of, self._plan_followers
+        try:
+            with self._bus.listen(self._start_followers):
+                yield
+        finally:
+            self._journal.followers_of = before
 
     async def run(self) -> None:
         """A trigger that a reload leaves as it was goes on undisturbed, and so does not fire again."""
         watchers: dict[tuple[str, str], asyncio.Task[None]] = {}
-        with self._bus.listen(self._after_outcome):
-            async with Tasks() as tasks:
-                while True:
-                    current = self._live.value
-                    wanted = {
-                        (name, repr(trigger)): trigger
-                        for name, job in current.jobs.items()
-                        for trigger in job.triggers
-                        if trigger.after is None
-                    }
-                    await cancel_and_wait(*(watchers.pop(key) for key in watchers.keys() - wanted.keys()))
-                    folders = [_mark(name, trigger) for (name, _), trigger in wanted.items() if trigger.file]
-                    await self._marks.keep_only("files/", folders)
-                    for key in wanted.keys() - watchers.keys():
-                        watch = partial(
-                            self._folder if wanted[key].file else self._screen, key[0], wanted[key]
-                        )
-                        watchers[key] = tasks.keep_up(f"trigger of {key[0]}", watch)
-                    await self._live.replaced(current)
+        async with Tasks() as tasks:
+            while True:
+                current = self._live.value
+                wanted = {
+                    (name, repr(trigger)): trigger
+                    for name, job in current.jobs.items()
+                    for trigger in job.triggers
+                    if trigger.after is None
+                }
+                await cancel_and_wait(*(watchers.pop(key) for key in watchers.keys() - wanted.keys()))
+                folders = [_mark(name, trigger) for (name, _), trigger in wanted.items() if trigger.file]
+                self._marks.keep_only("files/", folders)
+                for key in wanted.keys() - watchers.keys():
+                    watch = partial(self._folder if wanted[key].file else self._screen, key[0], wanted[key])
+                    watchers[key] = tasks.keep_up(f"trigger of {key[0]}", watch)
+                await self._live.replaced(current)
 
     async def _screen(self, job: str, trigger: Trigger) -> None:
         assert trigger.screen
@@ -71,45 +81,52 @@ class Triggers:
                 continue
             if wanted:
                 self._dispatcher.start(RunRequest(job=job, trigger="screen"))
+                await self._marks.written()
             wanted = not wanted
             await asyncio.sleep(_PAUSE_SECONDS)
 
     async def _folder(self, job: str, trigger: Trigger) -> None:
         assert trigger.file
         mark = _mark(job, trigger)
-        files = NewFiles(trigger.file, trigger.match, trigger.quiet_for, await self._marks.get(mark))
-        saved = None
+        saved = await self._marks.get(mark)
+        files = NewFiles(trigger.file, trigger.match, trigger.quiet_for, saved, edits=trigger.edits)
         while True:
-            path = await asyncio.to_thread(files.next)
-            request = RunRequest(job=job, trigger="file", variables={"file": str(path)})
-            run = self._dispatcher.start(request) if path else None
-            if files.known is not saved:  # Written before the run begins, so that no restart repeats it.
-                await self._marks.put(mark, saved := files.known)
-            if run:
-                await asyncio.wait([run])
-            else:
-                await asyncio.sleep(_PAUSE_SECONDS)
-
-    def _after_outcome(self, event: Event) -> None:
-        ended = event.data
-        if event.kind != "outcome" or ended["dry_run"] or ended["reason"] == _LOOP:
-            return
-        chain = (*self._chains.pop(ended["run_id"], ()), ended["job"])
-        for name, job in self._live.value.jobs.items():
-            if not any(
-                each.after == ended["job"] and ended["status"] in each.status for each in job.triggers
-            ):
+            if path := await asyncio.to_thread(files.next):
+                request = RunRequest(job=job, trigger="file", variables={"file": str(path)})
+                cause = self._marks.putting(mark, saved := files.known)
+                await asyncio.wait(self._dispatcher.fire(Start(request), cause=cause))
                 continue
-            variables = {f"after.{key}": str(ended[key]) for key in ("job", "run_id", "status", "message")}
-            request = RunRequest(job=name, trigger="job", parent=ended["run_id"], variables=variables)
+            if files.known is not saved:
+                self._marks.put(mark, saved := files.known)
+                await self._marks.written()
+            await asyncio.sleep(_PAUSE_SECONDS)
+
+    def _plan_followers(self, ended: Outcome) -> list[RunRequest]:
+        if ended.dry_run or ended.reason == _LOOP:
+            return []
+        chain, starts = (*self._chains.pop(ended.run_id, ()), ended.job), []
+        variables = {
+            f"after.{key}": str(getattr(ended, key)) for key in ("job", "run_id", "status", "message")
+        }
+        for name, job in self._live.value.jobs.items():
+            if not any(each.after == ended.job and ended.status in each.status for each in job.triggers):
+                continue
+            request = RunRequest(job=name, trigger="job", parent=ended.run_id, variables=variables)
             if name in chain:
                 message = f"It would have started itself again: {' → '.join((*chain, name))}."
-                self._dispatcher.pass_over(request, Rejection(Status.MISSED, _LOOP, message))
+                starts.append(Start(request, Rejection(Status.MISSED, _LOOP, message)))
                 continue
             self._chains[request.run_id] = chain
             if len(self._chains) > _REMEMBERED_CHAINS:
                 self._chains.popitem(last=False)
-            self._dispatcher.start(request)
+            starts.append(Start(request))
+        if starts:
+            self._followers[ended.run_id] = starts
+        return [start.request for start in starts]
+
+    def _start_followers(self, event: Event) -> None:
+        if event.kind == "outcome" and (starts := self._followers.pop(event.data["run_id"], None)):
+            self._dispatcher.fire(*starts)
 
 
 def _mark(job: str, trigger: Trigger) -> str:

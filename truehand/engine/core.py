@@ -6,6 +6,7 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import replace
+from typing import TypeVar
 
 from truehand.engine.popups.dismiss import Interceptor
 from truehand.engine.run import repeats
@@ -40,6 +41,7 @@ from truehand.model.records import RunLog, RunRequest
 from truehand.policies.proof import Conclusion
 from truehand.policies.scope import Scope
 
+T = TypeVar("T")
 _POLL = 0.5
 
 
@@ -76,6 +78,9 @@ class Engine:
         if self._attached:
             self._attached[1].reconfigure()
 
+    def masked(self, value: T) -> T:
+        return self._services.redactor.value(value)
+
     def hold_popup_rules(self) -> None:
         """Until a run that is not a dry run takes the desktop, so that only looking sends nothing."""
         self._services.dismissing = False
@@ -106,7 +111,12 @@ class Engine:
         """Record a run that did not happen."""
         request = replace(request, parent=request.resume or request.parent)
         started_at = timestamp()
-        await self._services.log.run_started(request, started_at)
+        try:
+            await self._services.log.run_started(request, started_at)
+        except BadInput:
+            raise
+        except TruehandError:
+            pass  # The outcome brings its own record, whenever the disk takes that.
         ended = Conclusion(status, reason, message, None, input_sent=False, safe_to_retry=True)
         return await self._finish(request, outcome_of(self._new_run(request), ended, started_at, 0.0))
 

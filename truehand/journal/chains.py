@@ -7,10 +7,11 @@ import json
 import sqlite3
 from collections.abc import Callable
 
-from truehand.journal.database import Database
+from truehand.journal.database import Database, JournalError
+from truehand.journal.rows import DAMAGED, OUTCOME, step_from, value_from
+from truehand.journal.schema import ACTED
 from truehand.model.outcome import Status, StepResult
 from truehand.model.records import Chain, PastRun
-from truehand.model.serial import from_json
 
 # A parent also stands for the run that set this one off, and for a goal's preview.
 _RESUMES = "runs.job = :job AND trigger NOT IN ('job', 'popup')"
@@ -33,10 +34,9 @@ _OPEN = """
     AND (:before ISNULL OR runs.rowid < (SELECT rowid FROM runs WHERE run_id = :before))
     ORDER BY runs.rowid DESC
 """
-_ACTED = """
+_ACTED = f"""
     runs.run_id = (
-        SELECT run_id FROM outcomes INDEXED BY outcomes_that_acted WHERE job = :job
-        AND json_extract(outcome, '$.input_sent') AND NOT json_extract(outcome, '$.safe_to_retry')
+        SELECT run_id FROM outcomes INDEXED BY outcomes_that_acted WHERE job = :job AND {ACTED}
         ORDER BY seq DESC LIMIT 1
     )
 """
@@ -60,14 +60,20 @@ class SqliteChains:
                 SELECT max(seq) AS seq, min(seq) AS first FROM steps WHERE run_id = ? GROUP BY path, turn
             ) USING (seq) ORDER BY first
         """
-        return await self._database.read(
-            lambda db: [from_json(StepResult, json.loads(text)) for (text,) in db.execute(query, (run_id,))]
+        steps = await self._database.read(
+            lambda db: [step_from(text) for (text,) in db.execute(query, (run_id,))]
         )
+        if any(step.reason == DAMAGED for step in steps):
+            raise JournalError(
+                f"The journal's record of a step of run {run_id} is damaged, so what it did is not known.",
+                "Check what the program has, take that out of the job's data, and start from the top.",
+            )
+        return steps
 
     async def source(self, run_id: str) -> list[str]:
         query = "SELECT lines FROM sources WHERE run_id = ?"
         row = await self._database.read(lambda db: db.execute(query, (run_id,)).fetchone())
-        return list(json.loads(row[0]).values()) if row else []
+        return list((value_from(row and row[0]) or {}).values())
 
     async def last_to_act(self, job: str, before: str | None = None) -> PastRun | None:
         unended = [run for run in await self._runs(_OPEN, job=job, before=before) if before or not run.alive]
@@ -79,7 +85,7 @@ class SqliteChains:
                 json_extract(result, '$.identity.rows[#-1].body'), run_id
             FROM runs CROSS JOIN steps USING (run_id)
             WHERE runs.rowid > (SELECT rowid FROM runs WHERE run_id = json_extract(:chain, '$[0]'))
-            AND job = :job AND run_id NOT IN (SELECT value FROM json_each(:chain))
+            AND job = :job AND run_id NOT IN (SELECT value FROM json_each(:chain)) AND json_valid(result)
             AND json_extract(result, '$.identity.key') = '' AND json_extract(result, '$.status') = 'verified'
             AND NOT json_extract(result, '$.safe_to_retry')
         """
@@ -90,8 +96,8 @@ class SqliteChains:
 
     async def _runs(self, condition: str, **names: str | None) -> list[PastRun]:
         query = f"""
-            SELECT runs.run_id, status, process, json_extract(outcome, '$.safe_to_retry'), started_at,
-                finished_at, json_extract(outcome, '$.message')
+            SELECT runs.run_id, status, process, json_extract({OUTCOME}, '$.safe_to_retry'), started_at,
+                finished_at, iif(status NOTNULL, json_extract({OUTCOME}, '$.message'), '')
             FROM runs LEFT JOIN outcomes USING (run_id) LEFT JOIN open_runs USING (run_id)
             WHERE runs.job = :job AND NOT dry_run AND coalesce(began, 1) AND {condition}
         """

@@ -1,23 +1,35 @@
-"""One SQLite file, used from one thread, that several processes may share."""
+"""One SQLite file, used from one thread, that several processes may share.
+
+There are two kinds of write. `run` is leave to act: if it fails, the caller must not act. `owe` states what
+has happened already, which a full or locked disk does not undo: it is kept, and tried again until it is
+written. Nothing overtakes a write that is owed, so the file always holds a beginning of the true history.
+"""
 
 from __future__ import annotations
 
 import asyncio
+import contextlib
 import os
 import sqlite3
-import time
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
-from typing import Self, TypeVar
+from typing import Any, Self, TypeVar
+
+import structlog
+from filelock import FileLock
 
 from truehand.journal.schema import MIGRATIONS
 from truehand.model.errors import TruehandError
 
+log = structlog.get_logger()
+
 T = TypeVar("T")
 Transaction = Callable[[sqlite3.Connection], T]
 
+RETRY_SECONDS = 1.0
 _BUSY_SECONDS = 30.0
+_SMALLEST_FILE = 512
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
@@ -34,9 +46,16 @@ class Database:
 
     def __init__(self, path: Path, migrations: Sequence[str] = MIGRATIONS) -> None:
         self.path = path
+        self.backlog = 0
+        """How many writes are owed."""
+        self.problem: JournalError | None = None
+        """Why the last write failed, if it did."""
         self._migrations = migrations
         self._thread = ThreadPoolExecutor(1, "journal")
         self._connection: sqlite3.Connection | None = None
+        self._owed: list[tuple[Transaction[Any], Future[Any]]] = []  # used on the thread only
+        self._newest: Future[Any] | None = None
+        self._retrying: asyncio.Task[None] | None = None
 
     async def __aenter__(self) -> Self:
         try:
@@ -51,20 +70,110 @@ class Database:
 
     async def run(self, transaction: Transaction[T]) -> T:
         """All of it is on disk when this returns, or none of it if this raises."""
-        return await asyncio.shield(self.submit(transaction))
+        return await asyncio.shield(asyncio.wrap_future(self._thread.submit(self._write, transaction)))
 
     async def read(self, transaction: Transaction[T]) -> T:
-        """Like `run` for queries: it does not wait for another process that is writing."""
-        return await asyncio.wrap_future(self._thread.submit(self._transact, transaction, "BEGIN"))
+        """For queries. It works while the disk refuses writes, and then does not see what is owed."""
+        return await asyncio.wrap_future(self._thread.submit(self._read, transaction))
 
-    def submit(self, transaction: Transaction[T]) -> asyncio.Future[T]:
-        """Queue a transaction from code that cannot wait for it."""
-        return asyncio.wrap_future(self._thread.submit(self._transact, transaction, "BEGIN IMMEDIATE"))
+    def owe(self, transaction: Transaction[T]) -> asyncio.Future[T]:
+        """The future is done once it is written. Await it through `asyncio.shield`."""
+        written = self._newest = Future[T]()
+        written.set_running_or_notify_cancel()
+        self._thread.submit(self._take_on, transaction, written)
+        self.backlog += 1
+        if self._retrying is None or self._retrying.done():
+            self._retrying = asyncio.create_task(self._retry())
+        (result := asyncio.wrap_future(written)).add_done_callback(self._settled)
+        return result
+
+    async def flush(self) -> None:
+        """Write what is owed, or raise `JournalError`."""
+        await asyncio.shield(asyncio.wrap_future(self._thread.submit(self._pay)))
+
+    async def caught_up(self) -> None:
+        """Return once what is owed now has been written, however long that takes."""
+        if self.backlog:
+            await asyncio.shield(self.owe(lambda _: None))
 
     async def close(self) -> None:
-        closed = self._thread.submit(lambda: self._connection.close() if self._connection else None)
+        if self._retrying:
+            self._retrying.cancel()
+        closed = self._thread.submit(self._close)
         self._thread.shutdown(wait=False)
         await asyncio.shield(asyncio.wrap_future(closed))
+
+    def damaged(self, cause: object) -> JournalError:
+        return JournalError(
+            f"The journal {self.path} is damaged: {cause}.",
+            "Restore it from a backup, or move it aside. A new one will not know which keys, commands and"
+            " rows have been used.",
+        )
+
+    def _settled(self, written: asyncio.Future[Any]) -> None:
+        self.backlog -= 1
+        error = None if written.cancelled() else written.exception()
+        if error and not isinstance(error, TruehandError):
+            log.error("a record could not be put in the journal", exc_info=error)
+
+    async def _retry(self) -> None:
+        told = False
+        while self.backlog:
+            await asyncio.sleep(RETRY_SECONDS)
+            try:
+                await self.flush()
+            except JournalError as error:
+                if not told:
+                    log.error(error.message, hint="Nothing begins until it can be written again.")
+                told = True
+        if told:
+            log.warning("the journal can be written again, and has caught up")
+
+    # The rest runs on the thread.
+
+    def _take_on(self, transaction: Transaction[Any], written: Future[Any]) -> None:
+        self._owed.append((transaction, written))
+        if written is self._newest:  # Otherwise it shares a commit with those that wait behind it.
+            self._pay_if_able()
+
+    def _pay_if_able(self) -> None:
+        if self.problem is None:
+            with contextlib.suppress(JournalError):
+                self._pay()
+
+    def _pay(self) -> None:
+        def write(db: sqlite3.Connection) -> list[tuple[Any, Exception | None]]:
+            return [_isolated(db, transaction) for transaction, _ in self._owed]
+
+        if self._owed:
+            for (_, written), (value, error) in zip(self._owed, self._commit(write), strict=True):
+                written.set_exception(error) if error else written.set_result(value)
+            self._owed.clear()
+
+    def _write(self, transaction: Transaction[T]) -> T:
+        self._pay()
+        return self._commit(transaction)
+
+    def _read(self, transaction: Transaction[T]) -> T:
+        self._pay_if_able()
+        return self._transact(transaction, "BEGIN")
+
+    def _commit(self, transaction: Transaction[T]) -> T:
+        try:
+            result = self._transact(transaction, "BEGIN IMMEDIATE")
+        except JournalError as error:
+            self._set_problem(error)
+            raise
+        if self.problem:
+            self._set_problem(None)
+        return result
+
+    def _set_problem(self, problem: JournalError | None) -> None:
+        """A lock that was waited out once is not waited out again, as readers queue behind that."""
+        self.problem = problem
+        if self._connection:
+            patience = min(RETRY_SECONDS, _BUSY_SECONDS) if problem else _BUSY_SECONDS
+            self._connection.execute(f"PRAGMA busy_timeout = {round(patience * 1000)}")
 
     def _transact(self, transaction: Transaction[T], begin: str) -> T:
         try:
@@ -74,27 +183,54 @@ class Database:
                 return transaction(connection)
         except sqlite3.DatabaseError as error:
             if _code(error) in _DAMAGED:
-                raise JournalError(
-                    f"The journal {self.path} is damaged: {error}.",
-                    "Move it and its -wal and -shm files aside; a new one will be started.",
-                ) from error
+                raise self.damaged(error) from error
             if isinstance(error, sqlite3.OperationalError):
                 raise self._unusable(error) from error
             raise
 
+    def _close(self) -> None:
+        try:
+            self._pay()
+        except JournalError as error:
+            log.error(
+                error.message, hint="The next start closes the unrecorded runs.", records=len(self._owed)
+            )
+            for _, written in self._owed:
+                written.set_exception(error)
+        if self._connection:
+            self._connection.close()
+
     def _open(self) -> sqlite3.Connection:
         try:
-            self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            # Closing any descriptor of a file drops this process's SQLite locks on it, so only create.
             if not self.path.exists():
-                os.close(os.open(self.path, os.O_CREAT | os.O_RDWR, 0o600))
+                self._create()
+            size = self.path.stat().st_size
         except OSError as error:
             raise self._unusable(error.strerror) from error
-        connection = sqlite3.connect(self.path, timeout=_BUSY_SECONDS, isolation_level=None)
+        if size < _SMALLEST_FILE:  # SQLite would take it for a new one, and delete its log.
+            raise self.damaged(f"it has been cut to {size} bytes")
+        return self._connect(self.path)
+
+    def _create(self) -> None:
+        """It appears whole or not at all, so an empty file is always a damaged one."""
+        self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        draft = Path(f"{self.path}.new")
+        with FileLock(f"{self.path}.lock", mode=0o600):
+            if self.path.exists():
+                return
+            for leftover in (".new", ".new-wal", ".new-shm", "-wal", "-shm"):
+                Path(f"{self.path}{leftover}").unlink(missing_ok=True)
+            os.close(os.open(draft, os.O_CREAT | os.O_RDWR, 0o600))
+            with contextlib.closing(self._connect(draft)) as connection:
+                connection.execute("PRAGMA wal_checkpoint")  # Closing would hide a failure of this.
+            draft.replace(self.path)
+
+    def _connect(self, path: Path) -> sqlite3.Connection:
+        connection = sqlite3.connect(path, timeout=_BUSY_SECONDS, isolation_level=None)
+        connection.text_factory = lambda text: text.decode(errors="replace")
         try:
-            _use_write_ahead_log(connection)
-            connection.execute("PRAGMA synchronous = FULL")
-            connection.execute("PRAGMA foreign_keys = ON")
+            for setting in ("journal_mode = WAL", "synchronous = FULL", "foreign_keys = ON"):
+                connection.execute(f"PRAGMA {setting}")
             if self._version(connection) < len(self._migrations):
                 self._migrate(connection)
         except BaseException:
@@ -128,21 +264,23 @@ class Database:
         )
 
 
-def _code(error: sqlite3.Error) -> int:
+def _code(error: Exception) -> int:
     return getattr(error, "sqlite_errorcode", 0) & 0xFF
 
 
-def _use_write_ahead_log(connection: sqlite3.Connection) -> None:
-    """SQLite does not wait here by itself when two processes create the file at once."""
-    deadline = time.monotonic() + _BUSY_SECONDS
-    while True:
-        try:
-            connection.execute("PRAGMA journal_mode = WAL")
-            return
-        except sqlite3.OperationalError as error:
-            if _code(error) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
-                raise
-            time.sleep(0.01)
+def _isolated(db: sqlite3.Connection, transaction: Transaction[T]) -> tuple[T | None, Exception | None]:
+    """A write that is wrong in itself fails alone, and does not hold up the others for ever."""
+    db.execute("SAVEPOINT owed")
+    try:
+        result: tuple[T | None, Exception | None] = transaction(db), None
+    except Exception as error:
+        of_the_disk = isinstance(error, sqlite3.OperationalError) and _code(error) != sqlite3.SQLITE_ERROR
+        if of_the_disk or _code(error) in _DAMAGED:
+            raise
+        db.execute("ROLLBACK TO owed")
+        result = None, error
+    db.execute("RELEASE owed")
+    return result
 
 
 def _statements(script: str) -> Iterator[str]:

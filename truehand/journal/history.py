@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import json
 import sqlite3
+from collections.abc import Collection
 
 from truehand.journal.database import Database
+from truehand.journal.rows import OUTCOME, outcome_from, step_from
 from truehand.model.errors import BadInput
 from truehand.model.outcome import Outcome, Status, StepResult
-from truehand.model.serial import from_json
 
 _LIST_THEM = "`truehand runs` lists them."
 
@@ -38,6 +39,14 @@ class History:
     async def outcome(self, run_id: str) -> Outcome | None:
         return next(iter(await self._outcomes("WHERE run_id = ?", _storable(run_id))), None)
 
+    async def last_of(self, jobs: Collection[str]) -> list[Outcome]:
+        """Each job's latest that was not a dry run, without its steps."""
+        query = """WHERE seq IN (SELECT (
+            SELECT seq FROM outcomes CROSS JOIN runs USING (run_id)
+            WHERE outcomes.job = value AND NOT dry_run ORDER BY seq DESC LIMIT 1
+        ) FROM json_each(?))"""
+        return await self._outcomes(query, json.dumps(list(jobs)), steps=False)
+
     async def outcome_for_key(self, key: str) -> Outcome | None:
         query = "WHERE run_id IN (SELECT run_id FROM runs WHERE key = ?) ORDER BY seq LIMIT 1"
         return next(iter(await self._outcomes(query, stored_key(key))), None)
@@ -64,7 +73,7 @@ class History:
                 (SELECT max(seq) FROM steps WHERE run_id = ? GROUP BY path, turn) ORDER BY seq
         """
         return await self._database.read(
-            lambda db: [from_json(StepResult, json.loads(text)) for (text,) in db.execute(query, (run_id,))]
+            lambda db: [step_from(text) for (text,) in db.execute(query, (run_id,))]
         )
 
     async def tally(self) -> dict[str, dict[Status, int]]:
@@ -75,11 +84,10 @@ class History:
             counts.setdefault(job, {})[Status(status)] = count
         return counts
 
-    async def _outcomes(self, clauses: str, *values: object) -> list[Outcome]:
-        query = f"SELECT outcome FROM outcomes {clauses}"
-        return await self._database.read(
-            lambda db: [from_json(Outcome, json.loads(text)) for (text,) in db.execute(query, values)]
-        )
+    async def _outcomes(self, clauses: str, *values: object, steps: bool = True) -> list[Outcome]:
+        column = "outcome" if steps else f"CAST(json_remove({OUTCOME}, '$.steps') AS TEXT)"
+        query = f"SELECT {column}, run_id, job, finished_at FROM outcomes {clauses}"
+        return await self._database.read(lambda db: [outcome_from(*row) for row in db.execute(query, values)])
 
 
 def stored_key(key: str) -> str:

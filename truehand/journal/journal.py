@@ -7,24 +7,32 @@ import json
 import os
 import secrets
 import sqlite3
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple, Self
 
 from truehand.journal.chains import SqliteChains
-from truehand.journal.database import Database, JournalError
+from truehand.journal.database import Database, JournalError, Transaction
 from truehand.journal.evidence import Evidence
 from truehand.journal.history import History, stored_key
 from truehand.journal.marks import Marks
 from truehand.journal.moves import SqliteMoveLog
 from truehand.journal.outbox import Outbox, enqueue
-from truehand.model.errors import BadInput
-from truehand.model.events import Event, timestamp
+from truehand.model.errors import BadInput, TruehandError
+from truehand.model.events import Event, Publish, timestamp
 from truehand.model.frame import Pixels
 from truehand.model.outcome import Outcome
 from truehand.model.records import RunRequest, StepRecord
 from truehand.model.serial import to_json
 from truehand.platforms.hosts.locks import Lock
+
+_WRITE_BEHIND = 200
+_MOST_OWED = 2000
+
+
+class NotBegun(JournalError):
+    """A run could not be recorded, and so has done nothing."""
 
 
 class AbandonedRun(NamedTuple):
@@ -51,6 +59,12 @@ class Journal:
         """Whether there is a broker for outcomes to go to."""
         self.source_of: Callable[[RunRequest], dict[int, str]] = lambda _: {}
         """The lines of a run's job, by their numbers."""
+        self.masked: Callable[[dict[str, str]], dict[str, str]] = dict
+        """A run's variables without secrets."""
+        self.followers_of: Callable[[Outcome], Sequence[RunRequest]] = lambda _: ()
+        """The runs that an outcome sets off. They are queued in its commit."""
+        self.publish_late: Publish = lambda _: None
+        """Gets an outcome that the disk took only after `run_finished` had raised."""
         self._origin = origin
         self._locks = state_dir / "locks"
         self._process = f"process-{os.getpid()}-{secrets.token_hex(4)}"
@@ -65,22 +79,32 @@ class Journal:
         await self.database.close()
         self._alive.discard()
 
-    def run_queued(self, request: RunRequest) -> asyncio.Future[None]:
-        """Note a run that has yet to begin, so that it is reported as missed if this process dies first.
+    def runs_queued(
+        self, requests: Sequence[RunRequest], cause: Transaction[None] | None = None
+    ) -> asyncio.Future[None]:
+        """Note runs that have yet to begin, so that they are reported as missed if this process dies first.
 
-        It reaches the disk before whatever is written next, whether or not it is awaited.
+        `cause` records what set them off, in the same commit: after a crash, either it is still to be dealt
+        with or they are there. The write is owed.
         """
-        return self.database.submit(lambda db: self._open_run(db, request, timestamp(), began=False))
+
+        def write(db: sqlite3.Connection) -> None:
+            for request in requests:
+                self._open_run(db, request, timestamp(), began=False)
+            if cause:
+                cause(db)
+
+        return self.database.owe(write)
 
     async def claim_command(self, command_id: str, request: RunRequest) -> str:
-        """`Marks.claim_command` and, for a new id, `run_queued`, in one commit."""
+        """`Marks.claim_command` and, for a new id, `runs_queued`, in one commit."""
         return await self.marks.claim_command(
             command_id, request.run_id, lambda db: self._open_run(db, request, timestamp(), began=False)
         )
 
-    async def run_unqueued(self, run_id: str) -> None:
+    def run_unqueued(self, run_id: str) -> None:
         """Forget a run that waited and then needed no record, having a key that was used before."""
-        await self.database.run(lambda db: _unqueue(db, run_id))
+        self.database.owe(lambda db: _unqueue(db, run_id))
 
     async def run_started(self, request: RunRequest, started_at: str) -> None:
         lines = self.source_of(request)
@@ -90,7 +114,10 @@ class Journal:
             if lines:
                 db.execute("INSERT INTO sources VALUES (?, ?)", (request.run_id, json.dumps(lines)))
 
-        await self.database.run(write)
+        try:
+            await self.database.run(write)
+        except JournalError as error:
+            raise NotBegun(error.message, error.suggestion) from error
 
     async def step_recorded(self, record: StepRecord) -> None:
         result = record.result
@@ -111,29 +138,50 @@ class Journal:
                 ),
             )
 
-        await self.database.run(write)
+        if record.phase == "sending":
+            return await self.database.run(write)
+        self.database.owe(write)
+        if self.database.backlog > _MOST_OWED:
+            return await self.database.flush()
+        if result.input_sent or self.database.backlog > _WRITE_BEHIND:
+            with suppress(JournalError):  # The verdict stands. It is the next input that must not be sent.
+                await self.database.flush()
+        return await asyncio.sleep(0)  # Steps that wait for nothing must not keep the event loop.
 
     def keep_picture(self, run_id: str, name: str, pixels: Pixels) -> str:
         return self.evidence.keep(run_id, name, pixels)
 
     async def run_finished(self, outcome: Outcome, event: Event) -> None:
+        def publish(written: asyncio.Future[bool]) -> None:
+            if not written.exception():
+                self.publish_late(event)
+
+        written = self.database.owe(await self._closing(outcome, event))
         try:
-            await self.close_run(outcome, event)
+            await self.database.flush()
         except JournalError as error:  # The caller must still learn what was done.
-            sent = "after sending input" if outcome.input_sent else "and sent no input"
-            ended = f"Run {outcome.run_id} ended {outcome.status.value} {sent}: {outcome.message}"
-            raise JournalError(f"{error.message} {ended}", error.suggestion) from error
+            if not written.done():
+                written.add_done_callback(publish)
+                sent = "after sending input" if outcome.input_sent else "and sent no input"
+                ended = f"Run {outcome.run_id} ended {outcome.status.value} {sent}: {outcome.message}"
+                raise JournalError(f"{error.message} {ended}", error.suggestion) from error
+        await asyncio.shield(written)
 
     async def outcome(self, run_id: str) -> Outcome | None:
         return await self.history.outcome(run_id)
 
     async def outcome_for_key(self, key: str) -> Outcome | None:
+        await self.database.flush()
         return await self.history.outcome_for_key(key)
 
     async def close_run(self, outcome: Outcome, event: Event) -> bool:
         """False if the run has an outcome already, as when two processes recover it at once."""
+        return await self.database.run(await self._closing(outcome, event))
+
+    async def _closing(self, outcome: Outcome, event: Event) -> Transaction[bool]:
         run_id, finished_at = outcome.run_id, outcome.finished_at or timestamp()
         picture_bytes = await self.evidence.settle(run_id)
+        followers = self.followers_of(outcome)
 
         def write(db: sqlite3.Connection) -> bool:
             self._insert_run(db, _request_of(outcome), outcome.started_at)
@@ -148,9 +196,11 @@ class Journal:
             if picture_bytes:
                 db.execute("INSERT INTO evidence VALUES (?, ?, ?)", (run_id, picture_bytes, finished_at))
             db.execute("DELETE FROM open_runs WHERE run_id = ?", (run_id,))
+            for request in followers:
+                self._open_run(db, request, timestamp(), began=False)
             return True
 
-        return await self.database.run(write)
+        return write
 
     async def abandoned_runs(self) -> list[AbandonedRun]:
         """Open runs whose process has died."""
@@ -181,12 +231,18 @@ class Journal:
         return dead
 
     def _open_run(self, db: sqlite3.Connection, request: RunRequest, time: str, *, began: bool) -> None:
-        self._alive.try_acquire()
+        try:
+            self._alive.try_acquire()
+        except (OSError, TruehandError) as error:  # Its file is on the same disk, so this is tried again too.
+            raise sqlite3.OperationalError(str(error).rstrip(".")) from error
         _unqueue(db, request.run_id)
         if not self._insert_run(db, request, time):
             raise BadInput(f"There is already a run {request.run_id}.")
         row = (request.run_id, self._process, self.publishes, began)
         db.execute("INSERT INTO open_runs VALUES (?, ?, ?, ?)", row)
+        if request.variables:
+            variables = json.dumps(self.masked(request.variables))
+            db.execute("INSERT INTO variables VALUES (?, ?)", (request.run_id, variables))
         if began and request.key is not None:
             _take_key(db, request.key, request.run_id)
 

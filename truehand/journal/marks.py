@@ -8,6 +8,7 @@ from collections.abc import Collection
 from typing import Any
 
 from truehand.journal.database import Database, Transaction
+from truehand.journal.rows import value_from
 
 REMEMBERED_COMMANDS = 100_000
 
@@ -19,22 +20,34 @@ class Marks:
         self._database = database
         self._origin = origin
 
-    async def get(self, name: str) -> Any:
+    async def get(self, name: str, *, wait: bool = True) -> Any:
+        """It waits for the disk, because an older value would have something done again."""
+        if wait:
+            await self.written()
         query = "SELECT value FROM marks WHERE origin = ? AND name = ?"
         row = await self._database.read(lambda db: db.execute(query, (self._origin, name)).fetchone())
-        return row and json.loads(row[0])
+        return value_from(row and row[0])
 
-    async def put(self, name: str, value: object) -> None:
-        await self._database.run(lambda db: self._put(db, name, value))
+    def put(self, name: str, value: object) -> None:
+        self._database.owe(self.putting(name, value))
 
-    async def keep_only(self, prefix: str, names: Collection[str]) -> None:
+    async def written(self) -> None:
+        """Whatever fires waits for this, so that firings do not pile up while the disk takes none."""
+        await self._database.caught_up()
+
+    def putting(self, name: str, value: object) -> Transaction[None]:
+        """`put`, as a part of another commit."""
+        row = (self._origin, name, json.dumps(value))
+        return lambda db: db.execute("INSERT OR REPLACE INTO marks VALUES (?, ?, ?)", row).close()
+
+    def keep_only(self, prefix: str, names: Collection[str]) -> None:
         """Forget the other marks that begin with `prefix`."""
         query = """
             DELETE FROM marks WHERE origin = ? AND instr(name, ?) = 1
             AND name NOT IN (SELECT value FROM json_each(?))
         """
         values = (self._origin, prefix, json.dumps(list(names)))
-        await self._database.run(lambda db: db.execute(query, values).close())
+        self._database.owe(lambda db: db.execute(query, values).close())
 
     async def doubtful_run(self, job: str) -> str | None:
         """The job's latest `unverified` run since a person last cleared it."""
@@ -45,7 +58,8 @@ class Marks:
 
         def write(db: sqlite3.Connection) -> str | None:
             run_id = self._doubtful_run(db, job)
-            self._put(db, f"cleared/{job}", db.execute("SELECT max(seq) FROM outcomes").fetchone()[0] or 0)
+            (latest,) = db.execute("SELECT coalesce(max(seq), 0) FROM outcomes").fetchone()
+            self.putting(f"cleared/{job}", latest)(db)
             return run_id
 
         return await self._database.run(write)
@@ -67,9 +81,6 @@ class Marks:
             return run_id
 
         return await self._database.run(write)
-
-    def _put(self, db: sqlite3.Connection, name: str, value: object) -> None:
-        db.execute("INSERT OR REPLACE INTO marks VALUES (?, ?, ?)", (self._origin, name, json.dumps(value)))
 
     def _doubtful_run(self, db: sqlite3.Connection, job: str) -> str | None:
         query = """

@@ -111,9 +111,19 @@ CREATE INDEX IF NOT EXISTS moves_unsettled ON moves (id) WHERE state IN ('planne
 CREATE TABLE IF NOT EXISTS mounts (path BLOB PRIMARY KEY);
 """
 
-_REPEATS = """
-CREATE INDEX outcomes_that_acted ON outcomes (job, seq)
-WHERE json_extract(outcome, '$.input_sent') AND NOT json_extract(outcome, '$.safe_to_retry');
+ACTED = """
+iif(json_valid(outcome),
+    json_extract(outcome, '$.input_sent') AND NOT json_extract(outcome, '$.safe_to_retry'), 1)
+"""
+"""Whether a run sent what is not safe to send twice. One whose record is damaged may have."""
+
+_REPEATS = f"""
+CREATE INDEX outcomes_that_acted ON outcomes (job, seq) WHERE {ACTED};
+
+CREATE TABLE variables (          -- those that a run was started with, if any
+    run_id    TEXT PRIMARY KEY REFERENCES runs ON DELETE CASCADE,
+    variables TEXT NOT NULL
+);
 """
 
 MIGRATIONS = (_HISTORY + _WORK_IN_HAND + _MOVES, _TRACES, _REPEATS)

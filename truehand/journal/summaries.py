@@ -8,6 +8,7 @@ from collections import Counter
 from datetime import UTC, datetime, timedelta
 
 from truehand.journal.database import Database
+from truehand.journal.rows import OUTCOME, value_from
 from truehand.model.outcome import Json, Status
 
 _BRIEF = (
@@ -15,7 +16,7 @@ _BRIEF = (
     *("trigger", "dry_run", "started_at", "duration_ms"),
 )
 _PLACES = {name: name for name in _BRIEF} | {"goal": "steps[0].details.goal"}
-_EXTRACTED = "json_extract(outcome, {})".format(", ".join(f"'$.{place}'" for place in _PLACES.values()))
+_EXTRACTED = "json_extract({}, {})".format(OUTCOME, ", ".join(f"'$.{place}'" for place in _PLACES.values()))
 _REAL = "seq NOT IN (SELECT seq FROM runs CROSS JOIN outcomes USING (run_id) WHERE dry_run)"
 _TROUBLE = (Status.FAILED, Status.UNVERIFIED, Status.REFUSED, Status.MISSED)
 _RECENT = 20
@@ -107,7 +108,7 @@ class Summaries:
         def read(db: sqlite3.Connection) -> Json:
             source = db.execute("SELECT lines FROM sources WHERE run_id = ?", (run_id,)).fetchone()
             return {
-                "source": json.loads(source[0]) if source else {},
+                "source": value_from(source and source[0]) or {},
                 "related": _briefs(db, children, run_id, _MOST_RELATED),
                 "moves": dict(db.execute(moves, (run_id,)).fetchall()),
             }

@@ -8,7 +8,8 @@ import random
 import socket
 import time
 from collections import deque
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Collection
+from functools import partial
 from pathlib import Path
 
 import aiomqtt
@@ -16,8 +17,10 @@ import structlog
 
 from truehand.config.service import MqttSettings
 from truehand.daemon.cloudevents import encode
+from truehand.daemon.mqtt.discovery import last_outcome
 from truehand.daemon.mqtt.link import Link, NotAllowed, open_link
-from truehand.daemon.mqtt.messages import event_topic, node_topic
+from truehand.daemon.mqtt.messages import event_topic
+from truehand.daemon.mqtt.presence import NameTaken, Presence
 from truehand.daemon.status import BrokerStatus
 from truehand.daemon.tasks import race
 from truehand.journal.outbox import Outbox
@@ -27,7 +30,9 @@ from truehand.platforms.hosts.folders import fingerprint
 
 log = structlog.get_logger()
 
-Resident = Callable[[Link, MqttSettings, Callable[[], Awaitable[None]]], Awaitable[None]]
+Hear = Callable[[aiomqtt.Message], Awaitable[bool]]
+"""True if the message needs nothing more."""
+Resident = Callable[[Link, MqttSettings, Callable[[], Awaitable[Hear]]], Awaitable[None]]
 """What a daemon does with each connection. It calls the third argument once it is ready to be `online`."""
 
 _BATCH = 20  # as many as a broker lets be unacknowledged
@@ -43,7 +48,9 @@ class Bridge:
         self._outbox = outbox
         self._state_dir = state_dir
         self._settings: MqttSettings | None = None
+        self._jobs: Collection[str] = ()
         self._link: Link | None = None
+        self._name_taken: NameTaken | None = None
         self._problem: TruehandError | None = None
         self._fleeting = deque[tuple[float, Event]](maxlen=1000)
         self._work = asyncio.Event()
@@ -56,11 +63,11 @@ class Bridge:
         if not self._settings:
             return None
         url = self._link.url if self._link else self._settings.shown_url
-        problem = self._problem.message if self._problem else None
+        problem = next((error.message for error in (self._problem, self._name_taken) if error), None)
         return BrokerStatus(url, self._settings.node, self._link is not None, problem)
 
-    def configure(self, settings: MqttSettings | None) -> None:
-        self._settings = settings
+    def configure(self, settings: MqttSettings | None, jobs: Collection[str]) -> None:
+        self._settings, self._jobs = settings, jobs
 
     def take(self, event: Event) -> None:
         if not self._settings:
@@ -71,27 +78,41 @@ class Bridge:
             self._fleeting.append((time.monotonic(), event))
         self._work.set()
 
-    async def flush(self, patience: float = 5.0) -> None:
-        """Give the broker a last chance at what is waiting. The rest stays in the outbox."""
-        if not self._settings or not (self._fleeting or await self._outbox.size()):
+    async def flush(self, patience: float = 5.0, *, to_the_end: bool = False) -> None:
+        """Give the broker a last chance at what is waiting. The rest stays in the outbox.
+
+        `to_the_end` goes on for as long as each spell of `patience` gets something delivered.
+        """
+        if not self._settings or not (waiting := await self._waiting()):
             return
-        with contextlib.suppress(TimeoutError):
-            async with asyncio.timeout(patience):
-                self._rested.clear()
-                self._hurry.set()
-                self._work.set()
-                await self._rested.wait()
+        self._rested.clear()
+        self._hurry.set()
+        self._work.set()
+        while not await race(self._rested.wait(), asyncio.sleep(patience, False)) and to_the_end:
+            before, waiting = waiting, await self._waiting()
+            if waiting >= before:
+                break
         if left := await self._outbox.size():
             why = self._problem.message if self._problem else "The broker did not answer in time."
             log.warning("kept in the outbox for the next start", events=left, why=why)
 
+    async def _waiting(self) -> int:
+        return len(self._fleeting) + await self._outbox.size()
+
     async def run(self, settings: MqttSettings, resident: Resident | None = None) -> None:
         """Only a daemon is resident: a stand-alone run must not say that the node went offline."""
-        pause = 0.1
+        pause, presence, self._name_taken = 0.1, Presence(settings.node), None
         while True:
             began = time.monotonic()
             try:
-                await (self._reside(settings, resident) if resident else self._visit(settings))
+                if resident and not self._name_taken:
+                    await self._reside(settings, resident, presence)
+                else:
+                    await self._visit(settings)
+            except NameTaken as taken:
+                # For good: taking over while the other restarts would send its commands to this desktop.
+                self._name_taken = taken
+                log.error(taken.message, hint=taken.suggestion)
             except TruehandError as error:
                 self._report(error, aloud=resident is not None)
             pause = 0.1 if time.monotonic() - began > 30 else min(pause * 2, _LONGEST_PAUSE)
@@ -108,17 +129,21 @@ class Bridge:
         async with open_link(settings, self._state_dir) as link:
             await race(self._send(link, settings), link.receive())
 
-    async def _reside(self, settings: MqttSettings, resident: Resident) -> None:
-        status = node_topic(settings.node, "status")
+    async def _reside(self, settings: MqttSettings, resident: Resident, presence: Presence) -> None:
+        if not presence.holds_name:
+            async with open_link(settings, self._state_dir) as link:
+                await presence.take_name(link)
         # The same id each time, so that the broker ends a dead connection before this one says `online`.
-        client_id = f"truehand-{fingerprint(f'{socket.gethostname()} {self._state_dir} {settings.node}')}"
-        will = aiomqtt.Will(status, "offline", qos=1, retain=True)
+        place = f"{socket.gethostname()} {self._state_dir} {self._outbox.origin} {settings.node}"
+        client_id = f"truehand-{fingerprint(place)}"
+        will = aiomqtt.Will(presence.status, "offline", qos=1, retain=True)
         online = asyncio.Event()
 
-        async def go_online() -> None:
-            await link.publish((status, b"online"), retain=True)
+        async def go_online() -> Hear:
+            await presence.go_online(link)
             log.info("broker connected", url=link.url, node=settings.node)
             online.set()
+            return partial(presence.hear, link)
 
         async def send() -> None:
             await online.wait()
@@ -127,10 +152,12 @@ class Bridge:
         async with open_link(settings, self._state_dir, client_id, will) as link:
             try:
                 await race(resident(link, settings, go_online), send())
-            finally:  # A clean goodbye sends no will.
-                with contextlib.suppress(TruehandError, TimeoutError):
-                    async with asyncio.timeout(2):
-                        await link.publish((status, b"offline"), retain=True)
+            except BaseException as error:  # A clean goodbye sends no will.
+                if not isinstance(error, NameTaken):
+                    with contextlib.suppress(TruehandError, TimeoutError):
+                        async with asyncio.timeout(2):
+                            await presence.go_offline(link)
+                raise
 
     async def _send(self, link: Link, settings: MqttSettings) -> None:
         self._link, self._problem = link, None
@@ -180,6 +207,12 @@ class Bridge:
                 if [event.kind for event in events] != ["message"]:
                     raise
                 log.error("a message was dropped, so that outcomes can pass", why=error.message)
+            ended = [
+                event.data for event in events if event.kind == "outcome" and event.subject in self._jobs
+            ]
+            if settings.home_assistant and (real := [each for each in ended if not each["dry_run"]]):
+                with contextlib.suppress(NotAllowed):
+                    await link.publish(*(last_outcome(settings, each) for each in real), retain=True)
             return True
 
     def _report(self, error: TruehandError, *, aloud: bool) -> None:

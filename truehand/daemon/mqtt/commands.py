@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import json
 import time
 from collections import OrderedDict
@@ -13,11 +14,13 @@ import structlog
 from pydantic import ValidationError
 
 from truehand.config.service import MqttSettings
+from truehand.daemon.mqtt.bridge import Hear
 from truehand.daemon.mqtt.discovery import announce
 from truehand.daemon.mqtt.link import Link, NotAllowed
 from truehand.daemon.mqtt.messages import Command, ReplyData, node_topic, pool_topic
 from truehand.daemon.service import Service
 from truehand.engine.spec.base import did_you_mean
+from truehand.journal.database import JournalError
 from truehand.model.events import Event, new_run_id
 from truehand.model.records import RunRequest
 from truehand.model.serial import to_json
@@ -48,22 +51,24 @@ class Commands:
         self._claiming = OrderedDict[str, Command]()
         """This node's claims that have not come back yet, by run id."""
 
-    async def serve(self, link: Link, settings: MqttSettings, ready: Callable[[], Awaitable[None]]) -> None:
+    async def serve(self, link: Link, settings: MqttSettings, ready: Callable[[], Awaitable[Hear]]) -> None:
         claims = {pool_topic(pool, "claim"): pool for pool in settings.pools}
         pooled = {pool_topic(pool, "command"): pool for pool in settings.pools}
         shared = [f"$share/{pool}/{topic}" for topic, pool in pooled.items()]
         try:
             for topic in (node_topic(settings.node, "command"), *claims, *shared):
                 await link.subscribe(topic)
-            await announce(link, settings, self._service.live.value.jobs, self._service.journal.marks)
+            await announce(link, settings, self._service.live.value.jobs, self._service.journal)
         except NotAllowed as error:
             (log.warning if settings.commands or settings.home_assistant else log.debug)(error.message)
-        await ready()
+        about_the_node = await ready()
         if settings.home_assistant:
             self._service.bridge.take(self._service.desk.state())
         while True:
             message = await link.receive()
             topic = message.topic.value
+            if await about_the_node(message):
+                continue
             if not message.payload:
                 continue  # Somebody cleared a retained message.
             if message.retain:
@@ -90,7 +95,7 @@ class Commands:
             else:
                 await self._obey(command, new_run_id(), settings)
         except _Rejected as rejection:
-            self._reply(ReplyData(command_id, "rejected", rejection.message, rejection.reason))
+            self._reject(command_id, rejection)
 
     def _count(self, settings: MqttSettings) -> None:
         now, rate = time.monotonic(), settings.command_rate
@@ -152,6 +157,17 @@ class Commands:
                 self._reply(ReplyData(command.id, "duplicate", "The pool has had this id.", run_id=first))
 
     async def _obey(self, command: Command, run_id: str, settings: MqttSettings) -> None:
+        """A lost connection must not come between a command's record and its run."""
+
+        async def obey() -> None:
+            try:
+                await self._record_and_obey(command, run_id, settings)
+            except _Rejected as rejection:
+                self._reject(command.id, rejection)
+
+        await asyncio.shield(obey())
+
+    async def _record_and_obey(self, command: Command, run_id: str, settings: MqttSettings) -> None:
         service = self._service
         request = RunRequest(
             job=command.run or "",
@@ -160,10 +176,15 @@ class Commands:
             variables=command.set,
             dry_run=command.dry_run,
         )
-        if command.run:
-            first = await service.journal.claim_command(command.id, request)
-        else:
-            first = await service.journal.marks.claim_command(command.id, run_id)
+        try:
+            if command.run:
+                first = await service.journal.claim_command(command.id, request)
+            else:
+                first = await service.journal.marks.claim_command(command.id, run_id)
+        except JournalError as error:
+            if not command.cancel:
+                raise _Rejected("journal_unavailable", f"{error.message} Nothing was done.") from None
+            first = run_id
         if first != run_id:
             earlier = first if command.run else None
             self._reply(ReplyData(command.id, "duplicate", "This node has had this id.", run_id=earlier))
@@ -181,6 +202,9 @@ class Commands:
             if not ended:
                 raise _Rejected("not_running", f'"{command.cancel}" is not running.')
             self._reply(ReplyData(command.id, "accepted", f"Cancelled {', '.join(ended)}."))
+
+    def _reject(self, command_id: str | None, rejection: _Rejected) -> None:
+        self._reply(ReplyData(command_id, "rejected", rejection.message, rejection.reason))
 
     def _reply(self, reply: ReplyData) -> None:
         self._service.bus.publish(Event("reply", to_json(reply), cause=reply.run_id))

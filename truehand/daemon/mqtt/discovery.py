@@ -4,27 +4,43 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from truehand.config.service import MqttSettings
 from truehand.daemon.mqtt.link import Link
 from truehand.daemon.mqtt.messages import node_topic
-from truehand.journal.marks import Marks
+from truehand.journal.journal import Journal
 from truehand.model.outcome import Json, Status
+from truehand.model.serial import to_json
 
 _MARK = "home_assistant"
 _NEW_ID = "ha-{{ now().timestamp() }}"
 _DETAILS = ("run_id", "reason", "message", "safe_to_retry")
 
 
-async def announce(link: Link, settings: MqttSettings, jobs: Iterable[str], marks: Marks) -> None:
-    """Publish the node's entities, and withdraw those that it no longer has."""
+async def announce(link: Link, settings: MqttSettings, jobs: Collection[str], journal: Journal) -> None:
+    """Publish the node's entities and their values, and withdraw those that it no longer has."""
+    jobs = jobs if settings.home_assistant else ()
     now = entities(settings, jobs) if settings.home_assistant else {}
-    before = await marks.get(_MARK) or []
+    topics = [*now, *(_last_topic(settings, job) for job in jobs)]
+    before = await journal.marks.get(_MARK, wait=False) or []
     if now or before:
-        withdrawn = [(topic, b"") for topic in before if topic not in now]
+        withdrawn = [(topic, b"") for topic in before if topic not in topics]
         await link.publish(*withdrawn, *((t, json.dumps(e).encode()) for t, e in now.items()), retain=True)
-        await marks.put(_MARK, list(now))
+        if topics != before:
+            journal.marks.put(_MARK, topics)
+        ended = await journal.history.last_of(jobs)
+        await link.publish(*(last_outcome(settings, to_json(each)) for each in ended), retain=True)
+
+
+def last_outcome(settings: MqttSettings, outcome: Json) -> tuple[str, bytes]:
+    """What the sensors read. It is retained, which an outcome must not be: a subscriber would act on it."""
+    brief = {key: outcome[key] for key in ("status", "finished_at", *_DETAILS)}
+    return _last_topic(settings, outcome["job"]), json.dumps({"data": brief}).encode()
+
+
+def _last_topic(settings: MqttSettings, job: str) -> str:
+    return node_topic(settings.node, f"last/{job}")
 
 
 def entities(settings: MqttSettings, jobs: Iterable[str]) -> dict[str, Json]:
@@ -59,7 +75,7 @@ def _entities(settings: MqttSettings, jobs: Iterable[str]) -> Iterator[tuple[str
     else:
         yield "binary_sensor", "stop", stop
     for job in jobs:
-        outcomes = node_topic(settings.node, f"outcome/{job}")
+        outcomes = _last_topic(settings, job)
         details = ", ".join(f"'{key}': value_json.data.{key}" for key in _DETAILS)
         status = {
             "name": f"{job} outcome",

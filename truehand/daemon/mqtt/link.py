@@ -89,6 +89,10 @@ class Link:
         if getattr(code, "value", code) >= 128:
             raise _not_allowed(f"subscribe to {topic}", code)
 
+    @property
+    def has_messages(self) -> bool:
+        return len(self._client.messages) > 0
+
     async def receive(self) -> aiomqtt.Message:
         return await self._call(anext(self._client.messages))
 

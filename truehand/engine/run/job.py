@@ -35,9 +35,12 @@ class Stopped(TruehandError):
 
 def jobs_in(settings: Settings, job: Job) -> Iterator[Job]:
     """The job and those that it calls."""
-    yield job
-    for name in set(job.calls()) & set(settings.jobs):
-        yield from jobs_in(settings, settings.jobs[name])
+    jobs, seen = [job], set[str]()
+    for each in jobs:
+        yield each
+        new = [name for name in dict.fromkeys(each.calls()) if name in settings.jobs and name not in seen]
+        seen.update(new)
+        jobs += [settings.jobs[name] for name in new]
 
 
 async def gather_inputs(run: Run, job: Job) -> None:

@@ -31,6 +31,7 @@ DESTRUCTIVE_WORDS = (
     *("delete", "remove", "erase", "pay", "transfer", "publish", "删除", "清空", "支付", "转账", "发布"),
     *("刪除", "轉帳", "轉賬", "發布", "發佈"),
 )
+_DEEPEST_CALL = 100
 
 
 def _name(name: str) -> str:
@@ -201,12 +202,13 @@ class Settings(Spec):
         for index, name in enumerate(names):
             if name in names[:index]:
                 reject(f'two popup rules are named "{name}"', "popups", index, "name")
-        linked: set[str] = set()
+        linked: dict[str, int] = {}
         for name in self.jobs:
             self._follow_calls((name,), linked)
         return self
 
-    def _follow_calls(self, chain: tuple[str, ...], linked: set[str]) -> None:
+    def _follow_calls(self, chain: tuple[str, ...], linked: dict[str, int]) -> None:
+        """`linked` says, for each job that is done with, how many jobs deep it goes."""
         job = self.jobs[chain[-1]]
         for name in job.calls():
             if name not in self.jobs:
@@ -220,7 +222,15 @@ class Settings(Spec):
                     chain[-1],
                     "steps",
                 )
+            if len(chain) + linked.get(name, 1) > _DEEPEST_CALL:
+                reject(
+                    f"jobs call each other more than {_DEEPEST_CALL} deep, from {chain[0]} on; "
+                    "let one job call the others in turn, or chain them with `after` triggers",
+                    "jobs",
+                    chain[0],
+                    "steps",
+                )
             if name not in linked:
                 self._follow_calls((*chain, name), linked)
             job._calls_desktop |= self.jobs[name].needs_desktop
-        linked.add(chain[-1])
+        linked[chain[-1]] = 1 + max((linked[name] for name in job.calls()), default=0)

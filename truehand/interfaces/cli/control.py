@@ -141,12 +141,15 @@ def _standing(found: ServiceStatus) -> Iterator[tuple[str, Part]]:
     yield "Daemon", f"process {found.pid}, with {found.configuration}"
     if found.configuration_error:
         yield "Bad edit", (f"{found.configuration_error} (the version before is in force)", "yellow")
+    if found.journal_problem:
+        yield "Journal", (f"{found.journal_problem} Nothing begins until that is mended.", "bold red")
     if found.stopped:
         yield "Stopped", ("The emergency stop holds until `truehand resume`.", "bold red")
     yield "Display", "attached" if found.display else (found.display_problem or "not attached yet", "yellow")
     if broker := found.broker:
         connected = f"{broker.url}, as node {broker.node}"
-        yield "Broker", connected if broker.connected else (broker.problem or "not connected yet", "yellow")
+        problem = broker.problem or (None if broker.connected else "not connected yet")
+        yield "Broker", (problem, "yellow") if problem else connected
     if found.outbox:
         yield "Outbox", f"{counted(found.outbox, 'event')} to deliver"
     for run in found.runs:
