@@ -289,7 +289,7 @@ class Reader:
     async def find_first(self, frame, box, label, accept):
         return next((line for line in await self.read(frame, box) if accept(line.text)), None)
 
-    async def read_box(self, frame, box):
+    async def read_box(self, frame, box, fixed=False):
         await asyncio.sleep(_LATENCY)
         self._ports.on_call("read")
         _, painted = self._ports.painted[id(frame.tiles)]

@@ -172,8 +172,11 @@ class TextReader(Protocol):
     ) -> TextLine | None:
         """Any one line that `accept` takes, reading those shaped like `label` first."""
 
-    async def read_box(self, frame: Frame, box: PixelBox) -> BoxText:
-        """The whole text in one cell or field. Borders, a caret and a highlight may be in the box too."""
+    async def read_box(self, frame: Frame, box: PixelBox, fixed: bool = False) -> BoxText:
+        """The whole text in one cell or field. Borders, a caret and a highlight may be in the box too.
+
+        A `fixed` box, as a field is, does not grow with its text. Text that fills it counts as cut.
+        """
 
     async def reread(self, frame: Frame, line: TextLine) -> TextLine:
         """A slower, independent second reading of one doubtful line; agreement raises its confidence."""

@@ -170,12 +170,12 @@ class Look:
             for line in await self.sight.reader.read(self.frame, box, hidden)
         ]
 
-    async def read_box(self, window: Window, rect: Rect) -> BoxText:
+    async def read_box(self, window: Window, rect: Rect, fixed: bool = False) -> BoxText:
         """The whole text in `rect`. It counts as cut if any of `rect` is covered or out of view."""
         shown = rect.clip(window.rect).clip(self.layout.bounds)
         if not shown.area or not self.shows(window, shown) or any(r.overlaps(rect) for r in self.unread):
             return BoxText((), sure=False, cut=True)
-        found = await self.sight.reader.read_box(self.frame, self.pixels(shown))
+        found = await self.sight.reader.read_box(self.frame, self.pixels(shown), fixed)
         return found if shown == rect else replace(found, sure=False, cut=True)
 
     async def reread(self, element: Element) -> Element:

@@ -10,8 +10,10 @@ import numpy as np
 
 from truehand.model.frame import Frame, Pixels, window_on
 from truehand.model.geometry import PixelBox
-from truehand.observers.text.components import EDGE, RULE, Plane, components, runs, spans
-from truehand.observers.text.decorations import without_caret, without_underlines
+from truehand.observers.text.components import EDGE, RULE, Plane, components, find_marks, runs, spans
+from truehand.observers.text.decorations import without_caret
+from truehand.observers.text.ink import extract_strips
+from truehand.observers.text.rows import gather
 from truehand.observers.text.strips import INKED, SMALLEST_LINE, Strip, tight
 
 _MARGIN = 4
@@ -20,8 +22,12 @@ _RIM = 6
 """How far inside the box a focus ring may lie."""
 _DOT = 3
 """The longest dash, and the longest gap, of a dotted line."""
+_FAINT_DASH = 5 * EDGE
+"""The most by which the dashes of a faint focus ring stand out."""
 _MOST = 0.7
 """The share of a side that a line along it covers at least, which leaves room for rounded corners."""
+_NEAR = 250
+"""How far the neighbouring cells reach."""
 _CARET = 12
 """No caret is shorter."""
 
@@ -40,11 +46,14 @@ def ink_in(frame: Frame, box: PixelBox) -> BoxInk:
     view = box.grown(_MARGIN).clip(frame.box)
     pixels, own = frame.crop(view), box.moved(-view.x, -view.y)
     distance = cv2.absdiff(pixels, _background(pixels, own)).mean(axis=2).astype(np.uint8)
-    borders = _solid_borders(distance, own)
+    faint_lines = _take_off_faint(distance, own)
+    interior = _interior(distance, own)
+    borders: Plane = _solid_borders(distance, own) | faint_lines
     distance[borders] = 0
     borders |= _dotted_borders(distance > EDGE, own)
     distance[borders] = 0
-    _erase_corners(distance, borders, own)
+    _erase_remnants(distance, borders, interior, own)
+    distance[~interior & (distance <= EDGE)] = 0
 
     whole, spills = PixelBox(0, 0, view.width, view.height), False
     shades = window_on(distance, whole, own)
@@ -54,7 +63,7 @@ def ink_in(frame: Frame, box: PixelBox) -> BoxInk:
         spills = any(part.overlaps(own) and not own.grown(1).encloses(part) for part in parts)
     inside = _inside(window_on(borders, whole, own)).moved(box.x, box.y)
     lines = [
-        without_underlines(plain)
+        _without_underline(plain)
         for line in _lines(shades)
         if (plain := without_caret(line)) and not _is_caret(plain, inside)
     ]
@@ -62,23 +71,42 @@ def ink_in(frame: Frame, box: PixelBox) -> BoxInk:
     return BoxInk(placed, inside, spills and bool(placed))
 
 
+def capital_height_near(frame: Frame, box: PixelBox) -> float | None:
+    """How tall most of the taller glyphs are in the cells round about."""
+    around = box.grown(_NEAR, min(_NEAR, 2 * box.height)).clip(frame.box)
+    heights = []
+    for row in gather(find_marks(pixels := frame.crop(around))):
+        for strip in extract_strips(pixels, row) or () if row.width >= 2 * row.height else ():
+            glyphs = components((strip.ink >= INKED).view(np.uint8))[1]
+            narrow = glyphs[(glyphs[:, 2] <= 0.85 * glyphs[:, 3]) & (glyphs[:, 3] >= 0.7 * strip.box.height)]
+            heights += narrow[:, 3].tolist()
+    return float(np.median(heights)) if len(heights) >= 3 else None
+
+
 def _background(pixels: Pixels, box: PixelBox) -> Pixels:
     """The commonest colour, and where there is a highlight, the highlight's."""
     codes = pixels.astype(np.int32) @ np.array([1, 1 << 8, 1 << 16], np.int32)
     own = codes[box.y : box.bottom, box.x : box.right]
     colours, counts = np.unique(own, return_counts=True)
-    first, *others = colours[np.argsort(-counts)[:3]].tolist()
+    order = np.argsort(-counts)[:3]
+    first, *others = colours[order].tolist()
     paper = np.full(codes.shape, first, np.int32)
+    others = [colour for colour in others if _contrast(colour, first) > EDGE]
     blocks = [(colour, block) for colour in others for block in _blocks(own == colour)]
-    if others and _extent(own == others[0]).encloses(_extent(own == first).grown(0, 1)):
-        selection = _blocks(own == first)  # it may fill most of its field
-        if selection:
-            paper[:] = others[0]
+    for colour in others:  # a selection may fill most of its field
+        thick = runs((own == colour).view(np.uint8), _odd(_RIM), _odd(_CARET)).any()
+        around = _extent(own == colour).encloses(_extent(own == first).grown(0, 1))
+        if thick and around and (selection := _blocks(own == first)):
+            paper[:] = colour
             blocks += [(first, block) for block in selection]
     for colour, block in sorted(blocks, key=lambda found: -found[1].area):
         place = block.moved(box.x, box.y)
         paper[place.y : place.bottom, place.x : place.right] = colour
     return np.ascontiguousarray(paper.view(np.uint8).reshape(*paper.shape, 4)[..., :3])
+
+
+def _contrast(a: int, b: int) -> float:
+    return sum(abs(x - y) for x, y in zip(a.to_bytes(3), b.to_bytes(3), strict=True)) / 3
 
 
 def _extent(mask: Plane) -> PixelBox:
@@ -92,9 +120,37 @@ def _blocks(mask: Plane) -> list[PixelBox]:
         if height >= _CARET and 3 * width >= height:
             part = mask[y : y + height, x : x + width]
             level, upright = min(part[0].mean(), part[-1].mean()), min(part[:, 0].mean(), part[:, -1].mean())
-            if level >= _MOST and upright >= 0.4 and part.mean() > 0.55:
+            dense = level == 1 and width > 1.3 * height  # no one character, however many strokes it has
+            if level >= _MOST and upright >= 0.4 and part.mean() > (0.25 if dense else 0.55):
                 found.append(PixelBox(x, y, width, height))
     return found
+
+
+def _take_off_faint(distance: Plane, box: PixelBox) -> Plane:
+    """Subtract gradients and faint lines, which a threshold would break into specks. Returns the lines."""
+    level, upright = _odd(min(RULE, box.width)), _odd(max(_CARET, _MOST * box.height))
+    faint = np.maximum(runs(distance, level, 1), runs(distance, 1, upright))
+    faint[faint > 2 * EDGE] = 0
+    lines: Plane = (faint - runs(faint, _DOT, _DOT) > EDGE / 2) & (distance <= _FAINT_DASH)
+    core = _core(box)
+    lines[core.y : core.bottom, core.x : core.right] = False  # the fringes of type run together too
+    distance -= faint
+    return lines
+
+
+def _core(box: PixelBox) -> PixelBox:
+    return box.grown(-min(_RIM, box.width // 4), -min(_RIM, box.height // 5))
+
+
+def _interior(distance: Plane, box: PixelBox) -> Plane:
+    """The outline of the background that reaches the middle of the box, drawn tight over any notches."""
+    labels, _ = components((distance <= EDGE).view(np.uint8))
+    core = _core(box)
+    reached = np.isin(labels, labels[core.y : core.bottom, core.x : core.right]) & (labels > 0)
+    if not reached.any():
+        return ~reached
+    hull = cv2.convexHull(cv2.findNonZero(reached.view(np.uint8)))
+    return cv2.fillConvexPoly(np.zeros_like(distance), hull, (1,)) > 0
 
 
 def _solid_borders(distance: Plane, box: PixelBox) -> Plane:
@@ -135,18 +191,24 @@ def _dotted_borders(marked: Plane, box: PixelBox) -> Plane:
             dots = spans(side[row])
             gaps = [b[0] - a[1] for a, b in pairwise(dots)]
             regular = len(gaps) >= 3 and max(gaps) <= _DOT and np.median(np.diff(dots)) <= _DOT
-            if regular and dots[-1][1] - dots[0][0] >= _MOST * side.shape[1]:
-                found[row] = (side[row] & side[row + 1]).sum() < 0.5 * side[row].sum()
+            if regular and dots[-1][1] - dots[0][0] >= 0.5 * side.shape[1]:
+                found[row] = (side[row] & side[row + 2]).sum() < 0.5 * side[row].sum()
     return borders
 
 
-def _erase_corners(distance: Plane, borders: Plane, box: PixelBox) -> None:
+def _erase_remnants(distance: Plane, borders: Plane, interior: Plane, box: PixelBox) -> None:
     """Rounded corners, the ends of a pill, and the handles and flags in the corner of a cell."""
     labels, stats = components((distance > EDGE).view(np.uint8))
     level = runs(borders.view(np.uint8), _odd(min(_CARET, box.width)), 1) > 0
     upright = runs(borders.view(np.uint8), 1, _odd(min(_CARET, box.height))) > 0
+    near = cv2.dilate(borders.view(np.uint8), np.ones((2 * _DOT + 1,) * 2, np.uint8))
     middle = box.y + box.height // 2
     for index, (x, y, width, height, _) in enumerate(stats.tolist()):
+        own = labels == index + 1
+        rim = not _core(box).overlaps(PixelBox(x, y, width, height))
+        speck = rim and distance[own].max() <= min(_FAINT_DASH, distance.max() / 2) and near[own].any()
+        if speck or interior[own].mean() < 0.25:
+            distance[own] = 0
         columns, rows = np.s_[max(0, x - 2) : x + width + 2], np.s_[y : y + height]
         above = y <= box.y or level[max(0, y - 1) : y + 1, columns].any()
         below = y + height >= box.bottom or level[y + height - 1 : y + height + 1, columns].any()
@@ -154,9 +216,11 @@ def _erase_corners(distance: Plane, borders: Plane, box: PixelBox) -> None:
             continue
         at_end = x <= box.x + 1 or x + width >= box.right - 1
         beside = at_end or upright[max(0, y - 1) : y + height + 1, max(0, x - 1) : x + width + 1].any()
-        ends_line = level[rows, columns].any()
-        if (above and below and ends_line) or ((beside or ends_line) and not y < middle < y + height):
-            distance[labels == index + 1] = 0
+        ends_line = level[rows, max(0, x - 2) : x].any() != level[rows, x + width : x + width + 2].any()
+        if (above and below and level[rows, columns].any()) or (
+            (beside or ends_line) and not y < middle < y + height
+        ):
+            distance[own] = 0
 
 
 def _inside(borders: Plane) -> PixelBox:
@@ -173,7 +237,8 @@ def _lines(shades: Plane) -> list[Strip]:
         return []
     # Contrast is judged word by word, so that a grey word beside a black one is not lost.
     nearby = cv2.dilate(shades, np.ones((2 * _CARET + 1,) * 2, np.uint8))
-    ink = (shades * (255 / np.maximum(nearby, 3 * EDGE))).astype(np.uint8)
+    ink = (shades * (255 / np.maximum(nearby, max(3 * EDGE, 0.2 * shades.max())))).astype(np.uint8)
+    ink[shades <= EDGE / 2] = 0
     inked: Plane = ink >= INKED
     # Lines part where no stroke goes on from one row to the next.
     below = cv2.dilate(inked[1:].view(np.uint8), np.ones((1, 3), np.uint8)) > 0
@@ -200,6 +265,19 @@ def _first_to_merge(bands: list[tuple[int, int]], inked: Plane) -> int | None:
         if 0.7 <= width / (bottom - top) <= 1.2 and gap <= 0.15 * width and bottom - top < RULE:
             return index
     return None
+
+
+def _without_underline(line: Strip) -> Strip | None:
+    """A link's line runs under all of it and, unlike the feet of 1111, clear of it."""
+    shares = (line.ink >= INKED).mean(axis=1)
+    ruled = np.flatnonzero(shares >= 0.85)
+    if not ruled.size or ruled[0] < max(SMALLEST_LINE, 0.6 * len(shares)) or shares[ruled[0] - 1] > 0.12:
+        return line
+    if line.box.width < 1.6 * line.box.height:
+        return line  # 二 or 三
+    ink = line.ink.copy()
+    ink[ruled] = np.minimum(ink[ruled[0] - 1], ink[ruled[-1] + 1] if ruled[-1] + 1 < len(ink) else 0)
+    return tight(ink, line.box.x, line.box.y)
 
 
 def _is_caret(line: Strip, inside: PixelBox) -> bool:

@@ -11,6 +11,8 @@ from truehand.observers.text.components import Plane
 
 _CAPITAL_I = re.compile(r"(?<![^\s(])l(?=[ '’bcdfgmnpstvDP])|(?<=\b[A-Z])l\b|(?<=[A-Z]{2})l")
 """In most sans-serif fonts I and l are the same bar, and only spelling tells them apart."""
+VARIANTS = {"−": "-", "–": "-", "￥": "¥", "￡": "£", "’": "'"}
+"""Characters that pixels cannot tell from a plainer one, which means the same."""
 
 
 class Decoder:
@@ -75,7 +77,11 @@ def _alike(alphabet: Sequence[str]) -> dict[int, list[int]]:
     """Symbols that differ only in case or width: a doubt between them is no doubt about the label."""
     groups: dict[str, list[int]] = {}
     for index, text in enumerate(alphabet):
-        plain = chr(ord(text) - 0xFEE0) if "！" <= text <= "～" else {"…": ".", "。": "."}.get(text, text)
+        plain = (
+            chr(ord(text) - 0xFEE0)
+            if "！" <= text <= "～"
+            else {"…": ".", "。": "."}.get(text, VARIANTS.get(text, text))
+        )
         if plain and ord(plain[0]) < 0x250:
             groups.setdefault(plain.lower(), []).append(index)
     alike = {index: group for group in groups.values() for index in group}

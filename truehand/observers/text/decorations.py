@@ -26,12 +26,6 @@ def without_caret(strip: Strip) -> Strip | None:
     return tight(ink, strip.box.x, strip.box.y)
 
 
-def without_underlines(strip: Strip) -> Strip | None:
-    ink = strip.ink.copy()
-    _erase_underlines(ink)
-    return tight(ink, strip.box.x, strip.box.y)
-
-
 def without_cursor(strip: Strip) -> Strip | None:
     """A terminal's cursor is a cell, taller than the text, that is inverted or, out of focus, outlined."""
     height = len(strip.ink)

@@ -1,9 +1,16 @@
-"""Holds a reading against the ink: each sign, point and glyph must be in both."""
+"""Holds a reading against the ink: every glyph must have its character, and every character its glyph.
+
+A recogniser is good at which letter a glyph is. It is poor at what only size and place can tell: a point
+from a comma, s from S, how many 1s stand in a row, and whether there is a minus sign. The ink settles those.
+"""
 
 from __future__ import annotations
 
-import unicodedata
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import pairwise
+from statistics import median
 
 import numpy as np
 
@@ -12,71 +19,217 @@ from truehand.observers.text.components import components
 from truehand.observers.text.readings import BY_SHAPE, Character, Reading, is_wide
 from truehand.observers.text.strips import INKED, Strip
 
-_MARK_OF = {
-    **dict.fromkeys("-−–—~·•", "-"),
-    **dict.fromkeys(".。…", "."),
-    **dict.fromkeys(",，、", ","),
-    "_": "_",
-}
-_RAISED = "'\"`’‘”“°*^™®²³"
+TWO_SIZES = "cosuvwxzCOSUVWXZ"
+"""Letters whose capital is the same shape."""
+_MARKS = {"-": "-—~·•", ".": ".。", ",": ",，、", "_": "_", "'": "'\"`‘”“°*^™®²³"}
+"""The characters that a small glyph may be, by where it stands."""
+_SMALL = set("".join(_MARKS.values())) - set("*^~•®²³")
+_IN_PARTS = '%"”“…‰™'
+_MOST_PARTS = 7
+_SQUARE = "日曰口目"
+_DRIFT = 0.9
+"""In capital heights, as are the next: how far from its glyph a recogniser may place a character."""
+_WIDEST, _WIDEST_DIGIT, _NARROWEST_DIGIT = 1.7, 1.1, 0.5
+_SPACE = 0.24
+"""Less than any space adds, and half of the gap that it leaves."""
 
 
 @dataclass(frozen=True, slots=True)
 class Glyph:
     box: PixelBox
-    mark: str = ""
-    """For a glyph that is less than half as tall as the line: one of - . , _ and '."""
-
-    @property
-    def center(self) -> float:
-        return self.box.x + self.box.width / 2
+    marks: str = ""
+    """For a glyph that is less than half as tall as the line, the keys of `_MARKS` that it may be."""
 
 
-def glyphs_of(strip: Strip) -> list[Glyph]:
-    """From left to right. Parts that stand over each other are one glyph."""
-    boxes: list[PixelBox] = []
-    for part in sorted(components((strip.ink >= INKED).view(np.uint8))[1][:, :4].tolist()):
-        box = PixelBox(*part)
-        if boxes and 2 * (min(boxes[-1].right, box.right) - box.x) > min(boxes[-1].width, box.width):
-            box = PixelBox.around([boxes.pop(), box])
-        boxes.append(box)
-    tall = [box for box in boxes if 2 * box.height > strip.box.height]
-    if not tall:
-        return [Glyph(box) for box in boxes]
-    foot = sorted(box.bottom for box in tall)[(len(tall) - 1) // 2]
-    height = foot - min(box.y for box in tall)
-    return [Glyph(box, _mark(box, foot, height)) for box in boxes]
+_Pair = tuple[Sequence[Glyph], Sequence[Character]]
 
 
-def _mark(box: PixelBox, foot: int, height: int) -> str:
-    if box.y < foot - 0.4 * height and box.height > 0.45 * height:
-        return ""
-    if box.bottom <= foot - 0.15 * height:
-        return "-" if box.y + box.height / 2 > foot - 0.7 * height else "'"
-    if box.width >= 2.5 * box.height:
-        return "_"
-    return "," if box.bottom > foot and box.height > box.width else "."
+class Glyphs:
+    """The glyphs of a strip from left to right. Parts that stand over each other are one glyph."""
 
+    def __init__(self, strip: Strip) -> None:
+        boxes: list[PixelBox] = []
+        for part in sorted(components((strip.ink >= INKED).view(np.uint8))[1][:, :4].tolist()):
+            box = PixelBox(*part)
+            if boxes and _are_stacked(boxes[-1], box):
+                box = PixelBox.around([boxes.pop(), box])
+            boxes.append(box)
+        tall = [box for box in boxes if 2 * box.height >= max(b.height for b in boxes)]
+        self._foot = sorted(box.bottom for box in tall)[(len(tall) - 1) // 2]
+        self._height = self._foot - min(box.y for box in tall)
+        self._inked = strip.ink >= INKED
+        self.all = [Glyph(box, self._marks(box)) for box in boxes]
 
-def mended(glyphs: list[Glyph], reading: Reading) -> Reading:
-    """With the minus sign that stands before a number, which recognisers are apt to pass over."""
-    if reading and glyphs and glyphs[0].mark == "-" and glyphs[0].box.width > glyphs[0].box.height:
-        first = reading[0].text
-        if first.isdigit() or unicodedata.category(first[0]) == "Sc":
-            return (Character("-", glyphs[0].center, BY_SHAPE), *reading)
-    return reading
+    def _marks(self, box: PixelBox) -> str:
+        top, bottom = ((self._foot - y) / self._height for y in (box.y, box.bottom))
+        if top > 0.42 and top - bottom > 0.45:
+            return ""
+        if bottom >= 0.12:
+            return "-" if top + bottom < 1.4 else "'"
+        if box.width >= 2.5 * box.height:
+            return "_"
+        hangs, upright = bottom < 0, box.height > box.width
+        return "," if hangs and upright else ".," if hangs or upright else "."
 
+    def check(self, reading: Reading) -> Reading | None:
+        """The reading as the ink corrects it, or None if the two cannot be matched."""
+        pairs = self._pairs([c for c in reading if c.text != " "])
+        if not pairs or not self._digits_are_even(pairs):
+            return None
+        spaced = {after for space, after in pairwise(reading) if space.text == " "}
+        checked: list[Character] = []
+        for index, (glyphs, characters) in enumerate(pairs):
+            if index and characters and characters[0] in spaced:
+                space = self._has_space(pairs, index)
+                if space is None:
+                    return None
+                checked += [Character(" ", glyphs[0].box.x - 1, 1.0)] * space
+            if len(glyphs) == 1 and glyphs[0].marks:
+                checked.append(_mark(glyphs[0], characters))
+                continue
+            checked.append(self._by_size(pairs, index))
+            for character in characters[1:]:
+                checked += [replace(character, text=" ")] * (character in spaced) + [character]
+        return tuple(checked)
 
-def accounts_for(glyphs: list[Glyph], reading: Reading, height: int) -> bool:
-    characters = [c for c in reading if not c.text.isspace()]
-    wide = [c.center for c in characters if is_wide(c.text[0])]
-    glyphs = [g for g in glyphs if all(abs(g.center - center) > 0.6 * height for center in wide)]
-    characters = [c for c in characters if not is_wide(c.text[0])]
-    left = list(characters)
-    for glyph in (g for g in glyphs if g.mark):
-        same = [c for c in left if _MARK_OF.get(c.text, "'" if c.text in _RAISED else "") == glyph.mark]
-        nearest = min(same, key=lambda c: abs(c.center - glyph.center), default=None)
-        if nearest is None or abs(nearest.center - glyph.center) > 0.6 * height:
+    def _pairs(self, characters: Sequence[Character]) -> list[_Pair] | None:
+        """The cheapest match, in order. Glyphs may touch, and a character may have several."""
+        glyphs = self.all
+
+        @cache
+        def best(i: int, j: int) -> tuple[float, list[_Pair]]:
+            if i == len(glyphs):
+                return (0.0 if j == len(characters) else np.inf), []
+            found: tuple[float, list[_Pair]] = (np.inf, [])
+            touching = range(min(len(characters) - j, 3 * glyphs[i].box.width // self._height + 2) + 1)
+            parts = range(2, min(_MOST_PARTS, len(glyphs) - i) + 1) if j < len(characters) else ()
+            for m, n in [
+                *((1, n) for n in touching),
+                *((m, n) for m in parts for n in (1, 2) if j + n <= len(characters)),
+            ]:
+                pair = glyphs[i : i + m], characters[j : j + n]
+                if (cost := self._cost(*pair)) < found[0]:
+                    rest, pairs = best(i + m, j + n)
+                    found = min(found, (cost + rest, [pair, *pairs]), key=lambda match: match[0])
+            return found
+
+        cost, pairs = best(0, 0)
+        return pairs if cost < np.inf else None
+
+    def _cost(self, glyphs: Sequence[Glyph], characters: Sequence[Character]) -> float:
+        box, text = _around(glyphs), "".join(c.text for c in characters)
+        marks = glyphs[0].marks if len(glyphs) == 1 else ""
+        if not text:  # the recogniser passed over it
+            return 2.0 if marks in ("-", ".", ",") else np.inf
+        drift = max(box.x - characters[0].center, characters[-1].center - box.right, 0) / self._height
+        width = box.width / self._height
+        if marks:
+            fits = text in "".join(_MARKS[mark] for mark in marks) or (text in ".," and marks in ".,")
+            fits = len(text) == 1 and (fits or (text == "一" and marks == "-"))
+        elif len(glyphs) > 1:  # a thin stroke may break, but leaves no gap
+            broken = all(b.box.x - a.box.right <= 0 for a, b in pairwise(glyphs))
+            fits = any(is_wide(c) or c in _IN_PARTS for c in text) or (broken and len(text) == 1)
+            fits &= not set(text) & _SMALL - set(_IN_PARTS + "，。、") and all(
+                g.marks != "-" or g.box.width < 0.3 * self._height or is_wide(text[0]) for g in glyphs[:1]
+            )
+        else:
+            fits = not set(text) <= _SMALL
+        if text in _SQUARE:  # the corners of a dotted or slashed zero are round
+            fits &= bool(
+                np.ptp(np.flatnonzero(self._inked[box.y, box.x : box.right])) + 1 >= 0.75 * box.width
+            )
+        if text.isascii() and text.isdigit():
+            fits &= _NARROWEST_DIGIT * (len(text) - 1) <= width <= _WIDEST_DIGIT * len(text)
+        fits &= drift <= _DRIFT and (bool(marks) or width <= _WIDEST * len(text))
+        return drift + 0.3 * (len(glyphs) + len(text) - 2) if fits else np.inf
+
+    def _digits_are_even(self, pairs: Sequence[_Pair]) -> bool:
+        """A border or a caret that was read as 1, or a $ as 5 or 8, is taller than the digits beside it."""
+        heights = [box.height for box in _digits(pairs).values()]
+        return not heights or max(heights) <= 1.12 * min(heights) + 1
+
+    def _has_space(self, pairs: Sequence[_Pair], index: int) -> bool | None:
+        """A mark or a 1 inside a number has room beside it, which a recogniser may take for a space."""
+        if not pairs[index][1][0].text.isdigit():
+            return True
+        digits, space = _digits(pairs), _SPACE * self._height
+        pitches = {i: _middle(box) - _middle(digits[i - 1]) for i, box in digits.items() if i - 1 in digits}
+        if index in pitches and len(pitches) > 2:
+            return pitches[index] > median(pitches.values()) + space / 2
+        if _text(pairs[index - 1]) not in ("", *".,:-"):
+            return True
+        mark, after = _around(pairs[index - 1][0]), _around(pairs[index][0])
+        half = 0.3 * self._height  # of a digit: measured from the middle, a narrow 1 is like any other
+        room = after.x + min(after.width / 2, half) - mark.right
+        if index > 1:
+            before = _around(pairs[index - 2][0])
+            if room - (mark.x - before.right + min(before.width / 2, half)) <= space:
+                return False
+        if room < half + 2 * space:
             return False
-        left.remove(nearest)
-    return sum(not g.mark for g in glyphs) <= sum(3 if c.text == "%" else 1 for c in left)
+        return room >= half + 3 * space or any(_text(pair).isalpha() for pair in pairs) or None
+
+    def _by_size(self, pairs: Sequence[_Pair], index: int) -> Character:
+        """Its height tells s from S, and S from $."""
+        glyphs, (character, *touching) = pairs[index]
+        box, digits = _around(glyphs), _digits(pairs)
+        if character.text not in TWO_SIZES:
+            return character
+        if character.text in "sS" and _text(pairs[min(index + 1, len(pairs) - 1)])[:1].isdigit():
+            taller = digits and box.height > max(digit.height for digit in digits.values())
+            if taller:
+                return replace(character, text="$")
+            # In small type the bar of $ may not stand out, and the recogniser's least doubt is all there is.
+            return (
+                character
+                if character.confidence >= 0.98
+                else replace(character, confidence=character.confidence / 2)
+            )
+        top = box.y + self._inked[box.y :, box.x : box.x + self._height // 2].any(axis=1).argmax() * bool(
+            touching
+        )
+        capitals = [_around(p[0]).y for p in pairs if set(_text(p)) & set("ABDEFGHKLMNPRTYbdhkl0123456789")]
+        smalls = [_around(p[0]).y for p in pairs if p[1] and set(_text(p)) <= set("aegmnpqry")]
+        if not capitals:
+            return character
+        high = median(capitals)
+        low = median(smalls) if smalls else high + 0.3 * (self._foot - high)
+        if abs(top - high) == abs(top - low):
+            return character
+        case = str.upper if abs(top - high) < abs(top - low) else str.lower
+        return replace(character, text=case(character.text))
+
+
+def _text(pair: _Pair) -> str:
+    return "".join(character.text for character in pair[1])
+
+
+def _digits(pairs: Sequence[_Pair]) -> dict[int, PixelBox]:
+    """Those that touch nothing, by their place."""
+    return {
+        i: _around(pair[0]) for i, pair in enumerate(pairs) if len(pair[1]) == 1 and "0" <= _text(pair) <= "9"
+    }
+
+
+def _middle(box: PixelBox) -> float:
+    return box.x + box.width / 2
+
+
+def _are_stacked(a: PixelBox, b: PixelBox) -> bool:
+    """A point that is tucked under the arm of a 7 stands on the same line, and is a glyph of its own."""
+    small, large = sorted((a, b), key=lambda box: box.height)
+    tucked = small.bottom >= large.bottom > small.y and small.right >= large.right - 1
+    return 2 * (min(a.right, b.right) - max(a.x, b.x)) > min(a.width, b.width) and not tucked
+
+
+def _mark(glyph: Glyph, characters: Sequence[Character]) -> Character:
+    """Where the ink leaves one choice, the recogniser's doubt does not count."""
+    center = _middle(glyph.box)
+    read = characters[0] if characters else None
+    if read and (len(glyph.marks) > 1 or read.text not in "-.,"):
+        return read
+    return Character(glyph.marks, center, max(BY_SHAPE, read.confidence if read else 0))
+
+
+def _around(glyphs: Sequence[Glyph]) -> PixelBox:
+    return glyphs[0].box if len(glyphs) == 1 else PixelBox.around(glyph.box for glyph in glyphs)

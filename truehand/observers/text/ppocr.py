@@ -30,6 +30,8 @@ from truehand.observers.text.strips import Strip
 _STEP, _MARGIN = 8, 3
 _QUICK, _CAREFUL, _OTHER = (26, 8.8), (27, 12.0), (21, 13.5)
 """How tall the ink is drawn, and the width given to each stroke. The model's cost follows the width."""
+_EXACT = (26, 1.1), (19, 1.6), (22, 1.2), (16, 1.8), (24, 1.5), (19, 1.25)
+"""How tall the ink is drawn, and how much it is stretched, when every character counts."""
 _SETTLED = 0.97
 _CROWDED = re.compile(r"(\d)\1|\d \d")
 """Squeezed text is apt to lose one of a run of equal digits, or the mark between two."""
@@ -51,7 +53,25 @@ class PpocrRecogniser:
         return self._run(strip, *(_CAREFUL if strip.box.width < 1.6 * strip.box.height else _OTHER))
 
     def opinions(self, strip: Strip) -> Iterator[Reading]:
-        return (self._run(strip, *way) for way in (_CAREFUL, _OTHER, (24, 16.0), (18, 11.0)))
+        rows, columns = strip.ink.shape
+        for height, stretch in _EXACT:
+            if columns >= 1.3 * rows:
+                yield self._drawn(strip, height, round(stretch * columns * height / rows))
+                continue
+            # Unstretched, since only its proportions tell 0 from O or 日, and in company if need be.
+            reading = self._drawn(strip, height, round(columns * height / rows))
+            if len(reading) <= 1 and confidence_of(reading) < 0.99:
+                reading = max(reading, self._thrice(strip, height), key=confidence_of)
+            yield reading
+
+    def _thrice(self, strip: Strip, height: int) -> Reading:
+        rows, columns = strip.ink.shape
+        gap = 1 + rows // 5
+        ink = np.tile(np.pad(strip.ink, ((0, 0), (0, gap))), 3)[:, :-gap]
+        tripled = Strip(PixelBox(0, 0, ink.shape[1], rows), ink)
+        reading = self._drawn(tripled, height, round(ink.shape[1] * height / rows))
+        same = len(reading) == 3 and len(set(text_of(reading))) == 1
+        return (Character(reading[1].text, columns / 2, reading[1].confidence),) if same else ()
 
     def _read(self, strip: Strip) -> Reading:
         if strip.textured:
@@ -87,11 +107,15 @@ class PpocrRecogniser:
     def _run(self, strip: Strip, height: int, pace: float) -> Reading:
         strip, dots = without_ellipsis(strip)
         rows, columns = strip.ink.shape
-        height, margin = (LINE_HEIGHT, 0) if strip.textured else (height, _MARGIN)
+        height = LINE_HEIGHT if strip.textured else height
         natural = columns * height / rows
         if not strip.textured and columns >= 1.6 * rows:
             natural = np.clip(pace * _strokes(strip.ink), natural * pace / 16, natural * pace / 6)
-        width = max(2, round(natural))
+        return self._drawn(strip, height, round(natural)) + dots
+
+    def _drawn(self, strip: Strip, height: int, width: int) -> Reading:
+        rows, columns = strip.ink.shape
+        width, margin = max(2, width), 0 if strip.textured else _MARGIN
         ink = cv2.resize(
             strip.ink, (width, height), interpolation=cv2.INTER_AREA if height < rows else cv2.INTER_CUBIC
         )
@@ -100,14 +124,11 @@ class PpocrRecogniser:
         sheet[0, :, top : top + height, left : left + width] = 1 - ink / 127.5
         steps = self._model.run(None, {"x": sheet})[0][0]
         overhang = (columns - strip.box.width) / 2
-        return (
-            trimmed(
-                [
-                    Character(text, ((step + 0.5) * _STEP - left) * columns / width - overhang, confidence)
-                    for text, step, confidence in self._decoder.decode(steps)
-                ]
-            )
-            + dots
+        return trimmed(
+            [
+                Character(text, ((step + 0.5) * _STEP - left) * columns / width - overhang, confidence)
+                for text, step, confidence in self._decoder.decode(steps)
+            ]
         )
 
 

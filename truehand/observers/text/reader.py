@@ -153,8 +153,8 @@ class _Reader:
         await asyncio.gather(*(lane() for _ in range(_LANES)))
         return next(iter(matches), None)
 
-    async def read_box(self, frame: Frame, box: PixelBox) -> BoxText:
-        return await self._off_loop(read_box, self._recogniser, frame, box)
+    async def read_box(self, frame: Frame, box: PixelBox, fixed: bool = False) -> BoxText:
+        return await self._off_loop(read_box, self._recogniser, frame, box, fixed)
 
     async def reread(self, frame: Frame, line: TextLine) -> TextLine:
         return await self._off_loop(self._second_opinion, frame, line)

@@ -1,0 +1,111 @@
+"""Reading the whole text of one cell or field."""
+
+import pytest
+import pytest_asyncio
+from PIL import ImageDraw
+
+from tests.support.drawing import CHINESE, MONO, SANS, SERIF, Canvas
+from truehand.model.geometry import PixelBox
+from truehand.observers.text import open_reader
+
+pytestmark = pytest.mark.asyncio(loop_scope="module")
+CELL = PixelBox(40, 30, 140, 24)
+
+
+@pytest_asyncio.fixture(scope="module", loop_scope="module")
+async def reader():
+    async with open_reader(["en", "zh-Hans"]) as opened:
+        yield opened
+
+
+def grid(cell=CELL, colour="#808080"):
+    canvas = Canvas(260, 120)
+    pen = ImageDraw.Draw(canvas.image)
+    for x in (cell.x, cell.right - 1):
+        pen.line((x, 0, x, 120), colour)
+    for y in (cell.y, cell.bottom - 1):
+        pen.line((0, y, 260, y), colour)
+    return canvas, pen
+
+
+async def read(reader, canvas, box=CELL):
+    found = await reader.read_box(canvas.frame, box)
+    return found.text, found.sure, found.cut
+
+
+@pytest.mark.parametrize("face", [SANS, SERIF, MONO])
+@pytest.mark.parametrize(
+    "text", ["", "-7", "1", "0", ".", "-", "-0.05", "1,111.10", "1.234,50", "2024-11-01"]
+)
+async def test_every_sign_point_and_digit_is_read(reader, text, face):
+    canvas, _ = grid()
+    if text:
+        canvas.text(46, 47, text, 13, face)
+    assert await read(reader, canvas) == (text, True, False)
+
+
+async def test_wrapped_lines_all_come_back(reader):
+    cell = PixelBox(40, 30, 140, 60)
+    canvas, _ = grid(cell)
+    for row, words in enumerate(["Upload complete", "with errors in", "3"]):
+        canvas.text(46, 47 + 16 * row, words, 13, SANS)
+    assert await read(reader, canvas, cell) == ("Upload complete with errors in 3", True, False)
+
+
+async def test_wrapped_chinese_gets_no_space(reader):
+    cell = PixelBox(40, 30, 140, 44)
+    canvas, _ = grid(cell)
+    canvas.text(46, 48, "北京市海淀区", 14, CHINESE)
+    canvas.text(46, 66, "中关村", 14, CHINESE)
+    assert await read(reader, canvas, cell) == ("北京市海淀区中关村", True, False)
+
+
+@pytest.mark.parametrize("text", ["", "-40.5"])
+@pytest.mark.parametrize("extra", ["caret", "dotted ring", "round ring", "highlight", "fill handle"])
+async def test_what_a_control_draws_round_its_text_is_not_text(reader, text, extra):
+    canvas, pen = grid()
+    if extra == "highlight":
+        pen.rectangle((45, 33, 84, 50), "#3070d0")
+    end = (
+        canvas.text(47, 47, text, 13, SANS, "white" if extra == "highlight" else "black").right
+        if text
+        else 46
+    )
+    if extra == "caret":
+        pen.line((end + 1, 34, end + 1, 50), "black")
+    elif extra == "dotted ring":
+        pen.point([(x, y) for x in range(42, 178, 2) for y in (32, 51)], "black")
+        pen.point([(x, y) for x in (42, 177) for y in range(32, 52, 2)], "black")
+    elif extra == "round ring":
+        pen.rounded_rectangle((41, 31, 178, 52), 5, outline="#3070d0", width=2)
+    elif extra == "fill handle":
+        pen.rectangle((176, 50, 182, 56), "black")
+    assert await read(reader, canvas) == (text, True, False)
+
+
+async def test_a_letter_that_touches_the_grid_line_is_kept(reader):
+    canvas, _ = grid(colour="black")
+    canvas.text(40, 47, "Module", 13, SANS)
+    assert await read(reader, canvas) == ("Module", True, False)
+
+
+@pytest.mark.parametrize("text", ["Northwind Tr…", "Northwind...", "###", "1234567890123456789012"])
+@pytest.mark.parametrize("clipped", [False, True])
+async def test_text_that_does_not_all_show_is_cut(reader, text, clipped):
+    canvas, pen = grid()
+    canvas.text(44, 47, text, 13, SANS)
+    if clipped:
+        pen.rectangle((180, 31, 260, 52), "white")
+    assert (await read(reader, canvas))[1:] == (False, True)
+
+
+async def test_a_blot_is_neither_blank_nor_sure(reader):
+    canvas, pen = grid()
+    canvas.text(46, 47, "12", 13, SANS)
+    pen.polygon([(70, 38), (80, 38), (75, 46)], "black")
+    assert not (await read(reader, canvas))[1]
+
+
+@pytest.mark.parametrize("box", [PixelBox(300, 30, 50, 20), PixelBox(240, 60, 50, 20), PixelBox(5, 5, 0, 0)])
+async def test_a_box_off_the_screen_is_not_surely_blank(reader, box):
+    assert not (await read(reader, Canvas(260, 120), box))[1]
