@@ -17,9 +17,9 @@ def png(size: int = 64) -> bytes:
     return file.getvalue()
 
 
-def claiming(side: int) -> bytes:
+def claiming(width: int, height: int) -> bytes:
     """A small file whose header claims a large picture."""
-    header = b"IHDR" + struct.pack(">IIBBBBB", side, side, 8, 0, 0, 0, 0)
+    header = b"IHDR" + struct.pack(">IIBBBBB", width, height, 8, 0, 0, 0, 0)
     return png()[:12] + header + struct.pack(">I", zlib.crc32(header)) + png()[33:]
 
 
@@ -29,10 +29,12 @@ def claiming(side: int) -> bytes:
         (b"", "is empty"),
         (b"just words", "not a picture"),
         (png()[:500], "corrupt"),
-        (claiming(10_000), "limit is 50 megapixels"),
-        (claiming(90_000), "limit is 50 megapixels"),
+        (claiming(10_000, 10_000), "limit is 50 megapixels"),
+        (claiming(90_000, 90_000), "limit is 50 megapixels"),
+        (claiming(2_000_000, 1), r"too long \(2000000×1\): the limit is 65,535 pixels on a side"),
+        (claiming(1, 2_000_000), "too long"),
     ],
-    ids=["empty", "text", "truncated", "large", "huge"],
+    ids=["empty", "text", "truncated", "large", "huge", "wide", "tall"],
 )
 def test_a_bad_picture_is_refused_with_its_cause(tmp_path, content, message):
     (tmp_path / "bad.png").write_bytes(content)

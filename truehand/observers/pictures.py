@@ -13,6 +13,8 @@ from truehand.model.frame import Pixels
 
 MOST_PIXELS = 50_000_000
 """Half as much again as an 8K screen."""
+LONGEST_SIDE = 65_535
+"""As in JPEG and GIF. Work is done tile by tile, so a thin picture costs far more than its area."""
 _FORMATS = ("PNG", "JPEG", "BMP", "GIF", "WEBP", "TIFF", "PPM")
 
 
@@ -27,6 +29,12 @@ def load_picture(path: Path | str, keep_alpha: bool = False) -> Pixels:
         with warnings.catch_warnings(action="ignore"), Image.open(path, formats=_FORMATS) as image:
             if image.width * image.height > MOST_PIXELS:  # only the header has been read
                 raise _too_large(path, f" ({image.width}×{image.height})")
+            if max(image.size) > LONGEST_SIDE:
+                raise BadInput(
+                    f"The picture {path} is too long ({image.width}×{image.height}): "
+                    f"the limit is {LONGEST_SIDE:,} pixels on a side.",
+                    "Crop it or scale it down.",
+                )
             rgba = _rgba(ImageOps.exif_transpose(image))
     except Image.DecompressionBombError as error:
         raise _too_large(path, "") from error
