@@ -5,7 +5,7 @@ import os
 import pytest
 
 from truehand.formats.data import read_pairs, read_rows
-from truehand.formats.text import BadFile, read_text
+from truehand.formats.text import BadFile, FileOptions, read_text
 from truehand.formats.yaml import locate, parse_yaml
 
 
@@ -30,6 +30,12 @@ def saved(tmp_path):
         ("click: 是\n", "gb18030"),
         ("Größe;Müller\n", "cp1252"),
         ("à l’été, informações, 5 €, “Zoë” – 20°C\n", "cp1252"),
+        ("payee,amount\nPeña,1\nSøren,2\nIbáñez,3\n", "cp1252"),
+        ("payee,amount\n李四,12.50\nAcme,3\n", "gb18030"),
+        ("payee,amount\nAyşe Yılmaz,5\nDoğan Şahin,7\n", "cp1254"),
+        ("이름,금액\n김철수,5000\n이영희,300\n", "cp949"),
+        ("a\nПривет, мир\n", "cp1251"),
+        ("名前,こんにちは\n", "shift_jis"),
     ],
 )
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
@@ -40,8 +46,6 @@ def test_encodings_and_line_ends(saved, text, encoding, newline):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        ("a\nПривет, мир\n".encode("cp1251"), ":2: the text's encoding"),
-        ("名前,こんにちは\n".encode("shift_jis"), "encoding"),
         ("café Müller\n".encode() + b"caf\xe9\n", ":2: the text's encoding"),
         (b"PK\x03\x04\x14\0", "Office document"),
         (b"\0" * 100, "control character"),
@@ -51,6 +55,14 @@ def test_encodings_and_line_ends(saved, text, encoding, newline):
 def test_what_is_not_surely_text_is_refused(saved, content, cause):
     with pytest.raises(BadFile, match=cause):
         read_text(saved(content), 1024)
+
+
+def test_a_guessed_encoding_is_named_and_can_be_overridden(saved):
+    path, guessed, told = saved("ad\nIşık\n".encode("cp1254")), FileOptions(), FileOptions("cp1252")
+    assert read_text(path, 99, guessed) == "ad\nIşık\n" and "cp1254" in guessed.notes[0]
+    assert (read_text(path, 99, told), told.notes) == ("ad\nIþýk\n", [])
+    with pytest.raises(BadFile, match=":2: the text's encoding is not utf-8"):
+        read_text(path, 99, FileOptions("utf-8"))
 
 
 def test_missing_files_folders_and_pipes(tmp_path):
@@ -172,6 +184,12 @@ def test_tables(saved, text):
         ("a,b\n", []),
         ("name\nAl\n\nBo\n", [{"name": "Al"}, {"name": "Bo"}]),
         ("Our staff\n\nname\nAl\n", [{"name": "Al"}]),
+        ("Name\nAcme\nBerg, Anna\n", [{"Name": "Acme"}, {"Name": "Berg, Anna"}]),
+        ("Street\nQuay, 1\nMill, 2\n", [{"Street": "Quay, 1"}, {"Street": "Mill, 2"}]),
+        ("Payments\na, b\nAl, 2\n", [{"a": "Al", "b": "2"}]),
+        ("Payments\na,b\nAl,x\n", [{"a": "Al", "b": "x"}]),
+        pytest.param("a,b\n" + "\r" * 200_000 + "x,1", [{"a": "x", "b": "1"}], id="carriage returns"),
+        pytest.param("a" + "," * 1_000_000 + "\n", [], id="commas"),
         ("a,b,c\n1,2\n", [{"a": "1", "b": "2", "c": ""}]),
         ('a,b\n" x ","two\nlines"\n', [{"a": " x ", "b": "two\nlines"}]),
         ("Exported,2025-01-31\n\na,b,c\n1,2,3\n", [{"a": "1", "b": "2", "c": "3"}]),
@@ -212,6 +230,13 @@ def test_doubtful_tables_are_refused(saved, text, message):
 )
 def test_pairs(saved, name, text):
     assert read_pairs(saved(text, name)) == {"Name": "Al", "Sum": "1.10", "At": "02:30"}
+
+
+def test_the_jobs_columns_or_a_delimiter_settle_what_a_first_line_is(saved):
+    path = saved("Staff\nname, city\nAl, Leith\n")
+    assert read_rows(path, FileOptions(columns=["city"])) == [{"name": "Al", "city": "Leith"}]
+    assert read_rows(path, FileOptions(delimiter=",")) == [{"name": "Al", "city": "Leith"}]
+    assert read_rows(saved("Sum\n1,50\n"), FileOptions(columns=["sum"])) == [{"Sum": "1,50"}]
 
 
 def test_an_indented_line_continues_a_value(saved):

@@ -61,9 +61,8 @@ def test_fields_further_down_are_scrolled_to(rig, ledger):
 def test_a_word_document(rig, ledger):
     cell = "<w:tc><w:p><w:r><w:t>{}</w:t></w:r></w:p></w:tc>".format
     with zipfile.ZipFile(rig.folder / "a.docx", "w") as file:
-        file.writestr(
-            "word/document.xml", f"<w:tr>{cell('Payee')}{cell('A &amp; B')}</w:tr><w:p>Amount: 7</w:p>"
-        )
+        body = f"<w:tr>{cell('Payee')}{cell('A &amp; B')}</w:tr><w:p><w:t>Amount: 7</w:t></w:p>"
+        file.writestr("word/document.xml", f'<w:document xmlns:w="word">{body}</w:document>')
     assert ending(rig.do("fill the form from a.docx")) == "verified"
     assert (ledger.payee.value, ledger.amount.value) == ("A & B", "7")
 

@@ -35,6 +35,8 @@ class Ended:
 def resolve(arguments: Sequence[str], folder: Path) -> list[str]:
     """The arguments with the program's full path, and `~/` expanded."""
     words = [str(Path(word).expanduser()) if word.startswith("~/") else word for word in arguments]
+    if sys.getfilesystemencoding() == "ascii":  # as under cron; UTF-8 is what programs will expect
+        words = [os.fsdecode(word.encode(errors="surrogateescape")) for word in words]
     local = Path(words[0]).name != words[0]
     wanted = str(folder / words[0]) if local else words[0]
     program = _find_on_windows(wanted) if sys.platform == "win32" else shutil.which(wanted)

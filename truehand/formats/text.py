@@ -2,26 +2,29 @@
 
 from __future__ import annotations
 
-import codecs
 import re
 import stat
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from truehand.model.errors import BadInput
 
-_MARKS = (  # UTF-32 first: its little-endian mark begins with UTF-16's
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8"),
-)
+ZIP, COMPOUND, PDF = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"%PDF-"
 _NOT_TEXT = {
-    b"PK\x03\x04": "an Office document or a zip archive",
-    b"\xd0\xcf\x11\xe0": "an Office document",
-    b"%PDF-": "a PDF document",
+    ZIP: "an Office document or a zip archive",
+    COMPOUND: "an Office document",
+    PDF: "a PDF document",
     b"{\\rtf": "a rich text (RTF) document",
 }
+_UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+_USUAL = {"cp1252": 5, "iso8859-1": 5, "gb18030": 3}
+"""A few names fit many code pages, so another must fit this many times better."""
+_OTHERS = (
+    *("cp1250", "cp1251", "cp1253", "cp1254", "iso8859-9", "cp1255", "cp1256", "cp1257"),
+    *("cp874", "cp932", "cp949", "big5hkscs"),
+)
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
 _RESAVE = "Save it as plain text in the UTF-8 encoding."
 
@@ -34,8 +37,24 @@ class BadFile(BadInput):
         self.file, self.line, self.cause = str(file), line, cause
 
 
-def read_text(path: Path, limit: int) -> str:
+@dataclass(slots=True)
+class FileOptions:
+    """What the user has said about a file, and what had to be guessed."""
+
+    encoding: str | None = None
+    delimiter: str | None = None
+    sheet: str | None = None
+    columns: Collection[str] = ()
+    """Those that the job uses, which tell a header from a record where nothing else does."""
+    notes: list[str] = field(default_factory=list)
+
+
+def read_text(path: Path, limit: int, options: FileOptions | None = None) -> str:
     """The text of a file of at most `limit` bytes, with `\\n` line ends and no byte order mark."""
+    return decode(read_bytes(path, limit), path, options or FileOptions())[0]
+
+
+def read_bytes(path: Path, limit: int) -> bytes:
     try:
         mode = path.stat().st_mode
         if not stat.S_ISREG(mode):  # opening a pipe would wait for ever
@@ -48,67 +67,73 @@ def read_text(path: Path, limit: int) -> str:
         raise BadFile(path, None, f"cannot be read: {getattr(error, 'strerror', error)}") from None
     if len(data) > limit:
         raise BadFile(path, None, f"is larger than the limit of {limit // 1024:,} kB", "Split it up.")
-    text = re.sub(r"\r+\n|\r", "\n", _decode(data, path)).lstrip("\ufeff").removesuffix("\x1a")
-    if found := _CONTROL.search(text):
-        line = text.count("\n", 0, found.start()) + 1
-        raise BadFile(path, line, f"holds the control character U+{ord(found[0]):04X}", _RESAVE)
-    return text
+    return data
 
 
-def _decode(data: bytes, path: Path) -> str:
+def decode(data: bytes, path: Path, options: FileOptions) -> tuple[str, str]:
+    """The text, and its encoding."""
     for signature, kind in _NOT_TEXT.items():
         if data.startswith(signature):
             raise BadFile(path, None, f"this is {kind}, not plain text", _RESAVE)
-    marked = next((encoding for mark, encoding in _MARKS if data.startswith(mark)), None)
-    if not marked and b"\0" in data and (text := _unmarked_utf16(data)):
-        return text
+    encoding = options.encoding or _encoding_of(data)
     try:
-        return data.decode(marked or "utf-8")
+        text = data.decode(encoding)
     except UnicodeDecodeError as error:
-        readings = [] if marked else [text for text in (_chinese(data), _western(data)) if text]
-        if len(readings) == 1:
-            return readings[0]
         line = data.count(b"\n", 0, error.start) + 1
-        raise BadFile(path, line, "the text's encoding is not UTF-8 and cannot be told", _RESAVE) from None
+        advice = "Save it in the UTF-8 encoding, or name the right one with `encoding`."
+        raise BadFile(path, line, f"the text's encoding is not {encoding}", advice) from None
+    text = re.sub(r"(?<!\r)\r++\n", "\n", text).replace("\r", "\n").lstrip("\ufeff").removesuffix("\x1a")
+    if found := _CONTROL.search(text):
+        line = text.count("\n", 0, found.start()) + 1
+        raise BadFile(path, line, f"holds the control character U+{ord(found[0]):04X}", _RESAVE)
+    if not (options.encoding or encoding in _UNICODE):
+        word = re.search(r"[A-Za-z]{0,20}[^\0-\x7f][^\s,;:]{0,20}", text)
+        options.notes.append(
+            f"{path.name} is not in UTF-8. Its encoding was guessed to be {encoding},"
+            f' in which it has "{word[0] if word else ""}".'
+        )
+    return text, encoding
 
 
-def _try(data: bytes, encoding: str) -> str:
+@contextmanager
+def parsing(path: Path, kind: str) -> Iterator[None]:
+    """Libraries raise nearly anything for a damaged file."""
     try:
-        return data.decode(encoding)
-    except UnicodeDecodeError:
-        return ""
+        yield
+    except BadInput:
+        raise
+    except Exception as error:
+        cause = f"this is not {kind}, or it is damaged or has a password"
+        raise BadFile(path, None, cause, "Open it, and save a copy without a password.") from error
 
 
-def _unmarked_utf16(data: bytes) -> str | None:
-    """The byte order that gives spaces, line ends and separators is the right one."""
-    # In UTF-16 each of those has a NUL. Readable UTF-8 with fewer has only a stray one.
-    plain = _try(data, "utf-8")
-    if sum(map(plain.count, " \n,;:\t")) > plain.count("\0") and not re.search("[\x01-\x08]", plain):
-        return None
-    marks, text = max(
-        (sum(map(text.count, " \n,;:\t")), text)
-        for text in (_try(data, "utf-16-le"), _try(data, "utf-16-be"))
+def _encoding_of(data: bytes) -> str:
+    wide = b"\0" in data or data.startswith((b"\xff\xfe", b"\xfe\xff"))
+    if not wide and _is_utf8(data):
+        return "utf-8"
+    import chardet
+
+    # In a table or a job, the few words that tell are drowned by the plain ones.
+    words = [word for word in re.findall(rb"[0-9@-\xff]+", data) if not word.isascii()]
+    sound = [word for word in words if _is_utf8(word) and re.search(rb"[a-z\xe0-\xef]", word)]
+    if not wide and 2 * len(sound) >= len(words):
+        return "utf-8"  # with a damaged line, which the error will name
+    guesses = chardet.detect_all(
+        data if wide else b" ".join(words),
+        ignore_threshold=True,
+        include_encodings=_UNICODE if wide else (*_USUAL, *_OTHERS),
+        prefer_superset=True,
+        compat_names=False,
+        no_match_encoding="utf-8" if wide else "cp1252",
     )
-    return text if marks else None
+
+    def likelihood(encoding: str | None, language: str | None, confidence: float) -> float:
+        # Icelandic is what Turkish looks like in the Western code page.
+        return confidence * (0.9 if language == "is" else _USUAL.get(encoding or "", 1))
+
+    best = max(guesses, key=lambda each: likelihood(each["encoding"], each["language"], each["confidence"]))
+    return best["encoding"] or "utf-8"
 
 
-def _chinese(data: bytes) -> str | None:
-    """GB18030 accepts almost any bytes, so ask for everyday characters that stand apart from Latin words."""
-    text = _try(data, "gb18030")
-    sample = re.sub(r"(?<=[A-Za-z])[^\0-\x7f](?=[a-z])", "\ufffd", text[:200_000])
-    codes = [character.encode("gb2312", "ignore") for character in sample if not character.isascii()]
-    everyday = sum(b"\xa1" <= code < b"\xa4" or b"\xb0" <= code < b"\xd8" for code in codes)
-    return text if everyday > 0.6 * len(codes) else None
-
-
-def _western(data: bytes) -> str | None:
-    """In Windows-1252 text, accented letters sit in Latin words and signs stand at their edges."""
-    text = _try(data, "cp1252")
-    for word in re.findall(r"[A-Za-z\x80-\x9f\xa1-\u2012\u2015-\u2025\u2027-\uffff]+", text[:200_000]):
-        if len(word) > 1 and not word.isascii():
-            letters = re.sub("[’´·]", "", word.strip("“”„‘’‚«»¿¡€£¥°©®™²³"))
-            if len(letters) > 1 and not (letters.isalpha() and re.search("[A-Za-z]", letters)):
-                return None
-            if re.search(r"[^\0-\x7f]{4}", letters):
-                return None
-    return text or None
+def _is_utf8(data: bytes) -> bool:
+    return data.decode(errors="ignore").encode() == data

@@ -13,7 +13,7 @@ from ruamel.yaml.reader import ReaderError
 from ruamel.yaml.scanner import Scanner, ScannerError
 
 from truehand.formats import yaml_mistakes
-from truehand.formats.text import BadFile, read_text
+from truehand.formats.text import BadFile
 
 MAX_BYTES = 512 * 1024
 MAX_DEPTH = 50
@@ -34,10 +34,6 @@ class LinedList(list[Any]):
     def __init__(self, line: int) -> None:
         self.line = line
         self.lines: dict[int, int] = {}
-
-
-def read_yaml(path: Path) -> Any:
-    return parse_yaml(read_text(path, MAX_BYTES), path)
 
 
 def parse_yaml(text: str, file: Path | str) -> Any:
