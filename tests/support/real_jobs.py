@@ -36,7 +36,7 @@ class RealJob:
         return {"window": self.window, "timeout": PATIENCE, "steps": self.steps}
 
 
-def _open(desktop: PrivateDesktop, argv: list[str], title: str) -> None:
+def open_program(desktop: PrivateDesktop, argv: list[str], title: str) -> None:
     desktop.start(argv)
     search = ["xdotool", "search", "--sync", "--onlyvisible", "--name", title]
     # xdotool gives up when some other window goes while it is looking.
@@ -48,7 +48,7 @@ def _open(desktop: PrivateDesktop, argv: list[str], title: str) -> None:
 @contextmanager
 def save_as_in_editor(desktop: PrivateDesktop) -> Iterator[RealJob]:
     note = desktop.home / "note.txt"
-    _open(desktop, ["mousepad", "--disable-server"], "Mousepad")
+    open_program(desktop, ["mousepad", "--disable-server"], "Mousepad")
     steps = [
         {"type": NOTE},
         {"click": "File"},
@@ -63,7 +63,7 @@ def save_as_in_editor(desktop: PrivateDesktop) -> Iterator[RealJob]:
 def replace_in_editor(desktop: PrivateDesktop) -> Iterator[RealJob]:
     """The search fields are combo boxes that can be typed into."""
     (note := desktop.home / "note.txt").write_text("tea for two")
-    _open(desktop, ["mousepad", "--disable-server", str(note)], "Mousepad")
+    open_program(desktop, ["mousepad", "--disable-server", str(note)], "Mousepad")
     dialog = {"element": {"role": "dialog"}}
     steps = [
         {"press": "ctrl+r", "expect": dialog},
@@ -79,7 +79,7 @@ def replace_in_editor(desktop: PrivateDesktop) -> Iterator[RealJob]:
 @contextmanager
 def new_folder_in_file_manager(desktop: PrivateDesktop) -> Iterator[RealJob]:
     (parent := desktop.home / "Projects").mkdir()
-    _open(desktop, ["pcmanfm", str(parent)], parent.name)
+    open_program(desktop, ["pcmanfm", str(parent)], parent.name)
     steps = [
         {"click": "File"},
         {"click": "Create New"},
@@ -128,7 +128,7 @@ def _shop(desktop: PrivateDesktop, head: str, form: str, *, tree: bool) -> Itera
             argv = chromium_argv(f"http://127.0.0.1:{server.server_port}/", desktop.home / "profile")
             if not tree:
                 argv[argv.index("--force-renderer-accessibility")] = "--disable-renderer-accessibility"
-            _open(desktop, argv, "Order form")
+            open_program(desktop, argv, "Order form")
             yield received
         finally:
             server.shutdown()
@@ -205,7 +205,9 @@ root.mainloop()
 @contextmanager
 def form_without_a_tree(desktop: PrivateDesktop) -> Iterator[RealJob]:
     booked = desktop.home / "booked"
-    _open(desktop, ["env", "-C", str(desktop.home), "/usr/bin/python3", "-c", _CLASSIC_FORM], "Classic form")
+    open_program(
+        desktop, ["env", "-C", str(desktop.home), "/usr/bin/python3", "-c", _CLASSIC_FORM], "Classic form"
+    )
     steps = [
         {"fill": {"Payee": "Müller 你好", "Urgent": "yes"}},
         {"select": "CNY", "from": "Currency"},
@@ -230,7 +232,7 @@ function say(text) { done.push(said.textContent = text); document.title = `Desk 
 @contextmanager
 def pointer_work_in_browser(desktop: PrivateDesktop) -> Iterator[RealJob]:
     (page := desktop.home / "desk.html").write_text(_POINTER_PAGE)
-    _open(desktop, chromium_argv(page.as_uri(), desktop.home / "profile"), "Desk")
+    open_program(desktop, chromium_argv(page.as_uri(), desktop.home / "profile"), "Desk")
     steps = [
         {"wait": {"element": {"role": "link", "name": "Report"}}},
         {"select": "Zambia", "from": "Country"},

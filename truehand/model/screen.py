@@ -169,9 +169,9 @@ class Listing(tuple[Node, ...]):
         return Listing(reversed(line))
 
     def focus(self) -> Listing:
-        """What `Accessibility.focus` gives. Of several that claim it, a field counts, or else the last."""
+        """What `Accessibility.focus` gives. A current tab or cell may claim it without having it."""
         claims = [node for node in reversed(self) if "focused" in node.states]
-        claims.sort(key=lambda node: "editable" not in node.states)
+        claims.sort(key=lambda node: (node.role in (*CELL_ROLES, "tab"), "editable" not in node.states))
         return self.line_to(claims[0]) if claims else Listing((), self.unread)
 
     def cells(self, table: Node, within: Rect | None = None) -> Listing:

@@ -1,9 +1,7 @@
 """The accessibility port on real programs. A click at a node's centre proves its coordinates."""
 
 import asyncio
-import json
 import signal
-import subprocess
 import sys
 from pathlib import Path
 
@@ -12,60 +10,15 @@ import pytest
 
 from tests.support import TK_PYTHON, chromium_argv, eventually
 from truehand.model.geometry import Rect
-from truehand.model.screen import Window, WindowKind
+from truehand.model.screen import Window
 from truehand.platforms.atspi import open_accessibility
 from truehand.platforms.atspi.bus import Bus
-from truehand.platforms.desktops import open_desktop
+from truehand.platforms.atspi.changes import Changes
+from truehand.platforms.atspi.tree import Tree
 
 pytestmark = pytest.mark.desktop
 HERE = Path(__file__).parent
 TRICKY = " Ünï 中 😀 "
-
-
-class Scene:
-    def __init__(self, private, ports, tree):
-        self.private, self.input, self.windows, self.tree = private, ports.input, ports.windows, tree
-
-    def start(self, argv, **env):
-        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-        self.program = self.private.start(argv, env=self.private.env | env, **pipes)
-
-    async def said(self):
-        return await asyncio.to_thread(self.program.stdout.readline)
-
-    async def run(self, code):
-        print(code, file=self.program.stdin, flush=True)
-        return json.loads(await self.said())
-
-    async def showing(self, role, name, menu=False):
-        """Waits for a window with this control, and gives all its nodes by role and name."""
-
-        async def look():
-            for window in await self.windows.stack():
-                self.window = window
-                if (self.window.kind == WindowKind.MENU) == menu:
-                    nodes = {(n.role, n.name): n for n in await self.tree.nodes(self.window) or ()}
-                    if (role, name) in nodes:
-                        return nodes
-            return None
-
-        return await eventually(look)
-
-    async def click(self, node):
-        await self.input.click(node.rect.center, over=None)
-
-
-@pytest.fixture
-async def scene(desktop):
-    async with open_desktop("x11", desktop.env) as ports, open_accessibility(desktop.env) as tree:
-        yield Scene(desktop, ports, tree)
-
-
-@pytest.fixture
-def calls(monkeypatch):
-    made, call = [], Bus.call
-    monkeypatch.setattr(Bus, "call", lambda *args: made.append(args[2]) or call(*args))
-    return made
 
 
 async def until(probe, wanted):
@@ -128,17 +81,69 @@ async def test_repeats_and_small_changes_read_little_and_a_flood_loses_nothing(s
     assert (await scene.showing("label", "Done"))["textbox", "Payee"].value == "1999"
 
 
+async def test_a_slow_program_is_listed_in_part_and_read_on_between_calls(scene, monkeypatch, calls):
+    scene.start([sys.executable, HERE / "qt_form.py"])
+    whole, window = await scene.showing("cell", "Row 0"), scene.window
+    table, gate, read_cells = whole["table", ""], asyncio.Event(), Tree._read_cells
+
+    async def held(*args):
+        await gate.wait()
+        await read_cells(*args)
+
+    monkeypatch.setattr(Tree, "_read_cells", held)
+    async with open_accessibility(scene.private.env) as tree:
+
+        async def menus():
+            part = await tree.nodes(window)
+            return part if whole["menuitem", "File"] in part else None
+
+        part = await eventually(menus)
+        assert table not in part and not part.covers(table.rect)
+        assert part.covers(whole["menuitem", "File"].rect)
+        assert all(node in part or not part.covers(node.rect) for node in whole.values())
+        calls.clear()
+        gate.set()
+        await eventually(lambda: "Table.GetAccessibleAt" in calls)
+        assert await tree.nodes(window, within=window.rect) == scene.listing
+
+
+async def test_the_focus_costs_little_and_is_known_though_it_was_not_announced(scene, calls, monkeypatch):
+    scene.start([sys.executable, HERE / "qt_form.py"])
+    nodes = await scene.showing("cell", "Row 0")
+    await scene.click(nodes["textbox", "Payee"])
+    await scene.focus_on("textbox", "Payee")
+    calls.clear()
+    await scene.type("x")
+    assert (await scene.focus_on("textbox"))[-1].name == "Payee"
+    assert len(calls) < 40 and not any(call.startswith("Table.") for call in calls)
+    monkeypatch.setattr(Changes, "hear", lambda *_: None)
+    await scene.run("book.setFocus()")
+    assert (await scene.tree.focus(scene.window))[-1].name == "Book"
+
+
+async def test_what_is_displaced_is_found_in_its_new_place(scene):
+    scene.start([sys.executable, HERE / "qt_form.py"])
+    before = await scene.showing("cell", "Row 0")
+    await scene.run("form.insertRow(0, widgets.QPushButton('First'))")
+    await scene.showing("button", "First")
+    await scene.run("scroller.verticalScrollBar().setValue(10000)")
+    after = await scene.showing("button", "Choice 19")
+    assert after["button", "Book"].rect.y > before["button", "Book"].rect.y
+    assert scene.listing == await scene.tree.nodes(scene.window, fresh=True)
+
+
 async def test_a_stalled_program_is_waited_for_once_and_read_when_it_wakes(scene, monkeypatch):
     scene.start([sys.executable, HERE / "qt_form.py"])
     book = (await scene.showing("button", "Book"))["button", "Book"]
     scene.program.send_signal(signal.SIGSTOP)
     await eventually(lambda: psutil.Process(scene.program.pid).status() == psutil.STATUS_STOPPED)
-    assert await scene.tree.nodes(scene.window) is None
+    assert (await scene.tree.nodes(scene.window)).unread == (scene.window.rect,)
     with monkeypatch.context() as patch:
         patch.delattr(Bus, "_exchange")  # The only place that waits for an answer.
-        assert await scene.tree.nodes(scene.window) is None
+        silent = await scene.tree.nodes(scene.window)
+        assert silent == () and not silent.covers(book.rect)
         assert not await scene.tree.invoke(book)
-    scene.program.send_signal(signal.SIGCONT)
+    asyncio.get_running_loop().call_later(0.1, scene.program.send_signal, signal.SIGCONT)
     await scene.showing("button", "Book")
     assert await scene.run("clicks") == []
 

@@ -13,8 +13,7 @@ import pytest
 from truehand.model.errors import DisplayUnavailable, InputRefused
 from truehand.model.geometry import PixelBox, Rect
 from truehand.model.screen import WindowKind
-from truehand.platforms.atspi.placement import Placement
-from truehand.platforms.atspi.tree import page_placement
+from truehand.platforms.atspi.placement import Placement, page_placement
 from truehand.platforms.desktops import identity, keysyms, open_desktop
 from truehand.platforms.desktops.wayland.hands import Key
 from truehand.platforms.desktops.wayland.lifeline import Lifeline

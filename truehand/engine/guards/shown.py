@@ -17,7 +17,7 @@ from truehand.observers.sight import Look
 from truehand.policies.clocks import same_but_for_clocks
 from truehand.policies.layout import reading_order, same_row
 
-_RESTLESS_ROLES = ("progressbar", "tooltip")
+_RESTLESS_ROLES = ("progressbar", "scrollbar", "tooltip")
 _SELECTED_BY_HOVER = ("menu", "menuitem")
 _HIGHLIGHT = 40
 """A selection changes the colour behind a text by more than this, and a hover tint by less."""

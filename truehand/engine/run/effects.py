@@ -168,7 +168,7 @@ def _shows_only_its_state(node: Node) -> bool:
 
 
 def _tells(node: Node) -> bool:
-    return node.role != "tooltip" and not _CLOCK.search(node.name)
+    return node.role not in ("tooltip", "scrollbar") and not _CLOCK.search(node.name)
 
 
 def _opened(before: Look, after: Look) -> list[Window]:

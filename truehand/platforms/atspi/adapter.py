@@ -4,18 +4,26 @@ from __future__ import annotations
 
 import asyncio
 import math
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import asynccontextmanager, suppress
+from dataclasses import replace
+from typing import TypeVar
 
 from truehand.model.geometry import Point, Rect
 from truehand.model.ports import Accessibility
 from truehand.model.screen import Listing, Node, Window
 from truehand.platforms.atspi.bus import Bus, Declined, Silent, Stalled
+from truehand.platforms.atspi.entry import Entry
+from truehand.platforms.atspi.nodes import PART, cell_node, nodes_of
+from truehand.platforms.atspi.program import NOWHERE
+from truehand.platforms.atspi.reader import Reader
 from truehand.platforms.atspi.session import Session
-from truehand.platforms.atspi.tree import Entry, Tree
+from truehand.platforms.atspi.tree import Tree
 
-_DEADLINE = 3.0
-"""For a program that keeps answering. What was read by then is kept for the next call."""
+T = TypeVar("T")
+
+_GLANCE, _DEADLINE, _SHEET_DEADLINE = 1.0, 3.0, 15.0
+"""Seconds for a listing, for an answer that a step needs, and for a screenful of cells."""
 _RECONNECT_GAP = 0.5
 _HIT_TEST_DELAY = 0.03
 _DEEPEST_HIT = 80
@@ -46,76 +54,162 @@ class _Adapter:
     async def close(self) -> None:
         session, self._session = self._session, None
         if session:
-            await session.bus.close()
+            await session.close()
 
     async def nodes(
         self, window: Window, *, fresh: bool = False, within: Rect | None = None
     ) -> Listing | None:
-        nodes = await self._nodes(window, fresh=fresh)
-        return None if nodes is None else Listing(nodes)
+        current: Reader | None = None
+
+        async def read() -> bool:
+            nonlocal current
+            if current is None and (reader := await self._reader(window, fresh=fresh)):
+                await reader.catch_up()
+                current = reader
+            if current:
+                await current.read(within)
+            return current is not None
+
+        needed = fresh or within is not None
+        has_tree = await self._ask(read, True, _DEADLINE if needed else _GLANCE, patient=needed)
+        if current is None or not has_tree:
+            return Listing((), [window.rect]) if has_tree else None
+        nodes = current.listing()
+        # A program that draws everything itself offers a bare frame, which proves nothing absent.
+        bare = all(node.role in ("group", "scrollbar") for node in nodes)
+        return None if bare and not nodes.unread else nodes
 
     async def focus(self, window: Window) -> Listing | None:
-        nodes = await self.nodes(window, fresh=True)
-        return nodes and nodes.focus()
+        async def read() -> Listing | None:
+            reader = await self._reader(window)
+            return await reader.line_to_focus() if reader else None
+
+        return await self._ask(read, Listing((), [window.rect]))
 
     async def cells(self, table: Node, window: Window, within: Rect | None = None) -> Listing | None:
-        nodes = await self.nodes(window, fresh=True)
-        return nodes and nodes.cells(table, within)
+        area = within or window.rect
+
+        async def read() -> Listing | None:
+            # A page's cells are elements like any other, with controls inside them.
+            found = await self._reread(table, window, lambda e: e.in_page and e.rect.overlaps(area))
+            if not found:
+                return None
+            tree, entry, now = found
+            if entry.in_page or not (grid := await tree.grid(entry)):
+                return nodes_of(tree).cells(now, area.clip(now.rect))
+            cells = await grid.read(*await grid.lines_in(area))
+            return Listing(cell_node(now, cell) for cell in cells if cell.rect.overlaps(area))
+
+        return await self._ask(read, Listing((), [area.clip(table.rect)]), _SHEET_DEADLINE)
 
     async def cell(self, table: Node, window: Window, row: int, column: int) -> Node | None:
-        cells = await self.cells(table, window) or ()
-        return next((each for each in cells if each.cell == (row, column)), None)
+        async def read() -> Node | None:
+            if not (found := await self._reread(table, window)):
+                return None
+            tree, entry, now = found
+            if not (grid := await tree.grid(entry)):
+                return None
+            if not entry.in_page:
+                cell = await grid.cell(row, column)
+                return cell_node(now, cell) if cell else None
+            inside = 0 <= row < grid.rows and 0 <= column < grid.columns
+            if not (inside and (path := await tree.program.cell_at(entry.path, row, column))):
+                return None
+            text, ref = await tree.program.cell_text(path, in_page=True), tree.program.name + path
+            unseen = Node(ref, "cell", text.strip(), NOWHERE, parent=now.ref, cell=(row, column))
+            return (await self.refresh(unseen, window) if path in tree.entries else None) or unseen
 
-    async def _nodes(self, window: Window, *, fresh: bool = False) -> tuple[Node, ...] | None:
-        with suppress(Silent, Declined, TimeoutError):
-            async with asyncio.timeout(_DEADLINE):
-                if window.visible and (session := await self._connect()):
-                    view = session.view(window)
-                    async with view.lock:
-                        return await session.read(view, window, fresh=fresh)
-        return None
+        return await self._ask(read, None)
 
     async def refresh(self, node: Node, window: Window) -> Node | None:
-        if self._session and (tree := self._session.view(window).tree):
-            for entry in _ancestry(tree, _path(node)):
-                tree.touch(entry.path)
-            # The rest of a sentence is in the siblings of its first part.
-            if node.role == "label" and len(line := _ancestry(tree, _path(node))) > 1 and line[-1].in_page:
-                for entry in line[-2].walk():
-                    tree.touch(entry.path, rearranged=True)
-        return next((found for found in await self.nodes(window) or () if found.ref == node.ref), None)
+        if node.cell and PART in node.ref:
+            cell = await self.cell(replace(node, ref=node.parent or ""), window, *node.cell)
+            return cell if cell and cell.rect.area else None
+        found = await self._ask(lambda: self._reread(node, window), None)
+        return found[2] if found else None
 
     async def on_top(self, node: Node, window: Window, at: Point) -> bool | None:
-        if not self._session or not (tree := self._session.view(window).tree):
-            return None
-        if not (line := _ancestry(tree, _path(node))):
-            return None
-        point = line[-1].placement.to_program(at)
-        with suppress(Silent, TimeoutError):
-            async with asyncio.timeout(_DEADLINE):
-                if line[-1].in_page:
-                    return await _on_top_in_page(tree, line, point)
-                # Widget toolkits answer with the first child at the point, not the topmost one.
-                related = {*line, *line[-1].walk()}
-                rivals = (e for e in tree.entries.values() if e.showing and e.role and e not in related)
-                if not any(e.rect.clip(e.view).contains(at) for e in rivals):
-                    return line[-1].path in await _hits(tree, line[0].path, point) or None
-        return None
+        async def ask() -> bool | None:
+            if PART in node.ref or not (reader := await self._reader(window)):
+                return None
+            await reader.read(Rect.at(at))
+            if not (line := _ancestry(tree := reader.tree, _path(node))):
+                return None
+            point = line[-1].placement.to_program(at)
+            if line[-1].in_page:
+                return await _on_top_in_page(tree, line, point)
+            # Widget toolkits answer with the first child at the point, not the topmost one.
+            related = {*line, *line[-1].walk()}
+            rivals = (e for e in tree.entries.values() if e.showing and e.role and e not in related)
+            if any(e.rect.clip(e.view).contains(at) for e in rivals):
+                return None
+            return line[-1].path in await _hits(tree, line[0].path, point) or None
+
+        return await self._ask(ask, None)
 
     async def invoke(self, node: Node) -> bool:
         program = self._session and self._session.programs.get(node.ref.partition("/")[0])
         if not program:
             return False
         try:
-            action = await program.default_action(_path(node))
+            path = _path(node)
+            if PART in node.ref:
+                path = (await program.cell_at(path, *node.cell) if node.cell else None) or ""
+            action = await program.default_action(path) if path else None
         except Silent:
             return False
         try:
-            return action is not None and await program.act(_path(node), action)
+            return action is not None and await program.act(path, action)
         except Stalled:
             return False
         except Silent:
             return True  # It was sent, and may be what the program is busy with.
+
+    async def _ask(
+        self,
+        question: Callable[[], Awaitable[T]],
+        unanswered: T,
+        seconds: float = _DEADLINE,
+        *,
+        patient: bool = True,
+    ) -> T:
+        """If `patient`, it asks again when a program that was busy has woken."""
+        await self._connect()
+        with suppress(Silent, TimeoutError):
+            async with asyncio.timeout(seconds):
+                while True:
+                    try:
+                        return await question()
+                    except Silent as silence:
+                        if not (patient and self._session):
+                            raise
+                        await self._session.bus.revival(silence)
+        return unanswered
+
+    async def _reader(self, window: Window, *, fresh: bool = False) -> Reader | None:
+        with suppress(Declined):  # The bus has no registry.
+            if window.visible and self._session:
+                return await self._session.reader(window, fresh=fresh)
+        return None
+
+    async def _reread(
+        self, node: Node, window: Window, descendants: Callable[[Entry], bool] = lambda _: False
+    ) -> tuple[Tree, Entry, Node] | None:
+        if not (reader := await self._reader(window)):
+            return None
+        tree, path = reader.tree, _path(node)
+        if path not in tree.entries:  # The window has moved, or the object has come back into view.
+            await reader.catch_up()
+            await reader.until(lambda _: path not in tree.entries)
+        if not (entry := tree.entries.get(path)):
+            return None
+        if node.role == "label" and entry.in_page and entry.parent:
+            # The rest of a sentence is in the siblings of its first part.
+            await reader.reread(entry.parent, lambda e: e.number == entry.number or e is entry.parent)
+        else:
+            await reader.reread(entry, descendants)
+        now = next((each for each in nodes_of(tree, entry) if each.ref == node.ref), None)
+        return (tree, entry, now) if now else None
 
     async def _connect(self) -> Session | None:
         async with self._connecting:
@@ -132,17 +226,12 @@ class _Adapter:
 
 
 def _path(node: Node) -> str:
-    return "/" + node.ref.partition("/")[2]
+    return "/" + node.ref.partition("/")[2].partition(PART)[0]
 
 
 def _ancestry(tree: Tree, path: str) -> list[Entry]:
     """From the root down to the object; empty if it is not in the tree."""
-    parents = {child: entry for entry in tree.entries.values() for child in entry.children}
-    line, entry = [], tree.entries.get(path)
-    while entry and entry not in line:
-        line.append(entry)
-        entry = parents.get(entry)
-    return line[::-1]
+    return list(tree.entries[path].lineage())[::-1] if path in tree.entries else []
 
 
 async def _hits(tree: Tree, path: str, point: Point) -> list[str]:

@@ -14,7 +14,9 @@ from dbus_fast.aio import MessageBus
 PATIENCE = 0.3
 """A program that answers nothing for this long is stalled until it is heard from again."""
 _SERVICE_PATIENCE = 3.0
-_PROBE_GAP = 0.25
+_BUSY_FOR = 3.0
+"""A program that has been stalled for longer is taken to hang, and nobody waits for it."""
+_PROBE_GAP, _REVIVAL_POLL = 0.25, 0.02
 _IN_FLIGHT = 48
 """More could fill the socket, which the library takes for a lost connection."""
 
@@ -25,7 +27,7 @@ NULL = "/org/a11y/atspi/null"
 
 
 class Silent(Exception):
-    """No answer came in time, or the bus is lost."""
+    """No answer came in time, or the bus is lost. Its argument is the program, if that has stalled."""
 
 
 class Stalled(Silent):
@@ -43,11 +45,13 @@ class Ref(NamedTuple):
 
 @dataclass(slots=True)
 class _Peer:
+    name: str
     patience: float
     waiting: set[asyncio.Future[Message]] = field(default_factory=set)
     turns: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(_IN_FLIGHT // 2))
     heard: float = 0.0
     stalled: bool = False
+    stalled_at: float = 0.0
     watchdog: asyncio.TimerHandle | None = None
 
 
@@ -84,18 +88,28 @@ class Bus:
     async def call(self, ref: Ref, method: str, signature: str = "", *body: object) -> Any:
         """Call `Interface.Method`, where a short interface name is AT-SPI's. Returns the first result."""
         if ref.program not in self._peers:
-            self._peers[ref.program] = _Peer(PATIENCE if ref.program.startswith(":") else _SERVICE_PATIENCE)
+            patience = PATIENCE if ref.program.startswith(":") else _SERVICE_PATIENCE
+            self._peers[ref.program] = _Peer(ref.program, patience)
         peer = self._peers[ref.program]
         async with peer.turns, self._turns:
             if not self.connected:
                 raise Stalled
             if peer.stalled:
                 self._probe(ref.program, peer)
-                raise Stalled
+                raise Stalled(ref.program)
             reply = await self._exchange(peer, _message(ref, method, signature, body))
         if reply.message_type is MessageType.ERROR:
             raise Silent if reply.error_name == f"{DAEMON}.Error.NoReply" else Declined(reply.error_name)
         return reply.body[0] if reply.body else None
+
+    async def revival(self, failure: Exception) -> None:
+        """Returns once a program that was only busy answers again. Raises `Silent` otherwise."""
+        peer = self._peers.get(failure.args[0]) if isinstance(failure, Silent) and failure.args else None
+        while peer and peer.stalled and self._loop.time() - peer.stalled_at < _BUSY_FOR:
+            self._probe(peer.name, peer)
+            await asyncio.sleep(_REVIVAL_POLL)
+        if peer is None or peer.stalled or not self.connected:
+            raise Silent from failure
 
     async def get(self, ref: Ref, name: str) -> Any:
         """Read `Interface.Property`."""
@@ -131,10 +145,10 @@ class Bus:
         if (left := peer.heard + peer.patience - self._loop.time()) > 0:
             peer.watchdog = self._loop.call_later(left, self._check, peer)
             return
-        peer.stalled = peer.patience == PATIENCE
+        peer.stalled, peer.stalled_at = peer.patience == PATIENCE, self._loop.time()
         for reply in peer.waiting:
             if not reply.done():
-                reply.set_exception(Silent())
+                reply.set_exception(Silent(peer.name))
 
     def _probe(self, program: str, peer: _Peer) -> None:
         """A program held in one call, as by a modal dialog, may still answer another."""

@@ -8,7 +8,7 @@ from truehand.platforms.atspi.program import NOWHERE, Program, each
 CROWD = 200
 """From this many children on, listing them all could hold the program up."""
 _BATCH = 24
-_MOST = 1200
+MOST_IN_VIEW = 1200
 _DEEPEST_HIT = 12
 
 
@@ -25,7 +25,7 @@ async def children_in_view(program: Program, path: str, count: int, view: Rect) 
         return rect
 
     async def spread(start: int, step: int) -> None:
-        while len(found) < _MOST:
+        while len(found) < MOST_IN_VIEW:
             batch = [n for n in range(start, start + step * _BATCH, step) if 0 <= n < count]
             await each(place(index) for index in batch if index not in found)
             if not any(index in found for index in batch):

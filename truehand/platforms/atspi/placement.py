@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from truehand.model.geometry import Point, Rect
 from truehand.model.screen import Window
@@ -87,6 +87,34 @@ def place(extents: Rect, window: Window) -> Placement | None:
         if across == down and 0 < across <= _WIDEST_BORDER * 2 * scale and (extents.x, extents.y) == (0, 0):
             return Placement(scale, window.rect.x + across / 2, window.rect.y + down / 2)
     return None
+
+
+def page_placement(window: Placement, page: Rect, view: Rect) -> Placement:
+    if window.anchored:
+        return max((window, PIXELS), key=lambda p: _likeness(p.to_desktop(page), view))
+    in_pixels = replace(window, scale=view.width / page.width) if page.area and view.area else window
+    return (
+        in_pixels if in_pixels.scale < 0.95 and _likeness(in_pixels.to_desktop(page), view) > 0.95 else window
+    )
+
+
+def embedded_placement(
+    window: Placement, outer: Placement, extents: Rect, host: Rect, *, is_root: bool
+) -> Placement:
+    """One toolkit inside another may count from the wrong corner, as LibreOffice's does under GTK's menu bar.
+
+    Its root pane fills its host, and so does each widget of the outer toolkit that it holds in turn.
+    """
+    if not extents.area or not (is_root or outer != window):
+        return outer
+    rect = window.to_desktop(extents)
+    if is_root and (rect.width, rect.height) == (host.width, host.height):
+        return replace(window, dx=window.dx + host.x - rect.x, dy=window.dy + host.y - rect.y)
+    return window if (rect.x, rect.y) == (host.x, host.y) and _likeness(rect, host) > 0.8 else outer
+
+
+def _likeness(one: Rect, other: Rect) -> float:
+    return one.clip(other).area / max(1, Rect.around([one, other]).area)
 
 
 async def showing_top_levels(program: Program) -> list[TopLevel]:

@@ -21,6 +21,7 @@ _EMBEDDED = "\ufffc"
 _CLASS_NAME = re.compile(r"(Gtk|Adw)[A-Z]\w+")
 """What GTK 4 calls a widget that has no name."""
 _LABELLED_BY = 2
+_MOST_CELL_PARTS = 200
 _DEFAULT_ACTIONS = (
     "click",
     "press",
@@ -50,8 +51,9 @@ class Program:
         self.name, self.pid = name, pid
         self.is_gtk4 = False
         """It knows places only within a window, and marks nothing but windows as showing."""
+        self.is_gecko = False
         self.reports_changes = False
-        self._bus = bus
+        self.bus = bus
         self._introduced = self._is_gtk2 = False
 
     async def top_levels(self) -> list[str]:
@@ -61,6 +63,7 @@ class Program:
                     self._get(ROOT, f"Application.{n}") for n in ("ToolkitName", "Version")
                 )
                 self.is_gtk4 = toolkit.lower() == "gtk" and not version.startswith(("2", "3"))
+                self.is_gecko = toolkit.lower() == "gecko"
                 self._is_gtk2 = toolkit.lower() == "gail" or (
                     toolkit.lower() == "gtk" and version.startswith("2")
                 )
@@ -156,6 +159,53 @@ class Program:
             return bool(attributes.get("xml-roles") == "switch")
         return bool(await self._ask(path, "Action.GetName", "i", 0, otherwise="") == "toggle")
 
+    async def web_role(self, path: str) -> str | None:
+        attributes: dict[str, str] = await self._ask(path, "Accessible.GetAttributes", otherwise={})
+        return attributes.get("xml-roles")
+
+    async def ask_everything(self, path: str) -> None:
+        """One question of each kind."""
+        kinds = (self.own_name, self.text, self.label, self.web_role, self._actions, self.extents)
+        await each(ask(path) for ask in kinds)
+
+    async def table_size(self, path: str) -> tuple[int, int]:
+        rows, columns = await each(self._property(path, f"Table.N{what}", 0) for what in ("Rows", "Columns"))
+        return rows, columns
+
+    async def cell_at(self, table: str, row: int, column: int) -> str | None:
+        """A negative row or column means the header."""
+        if min(row, column) >= 0:
+            ref = await self._ask(table, "Table.GetAccessibleAt", "ii", row, column, otherwise=None)
+        else:
+            method = "Table.GetColumnHeader" if row < 0 else "Table.GetRowHeader"
+            ref = await self._ask(table, method, "i", max(row, column), otherwise=None)
+        return self._path(ref)
+
+    async def position(self, cell: str) -> tuple[int, int] | None:
+        row, column = await self._property(cell, "TableCell.Position", (-1, -1))
+        return (row, column) if min(row, column) >= 0 else None
+
+    async def position_in(self, table: str, cell: str) -> tuple[int, int] | None:
+        """Only browsers and some of GTK's cells know their own position."""
+        if (index := await self.index(cell)) < 0:
+            return None
+        row, column = await each(
+            self._ask(table, f"Table.Get{what}AtIndex", "i", index, otherwise=-1)
+            for what in ("Row", "Column")
+        )
+        return (row, column) if min(row, column) >= 0 else None
+
+    async def cell_text(self, path: str, in_page: bool) -> str:
+        """LibreOffice names a cell by its address, so the name counts only if there is no text."""
+        text = await self._ask(path, "Text.GetText", "ii", 0, -1, otherwise=None)
+        if text is not None and _EMBEDDED not in text and not self.is_gtk4:
+            return str(text)
+        # A cell of GTK's may hold an icon and a text, and one of Writer's holds paragraphs.
+        if not in_page and 0 < await self.child_count(path) < _MOST_CELL_PARTS:
+            parts = await each(self.cell_text(part, in_page=True) for part in await self.children(path))
+            return " ".join(filter(None, parts))
+        return await self.own_name(path)
+
     async def scrolls(self, path: str) -> bool:
         """Only its actions tell a web element that scrolls from one whose content spills out."""
         return any(name.startswith("scroll") for name in await self._actions(path))
@@ -178,12 +228,12 @@ class Program:
 
     async def _ask(self, path: str, method: str, signature: str = "", *body: object, otherwise: Any) -> Any:
         try:
-            return await self._bus.call(Ref(self.name, path), method, signature, *body)
+            return await self.bus.call(Ref(self.name, path), method, signature, *body)
         except Declined:
             return otherwise
 
     async def _get(self, path: str, name: str) -> Any:
-        return await self._bus.get(Ref(self.name, path), name)
+        return await self.bus.get(Ref(self.name, path), name)
 
     async def _property(self, path: str, name: str, otherwise: Any) -> Any:
         try:

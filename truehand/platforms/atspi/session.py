@@ -9,9 +9,9 @@ from dataclasses import dataclass, field
 
 from dbus_fast import Message
 
-from truehand.model.screen import Node, Window, WindowId, WindowKind
+from truehand.model.screen import Window, WindowId, WindowKind
 from truehand.platforms.atspi.bus import DAEMON, REGISTRY, ROOT, Bus, Declined, Ref, Silent
-from truehand.platforms.atspi.nodes import nodes_of
+from truehand.platforms.atspi.changes import Event
 from truehand.platforms.atspi.placement import (
     PIXELS,
     Candidate,
@@ -21,6 +21,7 @@ from truehand.platforms.atspi.placement import (
     showing_top_levels,
 )
 from truehand.platforms.atspi.program import Program, each
+from truehand.platforms.atspi.reader import Reader
 from truehand.platforms.atspi.tree import Tree
 from truehand.platforms.atspi.unanchored import as_unanchored_window
 
@@ -39,11 +40,8 @@ _EVENTS = (
     "object:row-reordered",
     "document:load-complete",
 )
-_LOCAL_EVENTS = ("StateChanged", "PropertyChange", "TextChanged")
-_FLOOD = 300
+_FLOOD = 1000
 """After this many events with no question, a program is not listened to until the next question."""
-_TRUST, _TRUST_IN_SILENCE = 10.0, 0.25
-"""Seconds for which a tree is kept by events alone; less if its program has never sent one."""
 _MOST_WINDOWS = 24
 _STRANGERS_FOR = 1.0
 """Seconds for which a window of no known process is taken to have no tree, once none was found."""
@@ -55,13 +53,15 @@ class View:
 
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
     window: Window | None = None
-    tree: Tree | None = None
-    nodes: tuple[Node, ...] | None = None
+    reader: Reader | None = None
     certain: bool = False
     """It was matched by its title, and its menus are listed: the match holds while it stays as it is."""
-    read_at: float = math.inf
-    """When the whole tree was last read."""
     next_search: float = -math.inf
+
+    def keep(self, reader: Reader | None) -> None:
+        if self.reader:
+            self.reader.close()
+        self.reader = reader
 
 
 class Session:
@@ -76,63 +76,59 @@ class Session:
         self._reminded: set[str] = set()
         bus.on_signal = self._hear
 
-    def view(self, window: Window) -> View:
+    async def close(self) -> None:
+        for view in self._views.values():
+            view.keep(None)
+        await self.bus.close()
+
+    async def reader(self, window: Window, *, fresh: bool = False) -> Reader | None:
+        """None if the window has no tree."""
         view = self._views[window.id] = self._views.pop(window.id, View())
         if len(self._views) > _MOST_WINDOWS:
-            del self._views[next(iter(self._views))]
-        return view
-
-    async def read(self, view: View, window: Window, *, fresh: bool) -> tuple[Node, ...] | None:
-        if fresh or view.tree is None or view.window != window or not view.certain:
-            await self._match(view, window, fresh)
-        if (tree := view.tree) is None:
-            return None
-        self._listen(tree.program.name)
-        now = asyncio.get_running_loop().time()
-        if fresh or now - view.read_at > (_TRUST if tree.program.reports_changes else _TRUST_IN_SILENCE):
-            tree.distrust()
-            view.read_at = math.inf
-        nodes, view.nodes = view.nodes, None  # Stays None if the update is cut short.
-        if await tree.update() or nodes is None:
-            nodes = nodes_of(tree)
-        if not any(root.showing for root in tree.roots):
-            view.tree = None
-            return None
-        view.nodes = nodes
-        view.read_at = min(view.read_at, asyncio.get_running_loop().time())
-        # A program that draws everything itself offers a bare frame, which proves nothing absent.
-        return nodes or None
+            self._views.pop(next(iter(self._views))).keep(None)
+        async with view.lock:
+            closed = view.reader and view.reader.tree.is_closed
+            if fresh or closed or view.reader is None or view.window != window or not view.certain:
+                await self._match(view, window, fresh)
+        if reader := view.reader:
+            self._listen(reader.tree.program.name)
+            if fresh:
+                reader.distrust()
+        return reader
 
     async def _match(self, view: View, window: Window, fresh: bool) -> None:
         now = asyncio.get_running_loop().time()
-        if view.tree is None and view.window == window and now < view.next_search and not fresh:
+        if view.reader is None and view.window == window and now < view.next_search and not fresh:
             return
         programs = await self._list_programs()
         if own := [program for program in programs if window.pid is not None and program.pid == window.pid]:
             found = await each(self._candidates(program, window) for program in own)
         else:
             # In a sandbox or through a proxy, the process on the bus is not the window's.
-            found = await each(self._strangers(program, window) for program in programs)
+            found = await each(self._strangers(program, view, window) for program in programs)
             view.next_search = now + _STRANGERS_FOR
         match = best([candidate for candidates in found for candidate in candidates])
-        tree = view.tree
+        tree = view.reader.tree if view.reader else None
         if match and match.program.name not in self._reminded:
             await self._remind(match.program.name)
         view.window, view.certain = window, bool(match and match.titled and self._anchored)
         if match is None:
-            view.tree = None
+            view.keep(None)
         elif (
             tree is None
+            or tree.is_closed
             or (tree.program, tuple(root.path for root in tree.roots)) != (match.program, match.roots)
             or (tree.placement, tree.view) != (match.placement, window.rect)
         ):
-            view.tree = Tree(match.program, match.roots, match.placement, window.rect)
-            view.nodes = None
+            view.keep(Reader(Tree(match.program, match.roots, match.placement, window.rect)))
 
-    async def _strangers(self, program: Program, window: Window) -> list[Candidate]:
-        with suppress(Silent):
+    async def _strangers(self, program: Program, view: View, window: Window) -> list[Candidate]:
+        try:
             return await self._candidates(program, window)
-        return []
+        except Silent:
+            if view.reader and view.reader.tree.program is program:
+                raise
+            return []
 
     async def _candidates(self, program: Program, window: Window) -> list[Candidate]:
         tops = await showing_top_levels(program)
@@ -141,12 +137,12 @@ class Session:
         found = [candidate for top in tops if (candidate := as_window(program, top, window))]
         if window.kind != WindowKind.MENU:
             return found
-        known = {tree.roots[0].path: tree for tree in self._trees(program.name)}
+        known = {reader.tree.roots[0].path: reader for reader in self._readers(program.name)}
         openers = []
         for top in tops:
-            if (tree := known.get(top.path)) is None:
-                await (tree := Tree(program, [top.path], PIXELS, top.rect)).update()
-            openers += [path for entry in list(tree.entries.values()) for path in entry.popups]
+            reader = known.get(top.path) or Reader(Tree(program, [top.path], PIXELS, top.rect))
+            await reader.until(lambda _: 1)
+            openers += [entry.path for entry in reader.tree.entries.values() if entry.showing and entry.opens]
         # Chromium gives a drop-down list an empty top-level, and keeps the items in the page.
         return await as_popups(program, openers, window) or found
 
@@ -176,16 +172,16 @@ class Session:
             raise Silent  # It has just left.
         if program not in self._unread:
             self.bus.tell(_DAEMON, f"{DAEMON}.AddMatch", "s", _rule(program))
-            for tree in self._trees(program):
-                tree.distrust()
+            for reader in self._readers(program):
+                reader.distrust()
         self._unread[program] = 0
 
     def _stop_listening(self, program: str) -> None:
         if self._unread.pop(program, None) is not None:
             self.bus.tell(_DAEMON, f"{DAEMON}.RemoveMatch", "s", _rule(program))
 
-    def _trees(self, program: str) -> list[Tree]:
-        return [v.tree for v in self._views.values() if v.tree and v.tree.program.name == program]
+    def _readers(self, program: str) -> list[Reader]:
+        return [v.reader for v in self._views.values() if v.reader and v.reader.tree.program.name == program]
 
     def _hear(self, event: Message) -> None:
         program = event.sender or ""
@@ -197,13 +193,11 @@ class Session:
             if self._unread[program] > _FLOOD:
                 self._stop_listening(program)
             elif (event.interface or "").startswith("org.a11y.atspi.Event."):
-                local = event.member in _LOCAL_EVENTS and event.body[0] not in (
-                    "showing",
-                    "visible",
-                    "expanded",
+                state = (
+                    (event.body[0], bool(event.body[1])) if event.member == "StateChanged" else ("", False)
                 )
-                for tree in self._trees(program):
-                    tree.touch(event.path or "", rearranged=not local)
+                for reader in self._readers(program):
+                    reader.changes.hear(Event(event.path or "", event.member or "", *state))
 
     def _part(self, name: str) -> None:
         self._registered &= name != REGISTRY
@@ -212,8 +206,8 @@ class Session:
         self._reminded.discard(name)
         if gone := self.programs.pop(name, None):
             for view in self._views.values():
-                if view.tree and view.tree.program is gone:
-                    view.tree = None
+                if view.reader and view.reader.tree.program is gone:
+                    view.keep(None)
 
 
 def _rule(program: str) -> str:

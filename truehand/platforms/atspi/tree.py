@@ -1,221 +1,255 @@
-"""A copy of one window's part of a program's tree, read again only where the program reports a change."""
+"""A copy of one window's part of a program's tree. Each object is read again only when there is a doubt.
+
+A doubt comes from an event, from a question, or from a neighbour: what has moved casts doubt on the places
+of its children and of its siblings. So a change costs what it displaced, whatever the size of the tree.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+import asyncio
+from collections.abc import Iterable, Sequence
+from enum import IntFlag, auto
 
 from truehand.model.geometry import Rect
+from truehand.model.screen import CONTAINER_ROLES
 from truehand.platforms.atspi import vocabulary as words
-from truehand.platforms.atspi.crowds import CROWD, children_in_view
-from truehand.platforms.atspi.placement import PIXELS, Placement
-from truehand.platforms.atspi.program import NOWHERE, Program, each
+from truehand.platforms.atspi.crowds import CROWD, MOST_IN_VIEW, children_in_view
+from truehand.platforms.atspi.entry import Entry, describe
+from truehand.platforms.atspi.grid import Grid
+from truehand.platforms.atspi.placement import Placement, embedded_placement, page_placement
+from truehand.platforms.atspi.program import NOWHERE, Program
 
-_MOST_OBJECTS = 4000
-_DEEPEST = 80
-_WITNESSES = 8
-_LEAVES = {"textbox", "terminal", "slider", "progressbar"}
-_LABELLED = {
-    "textbox",
-    "combobox",
-    "slider",
-    "progressbar",
-    "checkbox",
-    "radio",
-    "switch",
-    "button",
-    "list",
-    "table",
-}
+_MOST_OBJECTS = 20_000
+DEEPEST = 120
+_MOST_CELLS = 300
+"""A table with more in view is read only on demand."""
+_LEAVES = {"textbox", "terminal", "slider", "progressbar", "scrollbar"}
+_OWN_FOCUS = {"textbox", "combobox", "button", "checkbox", "radio", "switch", "link", "slider"}
+"""A current tab, row or sheet claims the focus even while the keyboard is elsewhere. These do not."""
+_PAGE_ARRIVES, _PAGE_POLL = 2.0, 0.05
 
 
-@dataclass(slots=True, eq=False)
-class Entry:
-    path: str
-    number: int | None = None
-    """The role as AT-SPI numbers it."""
-    role: str | None = None
-    bits: int = 0
-    showing: bool = False
-    rect: Rect = NOWHERE
-    view: Rect = NOWHERE
-    """The part of the desktop in which it can be seen."""
-    placement: Placement = PIXELS
-    scrolls: bool = False
-    name: str = ""
-    value: str | None = None
-    in_page: bool = False
-    children: list[Entry] = field(default_factory=list)
-    popups: list[str] = field(default_factory=list)
-    """Objects that hang here but are drawn in a window of their own."""
-    text_part: str | None = None
-    """The text box inside a combo box, which has the focus and the value in its stead."""
-    described: bool = False
+class Doubt(IntFlag):
+    STATE = auto()
+    FACTS = auto()
+    PLACE = auto()
+    CHILDREN = auto()
+    """Which they are, and whether each still shows in its place."""
+    DEEP = auto()
+    """The same holds for all its descendants."""
+    NEIGHBOURS = auto()
+    """If it has come, gone or moved, so may its siblings and its parent."""
 
-    def walk(self) -> Iterator[Entry]:
-        stack = [self]
-        while stack:
-            yield (entry := stack.pop())
-            stack += reversed(entry.children)
+    WHERE = STATE | PLACE
+    ITSELF = STATE | FACTS | PLACE
+    ALL = STATE | FACTS | PLACE | CHILDREN
 
 
 class Tree:
     def __init__(self, program: Program, roots: Sequence[str], placement: Placement, view: Rect) -> None:
-        self.program = program
-        self.roots = [Entry(path, placement=placement) for path in roots]
+        self.program, self.placement, self.view = program, placement, view
+        self.roots = [Entry(path, view=view) for path in roots]
         self.entries = {root.path: root for root in self.roots}
-        self.placement, self.view = placement, view
-        self._touched: set[str] = set()
-        self._wholes: dict[str, str] = {}
-        """Each combo box by its text part."""
-        self._rearranged = True
+        self.doubts: dict[Entry, Doubt] = {}
+        self.reading: dict[Entry, Doubt] = {}
+        self.focused: Entry | None = None
+        """What had the keyboard when that was last heard or read."""
+        self.version = 0
+        """Goes up whenever the copy changes."""
+        self._wholes: dict[str, Entry] = {}
+        """A combo box by its text part, and a table by its cells."""
+        self.distrust()
 
-    def touch(self, path: str, *, rearranged: bool = False) -> None:
-        """The object changed; with `rearranged`, others may have come, gone or moved."""
-        self._rearranged |= rearranged
-        if entry := self.entries.get(self._wholes.get(path, path)):
-            entry.described = False
-            self._touched.add(entry.path)
+    @property
+    def is_closed(self) -> bool:
+        return not any(root.showing or root in self.doubts or root in self.reading for root in self.roots)
+
+    def find(self, path: str) -> Entry | None:
+        """The object, or the one that it is read as a part of."""
+        whole = self._wholes.get(path)
+        return self.entries.get(path) or (whole if whole and self.holds(whole) else None)
+
+    def holds(self, entry: Entry) -> bool:
+        return self.entries.get(entry.path) is entry
+
+    def doubt(self, entries: Iterable[Entry], doubt: Doubt) -> None:
+        for entry in entries:
+            if self.holds(entry):
+                self.doubts[entry] = self.doubts[entry] | doubt if entry in self.doubts else doubt
 
     def distrust(self) -> None:
-        for path in self.entries:
-            self.touch(path, rearranged=True)
+        self._wholes.clear()
+        self.doubt(self.roots, Doubt.ALL | Doubt.DEEP)
 
-    async def update(self) -> bool:
-        """Bring the copy up to date, and say whether anything was read."""
-        if not self._rearranged:
-            # Scrolling is often not announced. The round trip also brings in events that are on their way.
-            leaves = [entry for entry in self.entries.values() if entry.showing and not entry.children]
-            witnesses = leaves[:: 1 + len(leaves) // _WITNESSES] + leaves[-1:]
-            places = await each(map(self._place, witnesses))
-            self._rearranged |= places != [entry.rect for entry in witnesses]
-        touched, rearranged = self._touched, self._rearranged
-        self._touched, self._rearranged = set(), False
-        try:
-            if not rearranged:
-                rearranged = any(
-                    await each(self._reread(self.entries[p]) for p in touched & self.entries.keys())
-                )
-            if rearranged:
-                seen: set[str] = set()
-                await each(self._visit(root, self.view, seen, 0) for root in self.roots)
-                self.entries = {entry.path: entry for root in self.roots for entry in root.walk()}
-        except BaseException:
-            self._rearranged = True
-            raise
-        return rearranged or bool(touched)
+    def unsettled(self) -> set[Entry]:
+        return self.reading.keys() | self.doubts.keys()
 
-    async def _reread(self, entry: Entry) -> bool:
-        """Returns whether it came, went or moved."""
-        before = entry.showing, entry.rect
-        await self._read(entry)
-        return (entry.showing, entry.rect) != before
+    def may_displace(self, entry: Entry) -> bool:
+        return any(Doubt.NEIGHBOURS in each.get(entry, Doubt.STATE) for each in (self.doubts, self.reading))
 
-    async def _read(self, entry: Entry) -> None:
-        program = self.program
-        entry.bits = await program.states(entry.path)
-        entry.showing = program.shows(entry.bits, in_popup=entry in self.roots)
-        if not entry.showing:
-            entry.described = False
+    async def grid(self, table: Entry) -> Grid | None:
+        return await Grid.of(self.program, table.path, table.placement, table.rect.clip(table.view))
+
+    async def settle(self, entry: Entry) -> None:
+        """Read what is in doubt about one object."""
+        if (doubt := self.doubts.pop(entry, None)) is None:
             return
-        if not entry.described:
-            entry.described = True  # Before reading, so that an event meanwhile is not lost.
-            try:
-                await self._describe(entry)
-            except BaseException:
-                entry.described = False
-                raise
+        facts, was_showing, was_at = entry.facts(), entry.showing, entry.rect
+        if not was_showing:
+            doubt |= Doubt.ALL
+        self.reading[entry] = doubt
+        try:
+            await self._read(entry, doubt)
+        except BaseException:
+            self.doubt([entry], doubt | Doubt.ALL)
+            raise
+        finally:
+            del self.reading[entry]
+            self.version += entry.facts() != facts
+            shifted = (entry.showing, entry.rect) != (was_showing, was_at)
+            if shifted and Doubt.NEIGHBOURS in doubt and entry.parent:
+                self.doubt([entry.parent], Doubt.WHERE | Doubt.CHILDREN | Doubt.NEIGHBOURS)
+
+    async def _read(self, entry: Entry, doubt: Doubt) -> None:
+        program, before = self.program, (entry.rect, entry.inside)
+        if Doubt.STATE in doubt:
+            entry.bits = await program.states(entry.path)
+            in_popup = entry.parent is None
+            entry.showing = program.shows(entry.bits, in_popup=in_popup) or await self._is_passage(entry)
+        if not entry.showing:
+            self._adopt(entry, [])
+            return
+        if Doubt.FACTS in doubt:
+            await describe(program, entry)
         if entry.text_part:
+            self._wholes[entry.text_part] = entry
             entry.bits |= await program.states(entry.text_part) & (words.FOCUSED | words.EDITABLE)
-        entry.rect = await self._place(entry)
-
-    async def _place(self, entry: Entry) -> Rect:
-        extents = await self.program.extents(entry.path)
-        if entry.number == words.WEB_DOCUMENT and not entry.in_page:
-            # Chromium gives its own controls in scaled units, but the page in pixels.
-            entry.placement = page_placement(self.placement, extents, entry.view)
-        return entry.placement.to_desktop(extents)
-
-    async def _describe(self, entry: Entry) -> None:
-        program, path = self.program, entry.path
-        entry.number = await program.role(path)
-        role = words.ROLES.get(entry.number)
-        if entry.number == words.TOGGLE and await program.is_switch(path):
-            role = "switch"
-        elif role is None and entry.in_page and entry.bits & words.EDITABLE:
-            role = "textbox"
-        name, value = await program.own_name(path) if role else "", None
-        if role == "textbox" and entry.number != words.PASSWORD:
-            value = await program.text(path)
-        elif role == "combobox":
-            # Outside the web a combo box goes by the name of its choice.
-            entry.text_part = await program.text_part(path)
-            if entry.text_part:
-                self._wholes[entry.text_part] = path
-            value = await (program.text(entry.text_part) if entry.text_part else program.choice(path))
-            value = name if value is None and name and not entry.in_page else value
-        elif role == "image" and entry.bits & words.SELECTABLE and not entry.in_page:
-            role, name = "listitem", name or await program.text(path) or ""  # A file in an icon view.
-        elif role in ("slider", "progressbar"):
-            value = await program.number(path)
-        elif role == "label" and entry.number != words.STATIC and not entry.in_page:
-            name = await program.text(path) or name
-        if role in _LABELLED and (not name or (name == value and not entry.in_page)):
-            name = await program.label(path) or name
-        entry.scrolls = entry.in_page and role in (None, "list", "dialog") and await program.scrolls(path)
-        entry.role, entry.name, entry.value = role, name, value
-
-    async def _visit(self, entry: Entry, view: Rect, seen: set[str], depth: int) -> None:
-        seen.add(entry.path)
-        entry.view = view
-        await self._read(entry)
-        paths = await self._child_paths(entry) if entry.showing and depth < _DEEPEST else []
-        paths = [path for path in dict.fromkeys(paths) if path not in seen][
-            : max(0, _MOST_OBJECTS - len(seen))
-        ]
-        seen.update(paths)
-        entry.children = [self.entries.setdefault(path, Entry(path)) for path in paths]
+        if entry.bits & words.FOCUSED and entry.role in _OWN_FOCUS and self.focused is None:
+            self.focused = entry
+        if Doubt.PLACE in doubt:
+            await self._place(entry)
+        inside = entry.view_inside()
+        moved = (entry.rect, inside) != before
+        if Doubt.CHILDREN in doubt or (moved and (entry.crowded or not entry.inside.area)):
+            self._adopt(entry, await self._child_paths(entry, inside))
+        elif not moved:
+            return
+        entry.inside = inside
         for child in entry.children:
-            child.in_page = entry.in_page or entry.number == words.WEB_DOCUMENT
-            child.placement = entry.placement
-        await each(self._visit(child, _view_inside(entry), seen, depth + 1) for child in entry.children)
+            child.view = inside
+        self.doubt(entry.children, doubt & ~Doubt.NEIGHBOURS if Doubt.DEEP in doubt else Doubt.WHERE)
 
-    async def _child_paths(self, entry: Entry) -> list[str]:
+    async def _is_passage(self, entry: Entry) -> bool:
+        """Firefox does not mark a page's panels as showing, though it does the controls in them."""
+        program = self.program
+        if not (program.is_gecko and entry.in_page and entry.parent and entry.bits & words.VISIBLE):
+            return False
+        if not entry.parent.placement.to_desktop(await program.extents(entry.path)).overlaps(entry.view):
+            return False
+        return words.ROLES.get(await program.role(entry.path), "group") in CONTAINER_ROLES
+
+    async def _place(self, entry: Entry) -> None:
+        program, parent = self.program, entry.parent
+        extents = await program.extents(entry.path)
+        placement = parent.placement if parent else self.placement
+        if entry.number == words.WEB_DOCUMENT and not entry.in_page:
+            if program.is_gecko and not extents.area and entry.inside == NOWHERE:
+                extents = await self._await_page(entry)
+            # Chromium gives its own controls in scaled units, but the page in pixels.
+            placement = page_placement(self.placement, extents, entry.view)
+        elif parent and not entry.in_page:
+            is_root = entry.number == words.ROOT_PANE
+            placement = embedded_placement(self.placement, placement, extents, parent.rect, is_root=is_root)
+        entry.placement, entry.rect = placement, placement.to_desktop(extents)
+        if entry.in_page and entry.rect.area and parent:
+            await self._find_scroller(entry, parent)
+
+    async def _await_page(self, page: Entry) -> Rect:
+        """Firefox collects each kind of fact once it is first asked for, and until then gives blanks."""
+        await self.program.ask_everything(page.path)
+        for _ in range(round(_PAGE_ARRIVES / _PAGE_POLL)):
+            await asyncio.sleep(_PAGE_POLL)
+            if (extents := await self.program.extents(page.path)).area:
+                await asyncio.sleep(_PAGE_POLL)
+                await describe(self.program, page)
+                return extents
+        return NOWHERE
+
+    async def _find_scroller(self, entry: Entry, parent: Entry) -> None:
+        for box in parent.lineage():
+            if not box.in_page or box.scrolls:
+                return
+            if box.scrolls is None and box.rect.area and not box.rect.grown(2).encloses(entry.rect):
+                box.scrolls = False  # Its other descendants need not ask too.
+                try:
+                    box.scrolls = await self.program.scrolls(box.path)
+                except BaseException:
+                    box.scrolls = None
+                    raise
+                self.doubt([box] if box.scrolls else [], Doubt.PLACE)
+
+    async def _child_paths(self, entry: Entry, inside: Rect) -> list[str]:
         program, path = self.program, entry.path
-        entry.popups = []
-        if entry.role in _LEAVES or entry.number == words.SCROLL_BAR or not _view_inside(entry).area:
+        entry.opens = entry.role == "combobox" or (entry.role in ("menu", "menuitem") and self._opens(entry))
+        entry.crowded = entry.cut = False
+        if entry.role in _LEAVES or entry.opens or not inside.area:
+            entry.cells = []
             return []
-        if entry.role == "combobox" or (entry.role in ("menu", "menuitem") and self._opens_window(entry)):
-            entry.popups = [path]
-            return []
+        if entry.role in ("table", "tree") and not entry.in_page and (grid := await self.grid(entry)):
+            entry.crowded = True
+            await self._read_cells(entry, grid)
+            return [entry.editor] if entry.editor else []
+        entry.cells = []
         count = await program.child_count(path)
-        if count >= CROWD:
-            view = entry.placement.in_program(entry.rect.clip(entry.view))
-            return await children_in_view(program, path, count, view)
-        return await program.children(path) if count else []
+        if count < CROWD:
+            return await program.children(path) if count else []
+        view = entry.placement.in_program(entry.rect.clip(entry.view))
+        paths = await children_in_view(program, path, count, view)
+        entry.crowded, entry.cut = True, len(paths) >= MOST_IN_VIEW
+        return paths
 
-    def _opens_window(self, entry: Entry) -> bool:
+    async def _read_cells(self, table: Entry, grid: Grid) -> None:
+        lines = None if grid.is_spreadsheet else await grid.lines_in(grid.view)
+        few = lines and len(lines[0]) * len(lines[1]) <= _MOST_CELLS
+        cells = [cell for cell in await grid.read(*lines) if cell.rect.area] if lines and few else None
+        for cell in table.cells or ():
+            self._wholes.pop(cell.path, None)
+        table.cells, table.size = cells, (grid.rows, grid.columns)
+        self._wholes.update((cell.path, table) for cell in cells or ())
+
+    def _adopt(self, entry: Entry, paths: Sequence[str]) -> None:
+        if not (paths or entry.children) or not self.holds(entry):
+            return
+        line = {each.path for each in entry.lineage()}
+        wanted = dict.fromkeys(path for path in paths if path not in line)
+        for former in entry.children:
+            if former.path not in wanted:
+                self._drop(former)
+        in_page, children = entry.in_page or entry.number == words.WEB_DOCUMENT, []
+        for path in wanted:
+            child = self.entries.get(path)
+            if child and child.parent is not entry:
+                if child.parent is None:
+                    continue
+                # It has moved here. Its former parent is not doubted: both might list it, and take turns.
+                child.parent.children = [each for each in child.parent.children if each is not child]
+                self._drop(child)
+            elif child:
+                children.append(child)
+                continue
+            if len(self.entries) >= _MOST_OBJECTS or len(line) >= DEEPEST:
+                entry.cut = True
+            else:
+                children.append(self.entries.setdefault(path, Entry(path, entry, in_page)))
+        entry.children = children
+
+    def _drop(self, entry: Entry) -> None:
+        for each in entry.walk():
+            if self.holds(each):
+                del self.entries[each.path]
+            self.doubts.pop(each, None)
+
+    def _opens(self, entry: Entry) -> bool:
         """GTK 3 calls the item that opens a menu a menu; elsewhere a menu is the popup under such an item."""
         is_the_popup = len(self.roots) == 1 and entry.rect.area > 0.6 * self.view.area
         return not entry.in_page and not is_the_popup
-
-
-def page_placement(window: Placement, page: Rect, view: Rect) -> Placement:
-    if window.anchored:
-        return max((window, PIXELS), key=lambda p: _likeness(p.to_desktop(page), view))
-    in_pixels = replace(window, scale=view.width / page.width) if page.area and view.area else window
-    return (
-        in_pixels if in_pixels.scale < 0.95 and _likeness(in_pixels.to_desktop(page), view) > 0.95 else window
-    )
-
-
-def _likeness(one: Rect, other: Rect) -> float:
-    return one.clip(other).area / max(1, Rect.around([one, other]).area)
-
-
-def _view_inside(entry: Entry) -> Rect:
-    """A widget clips its children. A tab's page lies outside the tab, and a web element may overflow."""
-    overflows = entry.in_page and entry.role != "document" and not entry.scrolls
-    if overflows or entry.number == words.PAGE_TAB or not entry.rect.area:
-        return entry.view
-    return entry.view.clip(entry.rect)

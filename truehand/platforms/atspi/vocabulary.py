@@ -15,7 +15,7 @@ COMBO_BOX, LABEL, LIST, MENU, PAGE_TAB, PASSWORD, POPUP_MENU, TOGGLE, STATIC = (
     62,
     116,
 )
-SCROLL_BAR, WEB_DOCUMENT = 48, 95
+LAYERED_PANE, PAGE_TAB_LIST, ROOT_PANE, SCROLL_PANE, VIEWPORT, WEB_DOCUMENT = 30, 38, 46, 49, 68, 95
 
 _NUMBERS = {
     "alert": (2, 101, 102),
@@ -26,6 +26,7 @@ _NUMBERS = {
     "combobox": (COMBO_BOX,),
     "dialog": (9, 16, 19, 22),
     "document": (82, 92, 93, 94, WEB_DOCUMENT, 96),
+    "group": (23, 39, 87, 99, 110),
     "heading": (83,),
     "image": (26, 27),
     "label": (1, LABEL, 81, STATIC),
@@ -37,7 +38,9 @@ _NUMBERS = {
     "menuitem": (8, 35, 45),
     "progressbar": (42, 103),
     "radio": (44,),
+    "row": (90,),
     "rowheader": (47, 58),
+    "scrollbar": (48,),
     "slider": (15, 51),
     "status": (54,),
     "switch": (130,),
@@ -50,10 +53,10 @@ _NUMBERS = {
     "treeitem": (91,),
 }
 ROLES = {number: role for role, numbers in _NUMBERS.items() for number in numbers}
-"""Any other role only lays things out."""
+"""Any other role only lays things out, and so does a group without a name."""
 
 ACTIVE, SHOWING, VISIBLE, EDITABLE, DEFUNCT = 1 << 1, 1 << 25, 1 << 30, 1 << 7, 1 << 6
-SELECTABLE, FOCUSED = 1 << 22, 1 << 12
+SELECTABLE, SELECTED, FOCUSABLE, FOCUSED = 1 << 22, 1 << 23, 1 << 11, 1 << 12
 _ENABLED_OR_SENSITIVE, _READ_ONLY, _PRESSED = 1 << 8 | 1 << 24, 1 << 43, 1 << 20
 _STATES: dict[State, int] = {
     "checked": 1 << 4,
@@ -62,7 +65,7 @@ _STATES: dict[State, int] = {
     "focused": FOCUSED,
     "modal": 1 << 16,
     "multiline": 1 << 17,
-    "selected": 1 << 23,
+    "selected": SELECTED,
     "mixed": 1 << 32,
     "default": 1 << 39,
 }
@@ -72,7 +75,7 @@ def states_of(bits: int, role: int) -> frozenset[State]:
     states = {state for state, bit in _STATES.items() if bits & bit}
     if not bits & _ENABLED_OR_SENSITIVE:
         states.add("disabled")
-    if bits & _READ_ONLY:
+    if bits & _READ_ONLY or ROLES.get(role) == "table":  # It is the cells that take text.
         states.discard("editable")
     if role == TOGGLE and bits & _PRESSED:
         states.add("checked")

@@ -1,0 +1,80 @@
+"""The same jobs with an accessibility tree and without. With one, a job may take 1.3 times as long."""
+
+import argparse
+import multiprocessing
+import os
+import statistics
+import sys
+import time
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
+
+import truehand
+from tests.support import calc_argv, real_jobs
+from tests.support.real_jobs import RealJob
+from truehand.app.sandbox import PrivateDesktop
+from truehand.platforms.atspi.bus import Bus
+
+TARGET = 1.3
+ROWS = ("Item\t1\n", "Paper\t12.5\n", "Toner\t80\n", "Stamps\t7.25\n", "Ink\t3\n")
+SETTLES = 3.0
+
+
+@contextmanager
+def calc(desktop: PrivateDesktop) -> Iterator[RealJob]:
+    desktop.env["SAL_USE_VCLPLUGIN"] = "gtk3"
+    real_jobs.open_program(desktop, calc_argv(desktop.home / "profile"), "LibreOffice Calc")
+    yield RealJob("LibreOffice Calc", [{"type": row} for row in ROWS], lambda: None, None)
+
+
+JOBS = {"calc": calc, "editor": real_jobs.save_as_in_editor, "form": real_jobs.web_form_from_document}
+
+
+def measure(name: str, tree: bool) -> tuple[float, float, int]:
+    """Seconds, Truehand's CPU seconds and its D-Bus calls. It runs in a new process, so nothing is cached."""
+    calls, call = [], Bus.call
+    Bus.call = lambda *args: calls.append(args[2]) or call(*args)
+    with PrivateDesktop((1920, 1080), accessibility=tree) as desktop, JOBS[name](desktop) as job:
+        os.environ.clear()
+        os.environ.update(desktop.env)
+        os.chdir(desktop.home)
+        with truehand.connect(window=job.window, timeout=real_jobs.PATIENCE, check=False) as desk:
+            desk.do({"wait": {"window": job.window}})
+            time.sleep(SETTLES)
+            calls.clear()
+            began, cpu = time.monotonic(), time.process_time()
+            outcome = desk.do(*job.steps)
+            took = time.monotonic() - began, time.process_time() - cpu
+        if outcome.status not in ("verified", "unverified") or job.result() != job.wanted:
+            raise SystemExit(f"The job {name} was not done: {outcome.message}")
+    return *took, len(calls)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", nargs="+", choices=JOBS, default=list(JOBS))
+    parser.add_argument("--repeat", type=int, default=1, help="runs of each, of which the median counts")
+    options, worst = parser.parse_args(), 0.0
+    print(
+        "| Job | Without a tree | With | Ratio | CPU without | CPU with | D-Bus calls |\n" + "|---" * 7 + "|"
+    )
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), max_tasks_per_child=1) as pool:
+        for name in options.only:
+            medians = []
+            for tree in (False, True):
+                runs = [pool.submit(measure, name, tree).result() for _ in range(options.repeat)]
+                columns = zip(*runs, strict=True)
+                medians.append([statistics.median(column) for column in columns])
+            (plain, plain_cpu, _), (listed, listed_cpu, calls) = medians
+            worst = max(worst, listed / plain)
+            print(
+                f"| {name} | {plain:.1f} s | {listed:.1f} s | {listed / plain:.2f} "
+                f"| {plain_cpu:.1f} s | {listed_cpu:.1f} s | {calls:,.0f} |",
+                flush=True,
+            )
+    sys.exit(worst > TARGET)
+
+
+if __name__ == "__main__":
+    main()
