@@ -1,6 +1,8 @@
 """The same jobs with an accessibility tree and without. With one, a job may take 1.3 times as long."""
 
 import argparse
+import asyncio
+import json
 import multiprocessing
 import os
 import statistics
@@ -10,10 +12,13 @@ from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 
-import truehand
 from tests.support import calc_argv, real_jobs
 from tests.support.real_jobs import RealJob
+from truehand import config
 from truehand.app.sandbox import PrivateDesktop
+from truehand.interfaces.client import connect
+from truehand.model.outcome import Outcome
+from truehand.model.records import RunRequest
 from truehand.platforms.atspi.bus import Bus
 
 TARGET = 1.3
@@ -28,7 +33,7 @@ def calc(desktop: PrivateDesktop) -> Iterator[RealJob]:
     yield RealJob("LibreOffice Calc", [{"type": row} for row in ROWS], lambda: None, None)
 
 
-JOBS = {"calc": calc, "editor": real_jobs.save_as_in_editor, "form": real_jobs.web_form_from_document}
+JOBS = {"calc": calc, "files": real_jobs.new_folder_in_file_manager, "form": real_jobs.web_form_from_document}
 
 
 def measure(name: str, tree: bool) -> tuple[float, float, int]:
@@ -38,17 +43,23 @@ def measure(name: str, tree: bool) -> tuple[float, float, int]:
     with PrivateDesktop((1920, 1080), accessibility=tree) as desktop, JOBS[name](desktop) as job:
         os.environ.clear()
         os.environ.update(desktop.env)
-        os.chdir(desktop.home)
-        with truehand.connect(window=job.window, timeout=real_jobs.PATIENCE, check=False) as desk:
-            desk.do({"wait": {"window": job.window}})
-            time.sleep(SETTLES)
-            calls.clear()
-            began, cpu = time.monotonic(), time.process_time()
-            outcome = desk.do(*job.steps)
-            took = time.monotonic() - began, time.process_time() - cpu
+        outcome, took, cpu = asyncio.run(run(desktop, job, calls))
         if outcome.status not in ("verified", "unverified") or job.result() != job.wanted:
-            raise SystemExit(f"The job {name} was not done: {outcome.message}")
-    return *took, len(calls)
+            raise SystemExit(f"The job {name} was not done (tree: {tree}): {outcome.message}")
+    return took, cpu, len(calls)
+
+
+async def run(desktop: PrivateDesktop, job: RealJob, calls: list[str]) -> tuple[Outcome, float, float]:
+    jobs = {"start": {"steps": [{"wait": {"window": job.window}}]}, "job": job.as_job()}
+    path = desktop.home / "truehand.yaml"
+    path.write_text(json.dumps({"version": 1, "state_dir": "state", "jobs": jobs}))
+    async with connect(config.load(path)) as client:
+        await client.run(RunRequest(job="start"))
+        await asyncio.sleep(SETTLES)
+        calls.clear()
+        began, cpu = time.monotonic(), time.process_time()
+        outcome = await client.run(RunRequest(job="job"))
+        return outcome, time.monotonic() - began, time.process_time() - cpu
 
 
 def main() -> None:

@@ -116,8 +116,8 @@ class Reader:
 
     async def _has_focus(self) -> bool:
         tree, holder = self.tree, self.tree.focused
-        if holder is None or holder.role == "tab":
-            return False
+        if holder is None or holder.role == "tab" or (holder.role is None and holder.children):
+            return False  # Neither says that the keyboard is not with some other control.
         line = set(holder.lineage())
         tree.doubt([holder], Doubt.ITSELF | Doubt.NEIGHBOURS)
         await self.until(lambda other: 4 * (other in line))
