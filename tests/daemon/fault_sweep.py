@@ -93,7 +93,7 @@ async def work(site, shut_down):
 
         async def keyed():
             with contextlib.suppress(TruehandError):
-                return await service.run(RunRequest(job="keyed", key="k"))
+                return (await service.run(RunRequest(job="keyed", key="k"))).reason != "journal_unavailable"
 
         async def idle():
             ended = {job for (job,) in sql(site, "SELECT job FROM outcomes")}

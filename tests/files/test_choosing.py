@@ -206,7 +206,9 @@ async def test_copying_every_night_copies_each_version_once(anywhere):
 async def test_retention_goes_to_the_trash(yard):
     yard.fill("old 100%.txt", "x" * 255)
     put(yard.inbox / "new.txt", "new", time.time() - DAY)
-    assert (await yard.archive(to=None, mode="trash", older_than="90d")).steps[0].details["trashed"] == 2
+    assert (await yard.archive(to=None, mode="trash", age_by="modified", older_than="90d")).steps[0].details[
+        "trashed"
+    ] == 2
     assert set(contents(yard.inbox)) == {"new.txt"}
     assert set(contents(yard.trash / "files")) == {"old 100%.txt", "x" * 245}
     assert f"Path={yard.inbox}/old%20100%25.txt\n" in contents(yard.trash / "info")["old 100%.txt.trashinfo"]

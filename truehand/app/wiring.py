@@ -85,6 +85,7 @@ async def open_service(
         stack.enter_context(bus.listen(service.notice_stop))
         approvals = stack.enter_context(bus.subscribe("approval", capacity=100))
         news = stack.enter_context(bus.subscribe("approval", "outcome", capacity=100))
+        await service.engine.secrets_known()
         await close_abandoned_runs(journal, bus.publish)
 
         await stack.enter_async_context(serving(service, socket, addresses))

@@ -79,6 +79,11 @@ class Configuration(Settings):
     def remote(self) -> bool:
         return self.desktop.startswith("vnc://")
 
+    @property
+    def secret_names(self) -> set[str]:
+        unused = set() if self.remote or "vnc" in self.model_fields_set else {self.vnc.password.secret}
+        return super().secret_names - unused
+
     def open_desktop(self) -> AbstractAsyncContextManager[Desktop]:
         password = partial(lookup, self.vnc.password.secret)
         return desktops.open_desktop(self.desktop, state_dir=self.state_dir, password=password)

@@ -21,7 +21,9 @@ async def close_abandoned_runs(journal: Journal, publish: Publish) -> None:
         moves = [move for move in await journal.moves.of_run(outcome.run_id) if move.action != "folder"]
         if moves:
             moved = await asyncio.to_thread(report, moves)
-            outcome = replace(outcome, message=f"{outcome.message} Until then: {moved.message}")
+            outcome = replace(
+                outcome, message=f"{outcome.message} Until then: {journal.masked(moved.message)}"
+            )
         # The journal keeps the run that was resumed as the parent.
         resumed = None if run.request.trigger in ("job", "popup") else run.request.parent
         outcome = await covering_earlier_runs(journal, replace(run.request, resume=resumed), outcome)

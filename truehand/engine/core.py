@@ -10,6 +10,7 @@ from typing import TypeVar
 
 from truehand.engine.popups.dismiss import Interceptor
 from truehand.engine.run import repeats
+from truehand.engine.run.headline import with_files
 from truehand.engine.run.job import (
     Stopped,
     conclusion_of,
@@ -75,8 +76,12 @@ class Engine:
 
     def reconfigure(self, settings: Settings) -> None:
         self._services.settings = settings
+        self._services.secrets.want(settings.secret_names)
         if self._attached:
             self._attached[1].reconfigure()
+
+    async def secrets_known(self) -> None:
+        await self._services.secrets.known()
 
     def masked(self, value: T) -> T:
         return self._services.redactor.value(value)
@@ -147,6 +152,7 @@ class Engine:
 
     async def attend(self, desktop: Desktop, reader: TextReader) -> None:
         """Watch a desktop and let jobs use it, until cancelled or it is lost."""
+        await self.secrets_known()
         desk = DesktopSession(desktop, reader)
 
         async def run_rule(request: RunRequest, job: Job, scope: Scope) -> Outcome:
@@ -221,6 +227,7 @@ class Engine:
         return Run(request, self._services, self._services.settings)
 
     async def _desk(self) -> tuple[DesktopSession, Attendant]:
+        await self.secrets_known()
         await self._desktop_known.wait()
         if self._attached is None:
             raise self._problem.with_traceback(None)
@@ -229,7 +236,12 @@ class Engine:
     async def _conduct(self, run: Run, job: Job) -> Outcome:
         """The work has a task of its own, so that however it is cut short, its outcome is still written."""
         started_at, began = timestamp(), now()
-        recorded = asyncio.create_task(self._services.log.run_started(run.request, started_at))
+
+        async def record() -> None:
+            await self.secrets_known()
+            await self._services.log.run_started(run.request, started_at)
+
+        recorded = asyncio.create_task(record())
         work = asyncio.create_task(self._work(run, job, recorded))
         self._runs[run.request.run_id] = (run, work)
 
@@ -240,6 +252,7 @@ class Engine:
                 ended = conclusion_of(run, cancelled=work.cancelled())
                 if not work.cancelled() and (error := work.exception()):
                     ended = cut_short(ended, error)
+                ended = with_files(ended, run.results.values())
                 return await self._finish(run.request, outcome_of(run, ended, started_at, now() - began))
             finally:
                 del self._runs[run.request.run_id]

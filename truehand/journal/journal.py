@@ -10,7 +10,7 @@ import sqlite3
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 from truehand.journal.chains import SqliteChains
 from truehand.journal.database import Database, JournalError, Transaction
@@ -59,8 +59,8 @@ class Journal:
         """Whether there is a broker for outcomes to go to."""
         self.source_of: Callable[[RunRequest], dict[int, str]] = lambda _: {}
         """The lines of a run's job, by their numbers."""
-        self.masked: Callable[[dict[str, str]], dict[str, str]] = dict
-        """A run's variables without secrets."""
+        self.masked: Callable[[Any], Any] = lambda value: value
+        """A copy without secrets."""
         self.followers_of: Callable[[Outcome], Sequence[RunRequest]] = lambda _: ()
         """The runs that an outcome sets off. They are queued in its commit."""
         self.publish_late: Publish = lambda _: None
@@ -107,7 +107,7 @@ class Journal:
         self.database.owe(lambda db: _unqueue(db, run_id))
 
     async def run_started(self, request: RunRequest, started_at: str) -> None:
-        lines = self.source_of(request)
+        lines = self.masked(self.source_of(request))
 
         def write(db: sqlite3.Connection) -> None:
             self._open_run(db, request, started_at, began=True)

@@ -47,6 +47,8 @@ class Move:
     """The `row` of the move that this one reverses."""
     restore: Stamp | None = None
     """The time and mode to give a copy instead of its source's, which a FAT disk has lost. Not journalled."""
+    lead: Move | None = None
+    """For a companion, the move of the file that it goes with. Not journalled."""
     row: int | None = None
     """Set on moves that were read from the journal."""
 

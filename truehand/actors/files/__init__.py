@@ -4,7 +4,7 @@ from truehand.actors.files.names import CATEGORIES
 from truehand.actors.files.patterns import Pattern
 from truehand.actors.files.plan import plan
 from truehand.actors.files.recover import recover, sole_mover
-from truehand.actors.files.report import Report, report
+from truehand.actors.files.report import Report, report, sum_up
 from truehand.actors.files.rules import FileRefusal, Filters, Guard, Rules
 from truehand.actors.files.transfer import transfer
 from truehand.actors.files.undo import Undo
@@ -24,5 +24,6 @@ __all__ = [
     "recover",
     "report",
     "sole_mover",
+    "sum_up",
     "transfer",
 ]

@@ -15,6 +15,9 @@ WORDS = {
     "growing": "still growing",
     "open_for_writing": "open for writing",
     "in_use": "open in another program",
+    "locked": "its lock file is there",
+    "with_companion": "kept with a companion",
+    "too_new": "too new",
     "changed": "changed meanwhile",
     "vanished": "no longer there",
     "link": "a link",
@@ -37,6 +40,19 @@ WORDS = {
     "hash_mismatch": "read back differently",
     "io_error": "an error from the disk",
 }
+
+PASSED_OVER = {
+    "excluded": "excluded",
+    "no_match": "not matched",
+    "other_category": "of another category",
+    "too_new": "too new",
+    "too_old": "too old",
+    "too_small": "too small",
+    "too_large": "too large",
+    "with_companion": "kept with a companion",
+    "sorted": "sorted already",
+}
+"""Why the filters did not ask for a file."""
 
 _BY_ERRNO = {
     **dict.fromkeys((errno.ENOSPC, errno.EDQUOT), "disk_full"),

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import os
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
-from truehand.actors.files import disk, names, trash
+from truehand.actors.files import companions, disk, names, trash
 from truehand.actors.files.faults import blame
 from truehand.actors.files.patterns import variables_of
 from truehand.actors.files.rules import FileRefusal, Rules
@@ -25,7 +26,8 @@ _SORTED = "sorted"  # by an earlier run, into a folder inside the source: not wo
 class Plan:
     moves: list[Move]
     volumes: Volumes
-    ignored: int = 0
+    ignored: Sequence[tuple[str, str]] = ()
+    """The files that were not asked for, each with the reason."""
     rename_on_conflict: bool = False
 
 
@@ -67,6 +69,8 @@ class _Planner:
         self._shelves: dict[str, Shelf] = {}
         self._zips: dict[tuple[str, str], str] = {}
         self._members: dict[str, set[str]] = defaultdict(set)
+        self._following: dict[str, list[Move]] = defaultdict(list)
+        self._writers = Writers(self._volumes)
 
     def plan(self) -> Plan:
         rules, only = self._rules, None
@@ -80,14 +84,20 @@ class _Planner:
                 "not_found", f"There is no folder {rules.source}.", "Check the path after `archive:`."
             )
 
-        scan = Scan(self._root, rules.filters, self._work)
+        scan = Scan(self._root, rules, self._work)
         moves = scan.files(only=only, avoid=self._fixed_destination())
         self._leaving = {move.source for move in moves}
+        for move in moves:
+            if move.lead:
+                self._following[move.lead.source].append(move)
         for done, move in enumerate(moves):
             self._work.doing = ("Planning", done, len(moves))
             self._work.check()
             try:
-                if move.open:
+                if move.lead:
+                    if move.open and not move.target:  # Its file stays.
+                        move.leave(_SORTED if move.lead.reason == _SORTED else "with_companion")
+                elif move.open and self._whole(move):
                     self._route(move)
             except OSError as error:
                 blame(move, error)
@@ -95,11 +105,20 @@ class _Planner:
                 if refusal.reason not in ("not_a_folder", "bad_name"):  # which stop only that folder's files
                     raise
                 move.fail(refusal.reason, refusal.message)
-        found = len(moves)
+        ignored = [*scan.ignored, *((move.source, _SORTED) for move in moves if move.reason == _SORTED)]
         moves = [move for move in moves if move.reason != _SORTED]
         # A zip is written in one go, and a duplicate goes only after its twin has arrived.
         moves.sort(key=lambda move: (move.action == "trash", move.target if move.packs else ""))
-        return Plan(moves, self._volumes, scan.ignored + found - len(moves), rules.on_conflict == "rename")
+        return Plan(moves, self._volumes, ignored, rules.on_conflict == "rename")
+
+    def _whole(self, move: Move) -> bool:
+        """Whether all of a file's companions can go. If not, it is left with them."""
+        for each in self._following.get(move.source, ()):
+            if each.open and self._writers.busy(each.source):
+                each.leave("open_for_writing")
+            if not each.open:
+                move.leave("with_companion", names.shown(os.path.basename(each.source)))
+        return move.open
 
     def _fixed_destination(self) -> str | None:
         """The part of `to` that is the same for every file, checked even when there is none to move."""
@@ -171,35 +190,82 @@ class _Planner:
         if rules.zip:
             if folder == home and name.lower().endswith(".zip"):  # perhaps last night's
                 return move.leave("in_place")
-            return self._to_zip(move, folder, rules.zip.fill(variables), os.path.join(below, wanted))
+            zip_name = rules.zip.fill(variables)
+            self._to_zip(move, folder, zip_name, os.path.join(below, wanted))
+            for each, path in (
+                self._beside(move, os.path.basename(move.member or ""), wanted) if move.open else ()
+            ):
+                each.action = move.action
+                self._to_zip(each, folder, zip_name, os.path.join(below, path))
+            return None
         # A name that the pattern could have given gets no second prefix.
         if folder == home and (not rules.rename or rules.rename.could_give(name, ext=variables["ext"])):
             self._leaving.discard(move.source)
             return move.leave("in_place")
-        return self._to_folder(move, self._shelf(folder), wanted)
+        return self._to_folder(move, folder, wanted)
 
-    def _to_folder(self, move: Move, shelf: Shelf, name: str) -> None:
-        rules = self._rules
+    def _to_folder(self, move: Move, folder: str, name: str) -> None:
+        rules, shelf = self._rules, self._shelf(folder)
+
+        def needed(new_name: str) -> set[str]:
+            return {path.partition(os.sep)[0] for _, path in self._beside(move, new_name, name)}
+
         if move.action == "copy" and (earlier := shelf.earlier_copy(move, name)):
             move.twin = earlier
+            self._bring_along(move, earlier, name)
             return move.leave("already_copied")
         try:
             move.twin = shelf.twin(move)
         except PermissionError:  # an unreadable file can still be renamed
             move.twin = None
-        if move.twin and rules.on_duplicate == "skip":
-            return move.leave("duplicate")
-        if move.twin and rules.on_duplicate == "trash":
-            return self._to_trash(move)
-        if rules.on_conflict == "skip" and shelf.taken(name):
+        if move.twin and rules.on_duplicate != "keep" and self._all_there(move, move.twin, name):
+            return move.leave("duplicate") if rules.on_duplicate == "skip" else self._to_trash(move)
+        if rules.on_conflict == "skip" and any(map(shelf.taken, (name, *needed(name)))):
             return move.leave("conflict")
-        move.target = shelf.reserve(name)
+        move.target = shelf.reserve_together(name, needed) if needed(name) else shelf.reserve(name)
+        self._bring_along(move, move.target, name)
         return shelf.expect(move)
 
-    def _to_trash(self, move: Move) -> None:
+    def _beside(self, move: Move, new_name: str, wanted: str) -> list[tuple[Move, str]]:
+        """Each companion with its path beside the file, which asked for one name and gets another."""
         home, name = os.path.split(move.source)
-        shelf = self._shelf(trash.folder_for(home, self._volumes), len(trash.NOTE_SUFFIX))
-        move.action, move.target = "trash", shelf.reserve(trash.name_for(name))
+        places = []
+        for each in self._following.get(move.source, ()):
+            top, inside, rest = each.source[len(os.path.join(home, "")) :].partition(os.sep)
+            new_top = companions.renamed(top, name, new_name)
+            # A page finds its folder by the name that it was saved with.
+            places.append((each, (top if inside and new_name == wanted else new_top) + inside + rest))
+        return places
+
+    def _bring_along(self, move: Move, target: str, wanted: str) -> None:
+        folder, new_name = os.path.split(target)
+        for each, path in self._beside(move, new_name, wanted):
+            inner, name = os.path.split(os.path.join(folder, path))
+            shelf, each.action = self._shelf(self._destination(inner)), move.action
+            if each.action == "copy" and (earlier := shelf.earlier_copy(each, name)):
+                each.twin = earlier
+                each.leave("already_copied")
+            else:
+                each.target = shelf.reserve(name)
+            self._shelf(folder).promise(path.partition(os.sep)[0])
+
+    def _all_there(self, move: Move, twin: str, wanted: str) -> bool:
+        """A file is no duplicate while a companion, such as its edits, is not beside its twin."""
+        folder, name = os.path.split(twin)
+        for each, path in self._beside(move, name, wanted):
+            there = os.path.join(folder, path)
+            each.digest = disk.digest_of(each.source, self._work.check)
+            if not (os.path.isfile(there) and disk.holds(there, each, self._work.check)):
+                return False
+        for each, path in self._beside(move, name, wanted):
+            each.twin = os.path.join(folder, path)
+        return True
+
+    def _to_trash(self, move: Move) -> None:
+        for each in (move, *self._following.get(move.source, ())):
+            home, name = os.path.split(each.source)
+            shelf = self._shelf(trash.folder_for(home, self._volumes), len(trash.NOTE_SUFFIX))
+            each.action, each.target = "trash", shelf.reserve(trash.name_for(name))
 
     def _to_zip(self, move: Move, folder: str, name: str, member: str) -> None:
         name = name if name.lower().endswith(".zip") else f"{name}.zip"

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import heapq
 from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from truehand.actors.files.faults import WORDS
+from truehand.actors.files.faults import PASSED_OVER, WORDS
 from truehand.actors.files.names import shown
 from truehand.model.moves import Move
 from truehand.model.outcome import Json
@@ -36,7 +37,7 @@ class Report:
     first_left: str | None
 
 
-def report(moves: list[Move], ignored: int = 0, *, dry_run: bool = False) -> Report:
+def report(moves: list[Move], ignored: Sequence[tuple[str, str]] = (), *, dry_run: bool = False) -> Report:
     results = [_result(move, dry_run) for move in moves]
     counts = Counter(results)
     done = [move for move, result in zip(moves, results, strict=True) if result in _VERBS]
@@ -48,15 +49,20 @@ def report(moves: list[Move], ignored: int = 0, *, dry_run: bool = False) -> Rep
     details: Json = {
         **{name: counts[name] for name in (*_VERBS, "left", "failed")},
         "duplicate": sum(move.twin is not None and move.undoes is None for move in moves),
-        "ignored": ignored,
+        "ignored": len(ignored),
         "bytes": sum(move.stamp.size for move in done),
         "reasons": dict(Counter(_reason(move) for move in (*failed, *left))),
         "files": [_entry(moves[at], results[at]) for at in listed],
         "files_omitted": len(moves) - len(listed),
+        "ignored_reasons": dict(Counter(reason for _, reason in ignored)),
+        "ignored_files": [{"source": shown(path), "reason": reason} for path, reason in ignored[:limit]],
     }
+    message = _message(counts, details["duplicate"], left, failed, dry_run)
+    if unsorted := Counter(reason for _, reason in ignored if reason != "sorted" and not done):
+        message += f" Passed over {_files(unsorted.total())}: {_why(unsorted, PASSED_OVER)}."
     return Report(
         details,
-        _message(counts, details["duplicate"], left, failed, dry_run),
+        message,
         len(done),
         "hash" if done and all(move.digest for move in done) else "file",
         next(
@@ -64,6 +70,22 @@ def report(moves: list[Move], ignored: int = 0, *, dry_run: bool = False) -> Rep
         ),
         _reason(left[0]) if left else None,
     )
+
+
+def sum_up(reports: Iterable[Json]) -> str | None:
+    """What several steps did together, from their details. None if that was nothing."""
+    counts, reasons = Counter[str](), Counter[str]()
+    for details in reports:
+        counts.update({name: details[name] for name in _VERBS})
+        reasons.update(details["reasons"])
+    if not counts.total():
+        return None
+    left = f" Left {_files(reasons.total())}: {_why(reasons, WORDS)}." if reasons else ""
+    return _message(counts, 0, [], [], dry_run=False) + left
+
+
+def _why(reasons: Counter[str], words: Mapping[str, str]) -> str:
+    return ", ".join(f"{words[reason]} ({count:,})" for reason, count in reasons.most_common())
 
 
 def _result(move: Move, dry_run: bool) -> str:
@@ -99,7 +121,7 @@ def _message(
     if duplicates:
         sentences.append(f"Found {duplicates:,} duplicate{'s' * (duplicates != 1)}.")
     if left:
-        why = ", ".join(f"{WORDS[reason]} ({n:,})" for reason, n in Counter(map(_reason, left)).most_common())
+        why = _why(Counter(map(_reason, left)), WORDS)
         sentences.append(f"{'Would leave' if dry_run else 'Left'} {_files(len(left))}: {why}.")
     if failed:
         first = failed[0]

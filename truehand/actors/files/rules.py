@@ -50,11 +50,14 @@ class Filters:
     categories: tuple[str, ...] = ()
     modified_before: float | None = None
     modified_after: float | None = None
+    by_arrival: bool = False
+    """Whether those two times are held against a file's arrival instead."""
     larger_than: int | None = None
     smaller_than: int | None = None
     recursive: bool = False
     hidden: bool = False
     quiet_for: float = 60.0
+    companions: bool = False
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

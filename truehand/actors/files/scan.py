@@ -8,11 +8,13 @@ import re
 import stat
 import sys
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 
-from truehand.actors.files import disk, names
+from truehand.actors.files import companions, disk, names
 from truehand.actors.files.faults import blame
-from truehand.actors.files.rules import Filters
+from truehand.actors.files.rules import Rules
 from truehand.actors.files.work import Work
 from truehand.model.moves import Move, Stamp
 
@@ -20,12 +22,22 @@ _WATCH = 1.0  # however short `quiet_for` is, a file must have been still for th
 _CLOCK_SKEW = 60.0
 
 
+@dataclass(frozen=True, slots=True)
+class _Folder:
+    base: str
+    """Its path, with a separator at the end."""
+    below: str
+    awaited: dict[str, bool]
+    locks: dict[str, str]
+
+
 class Scan:
-    def __init__(self, root: str, filters: Filters, work: Work) -> None:
-        self.ignored = 0
-        """How many files the filters did not ask for."""
+    def __init__(self, root: str, rules: Rules, work: Work) -> None:
+        self.ignored: list[tuple[str, str]] = []
+        """The files that the filters did not ask for, each with the reason."""
         self._root = root
-        self._filters = filters
+        self._mode = rules.mode
+        self._filters = filters = rules.filters
         self._work = work
         self._now = time.time()
         self._wanted = _matcher(filters.match)
@@ -33,7 +45,10 @@ class Scan:
         self._wanted_hidden = _matcher(tuple(glob for glob in filters.match if glob.startswith(".")))
 
     def files(self, *, only: str | None, avoid: str | None) -> list[Move]:
-        """A move with no target yet for each file, or for the `only` one; `avoid` is not entered."""
+        """A move with no target yet for each file, or for the `only` one; `avoid` is not entered.
+
+        A file's companions come directly after it.
+        """
         moves: list[Move] = []
         folders = [self._root]
         while folders:
@@ -51,43 +66,94 @@ class Scan:
 
     def _folder(self, folder: str, only: str | None, folders: list[str]) -> Iterator[Move]:
         listing = sorted(os.listdir(folder))
-        awaited = names.awaited(listing)
         base = os.path.join(folder, "")
         below = base[len(os.path.join(self._root, "")) :].replace(os.sep, "/")
-        for name in listing if only is None else [only]:
+        locks = {} if self._mode == "copy" else companions.locks(listing)
+        here = _Folder(base, below, names.awaited(listing), locks | {lock: lock for lock in locks.values()})
+        groups = self._groups(here, listing, only)
+        led = {name for group in groups.values() for name in group}
+        for name in (name for name in (listing if only is None else [only]) if name not in led):
             self._work.check()
-            if names.reserved(name):  # Made elsewhere. Here, this path leads to a device or another file.
-                if self._named(name, below) and not self._excluded(name, below):
-                    move = Move(action="move", source=base + name)
-                    move.leave("bad_name")
-                    yield move
+            move = self._file(here, name, only, folders)
+            following = [each for other in groups.get(name, ()) for each in self._companion(base + other)]
+            if move is None:
+                self.ignored += [(each.source, "with_companion") for each in following]
                 continue
-            stamp = disk.stamp_of(base + name)
-            if stamp is None or name.startswith(disk.SCRATCH_PREFIX):
-                continue
-            hidden = name.startswith(".") or (sys.platform != "linux" and disk.marked_hidden(base + name))
-            hidden = hidden and not (self._filters.hidden or only)
-            excluded = self._excluded(name, below)
-            if stat.S_ISDIR(stamp.mode):
-                skipped = hidden or excluded or names.unfinished(name) or name == "lost+found"
-                if self._filters.recursive and not skipped:
-                    folders.append(base + name)
-            elif excluded or not self._named(name, below):
-                self.ignored += 1
-            else:
-                move = Move(action="move", source=base + name, stamp=stamp)
-                if hidden and not self._wanted_hidden(name, below):
-                    move.leave("hidden")
-                elif reason := self._unready(name, stamp, awaited):
-                    move.leave(reason)
-                elif not self._measures_up(stamp):
-                    self.ignored += 1
-                    continue
-                yield move
+            for each in following:
+                each.lead = move
+            yield from (move, *following)
 
-    def _named(self, name: str, below: str) -> bool:
+    def _groups(self, here: _Folder, listing: list[str], only: str | None) -> dict[str, list[str]]:
+        """Each file's companions. One that the step names apart from its file is taken or left by itself."""
+        if not self._filters.companions:
+            return {}
+
+        def is_folder(name: str) -> bool:
+            return os.path.isdir(here.base + name) and not os.path.islink(here.base + name)
+
+        groups = defaultdict(list)
+        for name, lead in companions.leads(listing, is_folder).items():
+            deep = self._filters.recursive and is_folder(name)
+            named = name == only or deep or self._wanted(name, here.below)
+            apart = named and (name == only or not self._wanted(lead, here.below))
+            if not apart and not self._excluded(name, here.below):
+                groups[lead].append(name)
+        return groups
+
+    def _file(self, here: _Folder, name: str, only: str | None, folders: list[str]) -> Move | None:
+        path, unwanted = here.base + name, self._unwanted(name, here.below)
+        if names.reserved(name):  # Made elsewhere. Here, this path leads to a device or another file.
+            return None if unwanted else Move(action="move", source=path, state="left", reason="bad_name")
+        stamp = disk.stamp_of(path)
+        if stamp is None or name.startswith(disk.SCRATCH_PREFIX):
+            return None
+        hidden = name.startswith(".") or (sys.platform != "linux" and disk.marked_hidden(path))
+        hidden = hidden and not (self._filters.hidden or only)
+        if stat.S_ISDIR(stamp.mode):
+            skipped = hidden or unwanted == "excluded" or names.unfinished(name) or name == "lost+found"
+            if self._filters.recursive and not skipped:
+                folders.append(path)
+            return None
+        move = Move(action="move", source=path, stamp=stamp)
+        if not unwanted:
+            if hidden and not self._wanted_hidden(name, here.below):
+                move.leave("hidden")
+            elif reason := self._unready(name, stamp, here.awaited):
+                move.leave(reason)
+            elif not (unwanted := self._misfit(stamp)) and name in here.locks:
+                move.leave("locked", names.shown(here.locks[name]))
+        if unwanted:
+            self.ignored.append((path, unwanted))
+        return None if unwanted else move
+
+    def _companion(self, path: str) -> Iterator[Move]:
+        """A sidecar, or all the files in a saved page's folder."""
+        self._work.check()
+        name = os.path.basename(path)
+        if (stamp := disk.stamp_of(path)) is None or name.startswith(disk.SCRATCH_PREFIX):
+            return
+        move = Move(action="move", source=path, stamp=stamp)
+        if stat.S_ISDIR(stamp.mode):
+            try:
+                inside = sorted(os.listdir(path))
+            except OSError as error:
+                yield blame(move, error)
+                return
+            yield from (each for name in inside for each in self._companion(os.path.join(path, name)))
+            return
+        if reason := "bad_name" if names.reserved(name) else self._unready(name, stamp, {}):
+            move.leave(reason)
+        elif self._mode == "trash" and self._misfit(stamp) == "too_new":
+            move.leave("too_new")
+        yield move
+
+    def _unwanted(self, name: str, below: str) -> str | None:
         categories = self._filters.categories
-        return self._wanted(name, below) and (not categories or names.category(name) in categories)
+        if self._excluded(name, below):
+            return "excluded"
+        if not self._wanted(name, below):
+            return "no_match"
+        return "other_category" if categories and names.category(name) not in categories else None
 
     def _unready(self, name: str, stamp: Stamp, awaited: dict[str, bool]) -> str | None:
         if not stat.S_ISREG(stamp.mode):
@@ -100,14 +166,16 @@ class Scan:
             return "recently_modified"
         return None
 
-    def _measures_up(self, stamp: Stamp) -> bool:
-        wanted, modified = self._filters, stamp.mtime_ns / 1e9
-        return (
-            (wanted.modified_before is None or modified <= wanted.modified_before)
-            and (wanted.modified_after is None or modified >= wanted.modified_after)
-            and (wanted.larger_than is None or stamp.size > wanted.larger_than)
-            and (wanted.smaller_than is None or stamp.size < wanted.smaller_than)
-        )
+    def _misfit(self, stamp: Stamp) -> str | None:
+        wanted = self._filters
+        dated = _arrived_at(stamp) if wanted.by_arrival else stamp.mtime_ns / 1e9
+        if wanted.modified_before is not None and dated > wanted.modified_before:
+            return "too_new"
+        if wanted.modified_after is not None and dated < wanted.modified_after:
+            return "too_old"
+        if wanted.larger_than is not None and stamp.size <= wanted.larger_than:
+            return "too_small"
+        return "too_large" if wanted.smaller_than is not None and stamp.size >= wanted.smaller_than else None
 
     def _watch(self, moves: list[Move]) -> None:
         """Catch a program that opens its file anew for every write."""
@@ -125,6 +193,11 @@ def _written_at(stamp: Stamp) -> float:
     if sys.platform == "win32" and stamp.mtime_ns / 1e9 <= time.time() + _CLOCK_SKEW:
         return stamp.mtime_ns / 1e9  # Its ctime is when the file was made.
     return min(stamp.mtime_ns, stamp.ctime_ns) / 1e9
+
+
+def _arrived_at(stamp: Stamp) -> float:
+    """No program can set the ctime, and downloading, unpacking, copying or moving a file renews it."""
+    return max(_written_at(stamp), stamp.ctime_ns / 1e9)
 
 
 def _matcher(globs: tuple[str, ...]) -> Callable[[str, str], bool]:

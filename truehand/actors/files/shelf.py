@@ -6,7 +6,7 @@ import os
 import stat
 import sys
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from functools import cached_property
 from itertools import takewhile
@@ -37,8 +37,17 @@ class Shelf:
         if self._taken(free):
             variants = self._variants.setdefault(name, names.variants(name, self._limit))
             free = names.first_free(variants, self._taken)
-        self._promised.add(_same_file(free))
+        self.promise(free)
         return self._base + free
+
+    def promise(self, name: str) -> None:
+        self._promised.add(_same_file(name))
+
+    def reserve_together(self, name: str, companions: Callable[[str], Collection[str]]) -> str:
+        """`reserve`, for a variant under which the names of the file's companions are free too."""
+        variants = names.variants(name, self._limit)
+        free = names.first_free(variants, lambda each: any(map(self.taken, (each, *companions(each)))))
+        return self.reserve(free)
 
     def earlier_copy(self, move: Move, name: str) -> str | None:
         """The same content under this name, or under one that a conflict gave it."""

@@ -46,6 +46,24 @@ def transfer(plan: Plan, work: Work) -> None:
         finally:
             work.update(moves)
         done += len(moves)
+    _drop_emptied(todo)
+
+
+def _drop_emptied(moves: list[Move]) -> None:
+    """A saved page's folder goes with its files. `rmdir` takes no folder that holds anything."""
+    tops = set()
+    for move in moves:
+        if move.lead and move.state == "done" and move.action != "copy":
+            home = os.path.join(disk.parent(move.lead.source), "")
+            tops.add(home + move.source[len(home) :].partition(os.sep)[0])
+    for folder, _, _ in (each for top in tops for each in os.walk(top, topdown=False)):
+        with suppress(OSError):
+            os.rmdir(folder)
+
+
+def _lead_stays(move: Move) -> bool:
+    lead = move.lead
+    return lead is not None and lead.state in ("left", "failed") and lead.reason != "already_copied"
 
 
 def _drop_copies(moves: list[Move]) -> None:
@@ -119,7 +137,9 @@ class _Batch:
         """Do all of a move that needs no copy; for any other, write the copy."""
         self._work.check()
         try:
-            if move.twin and move.action in ("trash", "discard") and not self._twin_stands(move):
+            if _lead_stays(move):
+                move.leave("with_companion")
+            elif move.twin and move.action in ("trash", "discard") and not self._twin_stands(move):
                 move.leave("only_copy")
             elif move.action == "discard":
                 self._finish(move)
@@ -215,7 +235,9 @@ class _Batch:
     def _finish(self, move: Move) -> None:
         """Remove the source. If it has to stay, the copy goes instead: the file is in one place."""
         try:
-            if move.action != "copy" and (reason := sources.retire(move, self._writers)):
+            if _lead_stays(move):
+                move.leave("with_companion")
+            elif move.action != "copy" and (reason := sources.retire(move, self._writers)):
                 move.leave(reason)
             else:
                 move.state = "done"

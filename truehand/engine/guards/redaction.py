@@ -51,6 +51,10 @@ class Redactor:
     def hides_anything(self) -> bool:
         return bool(self._secrets or self._sensitive())
 
+    @property
+    def knows_secrets(self) -> bool:
+        return bool(self._secrets)
+
     def learn(self, secret: str) -> None:
         if secret not in self._secrets:
             self._secrets.append(secret)
@@ -70,6 +74,16 @@ class Redactor:
         """A copy of a dataclass or a JSON value without secrets."""
         telling = self._telling
         return rewritten(value, lambda text: telling.sub(MASK, text)) if telling else value
+
+    def document(self, value: Any) -> Any:
+        """`value`, for JSON that a job wrote: there a key or a number may be a secret too."""
+        if isinstance(value, dict):
+            return {self.document(key): self.document(item) for key, item in value.items()}
+        if isinstance(value, list | tuple):
+            return [self.document(item) for item in value]
+        if type(value) in (int, float) and self.value(str(value)) != str(value):
+            return MASK
+        return self.value(value)
 
     def concealed(self, look: Look) -> set[str]:
         """What has been read in sensitive windows, and nowhere else."""

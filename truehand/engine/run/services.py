@@ -6,6 +6,7 @@ from collections import OrderedDict
 
 from truehand.engine.guards.approvals import Approvals
 from truehand.engine.guards.redaction import Redactor
+from truehand.engine.guards.secrets import NamedSecrets
 from truehand.engine.run.inputs import InputLog
 from truehand.engine.run.unproven import UnprovenInputs
 from truehand.engine.spec.settings import Settings
@@ -19,6 +20,8 @@ class Services:
     def __init__(self, settings: Settings, log: RunLog, publish: Publish) -> None:
         self.settings, self.log, self.publish = settings, log, publish
         self.redactor = Redactor(lambda: self.settings.guards.sensitive)
+        self.secrets = NamedSecrets(self.redactor.learn)
+        self.secrets.want(settings.secret_names)
         self.approvals = Approvals(lambda asked: self.emit("approval", asked, cause=asked.run_id))
         self.listed: OrderedDict[str, Element] = OrderedDict()
         """Elements by the ids that `see` gave them, oldest first."""
@@ -31,6 +34,8 @@ class Services:
     def event(
         self, kind: EventKind, data: object, subject: str | None = None, cause: str | None = None
     ) -> Event:
+        if kind == "message":
+            return Event(kind, self.redactor.document(data), self.redactor.value(subject), cause)
         clean = self.redactor.value(data)
         return Event(kind, clean if isinstance(clean, dict) else to_json(clean), subject, cause)
 

@@ -98,7 +98,12 @@ async def _verdict(context: StepContext) -> Verdict | None:
         verdict = Verdict(Status.REFUSED, error.message, reason, error.suggestion)
     except Exception as error:
         failure = context.run.services.redactor.value(f"{type(error).__name__}: {error}")
-        log.error("a step crashed", step=context.step.verb, error=failure, exc_info=not context.run.secrets)
+        log.error(
+            "a step crashed",
+            step=context.step.verb,
+            error=failure,
+            exc_info=not context.run.services.redactor.knows_secrets,
+        )
         verdict = Verdict(
             Status.REFUSED, f"The step crashed with {failure}.", "crashed", "Please report this."
         )

@@ -11,6 +11,7 @@ from zoneinfo import ZoneInfo, available_timezones
 from pydantic import AfterValidator, Field, PrivateAttr, ValidationInfo, field_validator, model_validator
 
 from truehand.engine.conditions.window import WindowOpen
+from truehand.engine.guards.secrets import secrets_in
 from truehand.engine.spec.base import (
     Arguments,
     Duration,
@@ -173,6 +174,10 @@ class Settings(Spec):
     def own_paths(self) -> list[Path]:
         """Truehand's own files and folders, which no agent may touch."""
         return []
+
+    @property
+    def secret_names(self) -> set[str]:
+        return secrets_in(self) | set(self.guards.agents.secrets)
 
     @property
     def remote(self) -> bool:

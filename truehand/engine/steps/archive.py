@@ -81,11 +81,14 @@ class Archive(Step, verb="archive"):
     older_than: Duration | None = None
     newer_than: Duration | None = None
     since: Annotated[str, BeforeValidator(_day)] | None = None
+    age_by: Literal["modified", "arrived"] | None = None
+    """By default `arrived` for `mode: trash`, and otherwise `modified`."""
     larger_than: Size | None = None
     smaller_than: Size | None = None
     recursive: bool = False
     flatten: bool = False
     hidden: bool = False
+    companions: bool = True
     quiet_for: Duration = 60.0
     on_conflict: Literal["rename", "skip"] = "rename"
     on_duplicate: Literal["keep", "skip", "trash"] = "keep"
@@ -158,11 +161,13 @@ class Archive(Step, verb="archive"):
             categories=self.category,
             modified_before=now.timestamp() - self.older_than if self.older_than else None,
             modified_after=max(earliest, default=None),
+            by_arrival=self.age_by == "arrived" if self.age_by else self.mode == "trash",
             larger_than=self.larger_than,
             smaller_than=self.smaller_than,
             recursive=self.recursive,
             hidden=self.hidden,
             quiet_for=self.quiet_for,
+            companions=self.companions,
         )
 
 

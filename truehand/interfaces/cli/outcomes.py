@@ -66,9 +66,13 @@ def _rows(step: StepResult, outcome: Outcome, everything: bool) -> Iterator[tupl
 def _files(step: StepResult) -> Iterator[str]:
     for file in step.details.get("files", ()):
         fate = f"→ {file['target']}" if file.get("target") else f"{file['result']} {file.get('reason', '')}"
-        yield f"{file['source']} {fate}"
+        yield f"{file['source']} {fate}" + (f" ({file['detail']})" if file.get("detail") else "")
     if omitted := step.details.get("files_omitted"):
         yield f"and {counted(omitted, 'more file')}"
+    for file in (passed := step.details.get("ignored_files", ())):
+        yield f"{file['source']} passed over: {file['reason'].replace('_', ' ')}"
+    if passed and (omitted := step.details["ignored"] - len(passed)):
+        yield f"and {counted(omitted, 'more file')} passed over"
 
 
 def _facts(outcome: Outcome) -> Iterator[tuple[str, str | None]]:

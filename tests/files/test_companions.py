@@ -1,0 +1,148 @@
+"""Files that belong together, ages by arrival, and what a run says of itself."""
+
+import pytest
+
+from tests.files.yard import contents, exactly, put, reasons
+
+PAGE = ["page.html", "page_files/a.png", "page_files/css/b.css"]
+
+
+@pytest.mark.parametrize(
+    ("folder", "names"),
+    [
+        ("Images", ["IMG_1.CR2", "IMG_1.CR2.xmp"]),
+        ("Images", ["IMG_1.CR2", "IMG_1.JPG", "img_1.XMP"]),
+        ("Images", ["照片.HEIC", "照片.MOV", "照片.AAE", "照片.HEIC.json"]),
+        ("Videos", ["a.film.mkv", "a.film.zh-Hans.ass", "a.film.en.forced.ssa", "a.film.nfo"]),
+        ("Audio", ["song.flac", "song.lrc"]),
+        ("Archives", ["linux.tar.gz", "linux.tar.gz.sha256"]),
+        ("Code", PAGE),
+        ("Code", ["Seite.htm", "Seite-Dateien/a.png"]),
+    ],
+)
+async def test_companions_move_together_and_come_back(yard, folder, names):
+    yard.fill(*names)
+    before = exactly(yard.inbox)
+    outcome = await yard.archive(to="out/{category}")
+    assert contents(yard.out) == {f"{folder}/{name}": name for name in names}
+    assert list(yard.inbox.iterdir()) == []
+    assert (await yard.undo(outcome)).success and exactly(yard.inbox) == before
+
+
+async def test_names_that_are_only_alike_are_no_companions(yard):
+    yard.fill("a.pdf", "a.jpg", "a.json", "a.mov", "a_files/x.txt", "alone.xmp")
+    await yard.archive(to="out/{category}")
+    assert {*contents(yard.out)} == {
+        "Documents/a.pdf",
+        "Images/a.jpg",
+        "Code/a.json",
+        "Videos/a.mov",
+        "Other/alone.xmp",
+    }
+
+
+@pytest.mark.parametrize(
+    ("keys", "arrived"),
+    [
+        ({"companions": False, "category": "Images"}, {"a.cr2"}),
+        ({"category": "Images"}, {"a.cr2", "a.xmp"}),
+        ({"category": "Other"}, set()),
+        ({"match": "*.cr2"}, {"a.cr2", "a.xmp"}),
+        ({"match": "*.xmp"}, {"a.xmp"}),
+        ({"exclude": "*.xmp"}, {"a.cr2"}),
+        ({"archive": "inbox/a.cr2"}, {"a.cr2", "a.xmp"}),
+        ({"rename": "{year} {stem}.{ext}"}, {"2024 a.cr2", "2024 a.xmp"}),
+    ],
+)
+async def test_a_filter_chooses_the_file_and_its_companions_follow(yard, keys, arrived):
+    yard.fill("a.cr2", "a.xmp")
+    assert (await yard.archive(**keys)).success
+    assert set(contents(yard.out)) == arrived
+
+
+async def test_a_taken_name_numbers_the_whole_group_alike(yard):
+    yard.fill("a.cr2", "a.cr2.xmp", *PAGE)
+    for name in ("a.cr2.xmp", "a (1).cr2", "page_files/other.png"):
+        put(yard.out / name, "old")
+    await yard.archive()
+    new = {name for name, text in contents(yard.out).items() if text != "old"}
+    assert new == {"a (2).cr2", "a (2).cr2.xmp", *(name.replace("page", "page (1)") for name in PAGE)}
+
+
+async def test_a_copy_brings_a_sidecar_that_came_later_and_nothing_twice(yard):
+    yard.fill("a.cr2", *PAGE)
+    await yard.archive(mode="copy")
+    yard.fill("a.xmp")
+    for _ in range(2):
+        assert (await yard.archive(mode="copy")).success
+        assert contents(yard.out) == contents(yard.inbox)
+
+
+async def test_a_duplicate_with_edits_of_its_own_is_not_trashed(yard):
+    yard.fill("a.cr2", "a.xmp", "b.cr2", "b.xmp")
+    for name, text in {"a.cr2": "a.cr2", "b.cr2": "b.cr2", "b.xmp": "b.xmp"}.items():
+        put(yard.out / name, text)
+    await yard.archive(on_duplicate="trash")
+    assert set(contents(yard.out)) == {"a.cr2", "a (1).cr2", "a (1).xmp", "b.cr2", "b.xmp"}
+    assert set(contents(yard.trash / "files")) == {"b.cr2", "b.xmp"}
+
+
+@pytest.mark.parametrize("busy", ["a.cr2", "a.xmp"])
+async def test_one_that_is_being_written_holds_back_the_group(yard, busy):
+    yard.fill("a.cr2", "a.xmp")
+    with (yard.inbox / busy).open("a"):
+        outcome = await yard.archive()
+    assert contents(yard.out) == {}
+    assert sorted(reasons(outcome).values()) == ["open_for_writing", "with_companion"]
+
+
+@pytest.mark.parametrize("keys", [{"zip": "all"}, {"mode": "trash", "to": None}])
+async def test_a_page_is_packed_or_trashed_with_its_folder(yard, keys):
+    yard.fill(*PAGE)
+    outcome = await yard.archive(**keys)
+    assert list(yard.inbox.iterdir()) == []
+    await yard.undo(outcome)
+    assert set(contents(yard.inbox)) == set(PAGE)
+
+
+@pytest.mark.parametrize(
+    ("name", "lock"),
+    [
+        ("plan.docx", "~$plan.docx"),
+        ("Quarterly.docx", "~$arterly.docx"),
+        ("Quarterly.xlsx", "~$Quarterly.xlsx"),
+        ("预算.ods", ".~lock.预算.ods#"),
+        ("notes.txt", ".notes.txt.swp"),
+        ("shop.accdb", "shop.laccdb"),
+    ],
+)
+async def test_a_document_stays_while_its_lock_file_is_there(yard, name, lock):
+    yard.fill(name, lock, "other.docx")
+    assert reasons(await yard.archive(hidden=True))[name] == "locked"
+    assert set(contents(yard.inbox)) == {name, lock}
+
+
+@pytest.mark.parametrize(
+    ("keys", "taken"),
+    [
+        ({"mode": "trash", "to": None}, False),
+        ({"mode": "trash", "to": None, "age_by": "modified"}, True),
+        ({}, True),
+        ({"age_by": "arrived"}, False),
+    ],
+)
+async def test_a_fresh_download_with_an_old_date(yard, keys, taken):
+    yard.fill("setup.deb")
+    (step,) = (await yard.archive(older_than="30d", **keys)).steps
+    assert (yard.inbox / "setup.deb").exists() != taken
+    assert [file["reason"] for file in step.details["ignored_files"]] == ([] if taken else ["too_new"])
+    assert taken or step.message == "Moved nothing. Passed over 1 file: too new (1)."
+
+
+async def test_the_headline_sums_up_the_run(yard):
+    yard.fill("a.txt", "b.txt", "c.deb")
+    sort, tidy = {"archive": "inbox", "to": "out"}, {"archive": "out", "mode": "trash", "match": "*.deb"}
+    outcome = await yard.run([sort, tidy, sort])
+    assert outcome.message == "All 3 steps verified. Moved 3 files, trashed 1 file."
+    yard.fill("d.txt")
+    assert (await yard.run([sort, {**sort, "archive": "none"}])).message.endswith("Moved 1 file.")
