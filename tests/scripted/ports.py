@@ -16,6 +16,8 @@ from truehand.model.frame import Frame
 from truehand.model.geometry import PixelBox, Point, Rect
 from truehand.model.ports import Desktop
 from truehand.model.screen import BoxText, Listing, Node, PersonInput, TextLine
+from truehand.model.text import label_key
+from truehand.policies.labels import likeness
 
 _LATENCY = 0.002
 
@@ -40,6 +42,7 @@ class Ports:
         self.held: str | None = None
         self.on_call: Callable[[str], object] = lambda _: None
         """Told of each capture, reading and gesture just before it happens."""
+        self.dense = False
         self.reading_takes = 0.0
         self._hovered: Control | None = None
         self._frame: Frame | None = None
@@ -279,12 +282,26 @@ class Reader:
     async def read(self, frame, box, hidden=()):
         await asyncio.sleep(_LATENCY + self._ports.reading_takes)
         self._ports.on_call("read")
+        return self._showing(frame, box, hidden)
+
+    def _showing(self, frame, box, hidden):
         _, lines = self._ports.painted[id(frame.tiles)]
         return tuple(
             line
             for line in lines
             if box.encloses(line.box) and not any(part.overlaps(line.box) for part in hidden)
         )
+
+    async def skim(self, frame, box, hidden, wanted):
+        """With `dense`, it gives no more than it must."""
+        if not self._ports.dense:
+            return await self.read(frame, box, hidden), True
+        await asyncio.sleep(_LATENCY + self._ports.reading_takes)
+        self._ports.on_call("skim")
+        lines = self._showing(frame, box, hidden)
+        found = [line.box for line in lines if _is_wanted(line.text, wanted)]
+        areas = [*map(frame.layout.to_pixels, wanted.areas), *(b.grown(0, 3 * b.height // 2) for b in found)]
+        return tuple(line for line in lines if any(map(line.box.overlaps, areas))), False
 
     async def find_first(self, frame, box, label, accept):
         return next((line for line in await self.read(frame, box) if accept(line.text)), None)
@@ -314,6 +331,12 @@ class Reader:
 
 def _everything(pane: Pane) -> Listing:
     return Listing((_node(control) for control in pane.controls if control.visible), pane.silent)
+
+
+def _is_wanted(seen, wanted):
+    key, texts = label_key(seen), (*wanted.labels, *wanted.parts)
+    like = any(key in label_key(text) or likeness(seen, text) >= 0.6 for text in texts)
+    return like or any(label_key(part) in key for part in wanted.parts)
 
 
 def _node(control: Control) -> Node:

@@ -13,7 +13,7 @@ from typing import Literal, Protocol
 from truehand.model.abilities import ABILITIES, Ability
 from truehand.model.frame import Frame
 from truehand.model.geometry import PixelBox, Point, Rect
-from truehand.model.screen import BoxText, Listing, Node, PersonInput, TextLine, Window, WindowId
+from truehand.model.screen import BoxText, Listing, Node, PersonInput, TextLine, Wanted, Window, WindowId
 
 Button = Literal["left", "middle", "right"]
 Gesture = Callable[[], Awaitable[None]]
@@ -166,6 +166,11 @@ class TextReader(Protocol):
 
         Costs what changed since those pixels were last read.
         """
+
+    async def skim(
+        self, frame: Frame, box: PixelBox, hidden: Sequence[PixelBox], wanted: Wanted
+    ) -> tuple[tuple[TextLine, ...], bool]:
+        """Whole lines, among them all that are `wanted`, and whether these are all the lines in `box`."""
 
     async def find_first(
         self, frame: Frame, box: PixelBox, label: str, accept: Callable[[str], bool]

@@ -209,6 +209,8 @@ class Wanted:
     """Each line that may be one of these, or one line of it wrapped, with the lines that touch it."""
     areas: tuple[Rect, ...] = ()
     """Each line that overlaps one of these."""
+    parts: tuple[str, ...] = ()
+    """Like `labels`, but also where they are only some words of a longer line."""
 
 
 @dataclass(frozen=True, slots=True)

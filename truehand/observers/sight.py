@@ -14,12 +14,14 @@ from truehand.model.errors import BadInput
 from truehand.model.frame import Frame
 from truehand.model.geometry import PixelBox, Rect
 from truehand.model.ports import Accessibility, TextReader
-from truehand.model.screen import BoxText, Element, Listing, TextLine, Wanted, Window, WindowId
-from truehand.model.windows import BACKDROP, WHOLE_SCREEN, covers_of, stand_in
+from truehand.model.screen import BoxText, Element, Listing, Node, TextLine, Wanted, Window, WindowId
+from truehand.model.text import label_key
+from truehand.model.windows import BACKDROP, DASHBOARD_TITLE, WHOLE_SCREEN, covers_of, stand_in
 from truehand.observers.controls import edge_crosses, has_ink
 from truehand.observers.controls.fusion import fuse
-from truehand.observers.excerpts import excerpt, same_tiles
+from truehand.observers.excerpts import excerpt, merged, same_tiles
 from truehand.observers.images import ImageFinder, Template
+from truehand.observers.scrolling import scroll_of
 from truehand.observers.stream import Snapshot
 
 _VIEWS_KEPT, _OPINIONS_KEPT = 4, 256
@@ -82,6 +84,7 @@ class Look:
             self.stack = (*snapshot.windows, stand_in(BACKDROP, bounds))
         self.unread = unread
         self._elements: dict[WindowId, list[Element]] = {}
+        self._skimmed: dict[WindowId, dict[Wanted, list[Element]]] = {}
         self._nodes: dict[WindowId, Listing | None] = {}
 
     @property
@@ -92,6 +95,7 @@ class Look:
         """A copy to be read later. It never asks the accessibility tree, which only knows the present."""
         copy = Look(Sight(self.sight.reader, None), self.snapshot, self.unread)
         copy._elements, copy._nodes = dict(self._elements), dict(self._nodes)
+        copy._skimmed = {window: dict(readings) for window, readings in self._skimmed.items()}
         return copy
 
     def window(self, window_id: WindowId | None) -> Window | None:
@@ -126,6 +130,7 @@ class Look:
             self._nodes[window.id] = await tree.nodes(window, within=within)
             if lacking:
                 self._elements.pop(window.id, None)
+                self._skimmed.pop(window.id, None)
         return self._nodes.get(window.id)
 
     async def all_nodes(self, window: Window) -> Listing | None:
@@ -139,36 +144,71 @@ class Look:
         return await tree.focus(window) if tree and window.id >= 0 else None
 
     async def elements(self, windows: Sequence[Window], wanted: Wanted | None = None) -> list[Element]:
-        """With `wanted`, other lines may be left out."""
+        """With `wanted`, other lines of a dense window may be left out."""
         if self.sight.accessibility and len(windows) > 1:  # Their programs can answer side by side.
             await asyncio.gather(
                 *(self.nodes(w) for w in windows if w.visible and w.id not in self._elements)
             )
-        for window in windows:
-            if window.id not in self._elements:
-                self._elements[window.id] = await self._read(window) if window.visible else []
-        return [element for window in windows for element in self._elements[window.id]]
+        if wanted and self.snapshot.windows is None:  # Only its title keeps input out of the dashboard.
+            wanted = replace(wanted, parts=(*wanted.parts, DASHBOARD_TITLE))
+        return [element for window in windows for element in await self._elements_of(window, wanted)]
 
     def known_nodes(self, window: Window) -> Listing | None:
         return self._nodes.get(window.id)
 
     def already_read(self, windows: Sequence[Window]) -> list[Element]:
-        return [element for window in windows for element in self._elements.get(window.id, ())]
+        """Of a dense window, this may be only a part: see `is_read`."""
+        found: list[Element] = []
+        for window in windows:
+            latest = next(reversed(self._skimmed.get(window.id, {}).values()), [])
+            found += self._elements.get(window.id, latest)
+        return found
 
-    async def lines(self, window: Window, within: Rect | None = None) -> list[Element]:
+    def has_read(self, windows: Sequence[Window]) -> bool:
+        """Whether any of them has been read, if only in part."""
+        return any(self._elements.get(window.id) or window.id in self._skimmed for window in windows)
+
+    def is_read(self, window: Window) -> bool:
+        """Whether all of it has been."""
+        return window.id in self._elements
+
+    async def changes_since(self, earlier: Look, window: Window) -> tuple[Rect, ...]:
+        """Where the window may show something that it did not. What has only scrolled is no change."""
+        old = earlier.window(window.id)
+        if old is None or not old.visible or old.rect != window.rect or earlier.layout != self.layout:
+            return (window.rect,)
+
+        def boxes() -> list[PixelBox]:
+            if not (changes := self.frame.changes_since(earlier.frame, self.pixels(window.rect))):
+                return []
+            scroll = scroll_of(earlier.frame, self.frame, PixelBox.around(changes), changes)
+            return merged(box.grown(2) for box in scroll.changes)
+
+        return tuple(map(self.layout.to_desktop, await asyncio.to_thread(boxes)))
+
+    async def lines(
+        self, window: Window, within: Rect | None = None, wanted: Wanted | None = None
+    ) -> list[Element]:
         """What the pixels alone say."""
+        return (await self._lines(window, within, wanted))[0]
+
+    async def _lines(
+        self, window: Window, within: Rect | None, wanted: Wanted | None
+    ) -> tuple[list[Element], bool]:
+        """And whether they are all."""
         area = window.rect if within is None else within.clip(window.rect)
         covers = [cover.outer for cover in covers_of(self.stack, window) if cover.outer.overlaps(area)]
         box = self.pixels(area)
         if not box.area or any(cover.encloses(area) for cover in covers):
-            return []
+            return [], True
         # What moves behind a dialog is no reason to leave the dialog unread.
         unread = [rect for rect in self.unread if window.outer.grown(_SLACK).encloses(rect)]
         hidden = [self.pixels(rect) for rect in (*covers, *unread) if rect.overlaps(area)]
-        return [
-            self._element(line, window, covers)
-            for line in await self.sight.reader.read(self.frame, box, hidden)
-        ]
+        if wanted is None:
+            lines, whole = await self.sight.reader.read(self.frame, box, hidden), True
+        else:
+            lines, whole = await self.sight.reader.skim(self.frame, box, hidden, wanted)
+        return [self._element(line, window, covers) for line in lines], whole
 
     async def read_box(self, window: Window, rect: Rect, fixed: bool = False) -> BoxText:
         """The whole text in `rect`. It counts as cut if any of `rect` is covered or out of view."""
@@ -197,8 +237,26 @@ class Look:
                         found.append(Element(path.name, rect, match.confidence, "image", window))
         return found
 
-    async def _read(self, window: Window) -> list[Element]:
-        lines, nodes = await asyncio.gather(self.lines(window), self.nodes(window))
+    async def _elements_of(self, window: Window, wanted: Wanted | None) -> list[Element]:
+        if window.id in self._elements or not window.visible:
+            return self._elements.setdefault(window.id, [])
+        if wanted and wanted in self._skimmed.get(window.id, {}):
+            return self._skimmed[window.id][wanted]
+        (lines, whole), nodes = await asyncio.gather(self._lines(window, None, wanted), self.nodes(window))
+        areas = wanted.areas if wanted else ()
+        if wanted and not whole and (named := _named(nodes or (), wanted)):
+            areas += named
+            lines, whole = await self._lines(window, None, replace(wanted, areas=areas))
+        elements = await self._fused(window, lines, nodes)
+        if whole or wanted is None:
+            self._elements[window.id] = elements
+            return elements
+        # A control is believed by the words in its place, so one whose place is unread is left out.
+        elements = [e for e in elements if e.source != "accessibility" or any(map(e.rect.overlaps, areas))]
+        self._skimmed.setdefault(window.id, {})[wanted] = elements
+        return elements
+
+    async def _fused(self, window: Window, lines: list[Element], nodes: Listing | None) -> list[Element]:
         if not nodes:
             return lines
         covers = [cover.outer for cover in covers_of(self.stack, window)]
@@ -223,6 +281,13 @@ class Look:
         off_screen = not self.layout.bounds.encloses(reach.clip(window.rect))
         cut = off_screen or any(cover.overlaps(reach) for cover in covers)
         return Element(line.text, rect, line.confidence, "ocr", window, centers=centers, cut=cut)
+
+
+def _named(nodes: Sequence[Node], wanted: Wanted) -> tuple[Rect, ...]:
+    """The places of the controls whose names hold a wanted text."""
+    keys = [label_key(text) for text in (*wanted.labels, *wanted.parts)]
+    controls = (node for node in nodes if node.role not in ("document", "dialog", "table"))
+    return tuple(node.rect for node in controls if any(key in label_key(node.name) for key in keys))
 
 
 def _template(path: Path) -> Template:

@@ -13,7 +13,7 @@ from truehand.engine.screen import unlisted
 from truehand.engine.screen.view import View
 from truehand.engine.spec.condition import Condition, Reading
 from truehand.engine.spec.target import Target
-from truehand.model.screen import Element, WindowId
+from truehand.model.screen import Element, Wanted, WindowId
 from truehand.observers.sight import Look
 from truehand.observers.stream import Snapshot
 from truehand.policies.labels import likeness
@@ -70,7 +70,7 @@ class Seen(Target, Condition, keys=("text", "contains", "regex", "image")):
         """Whether a label is only one line of a wrapped sentence, such as "was not" above "saved"."""
         if not self.label:
             return False
-        above, below = wrapped_round(element, await view.elements())
+        above, below = await _wrapped_round(view, element)
         continues = element.text[:1].islower() and self.label[:1].isupper() and above[-1:].isalpha()
         return continues or negates(above, below)
 
@@ -79,7 +79,7 @@ class Seen(Target, Condition, keys=("text", "contains", "regex", "image")):
             return None
         found = match.search(self.regex, element.text) if self.regex else None
         if part := found[0] if found else self.contains:
-            above, below = wrapped_round(element, await view.elements())
+            above, below = await _wrapped_round(view, element)
             if only_negated(sentence := f"{above} {element.text} {below}".strip(), part):
                 return f'"{sentence}" says the opposite'
         says = partial(match.says, self)
@@ -97,7 +97,7 @@ class Seen(Target, Condition, keys=("text", "contains", "regex", "image")):
             trouble = "is partly hidden" if found[0].cut else "could not be read with confidence"
             return f'"{found[0].text}" {trouble}'
         if self.label and not (self.relations() or self.region):
-            for element in await view.elements():
+            for element in await view.elements(match.wanted_for(self)):
                 if element.confidence < 0.6 and likeness(element.text, self.label) >= _EASILY_MISREAD:
                     return f'"{element.text}" could not be read with confidence'
         if memory.last_seen:
@@ -111,3 +111,8 @@ class Seen(Target, Condition, keys=("text", "contains", "regex", "image")):
         ):
             return await listed_under_cover(view, partial(match.says, self))
         return None
+
+
+async def _wrapped_round(view: View, element: Element) -> tuple[str, str]:
+    near = Wanted(areas=(element.rect.grown(0, 3 * element.rect.height // 2),))
+    return wrapped_round(element, await view.elements(near))

@@ -11,10 +11,11 @@ from truehand.engine.run.endings import NotYet, Refusal
 from truehand.engine.spec.step import Step
 from truehand.engine.spec.target import Target
 from truehand.model.geometry import Rect
-from truehand.model.screen import Element, WindowKind
+from truehand.model.screen import Element, Wanted, WindowKind
 from truehand.model.text import label_key
 from truehand.observers.resemblance import same_shape
 from truehand.observers.sight import Look
+from truehand.observers.text_changes import read_changes
 
 _FEW_LABELS = 4
 
@@ -42,7 +43,7 @@ def keys_come_next(context: StepContext) -> bool:
     return step is not None and (step.verb == "press" or (step.verb == "type" and not step.converges))
 
 
-def opened_in_place(context: StepContext, aim: Aim) -> bool:
+async def opened_in_place(context: StepContext, aim: Aim) -> bool:
     """Whether the job's last input put this field into a page that was there, as Rename does."""
     field, before = aim.element, context.run.pending.before_last_input
     if before is None or not before.window(aim.window.id) or before.frame.box != aim.look.frame.box:
@@ -51,9 +52,10 @@ def opened_in_place(context: StepContext, aim: Aim) -> bool:
         new = all(node.ref != field.node.ref for node in nodes)
     else:
         new = not same_shape(before.frame, aim.look.frame, before.pixels(field.rect.grown(3)))
-    were, are = ({e.text for e in look.already_read([aim.window])} for look in (before, aim.look))
-    same_page = len(are - were) <= _FEW_LABELS
-    return new and same_page
+    if not new or not (read := await read_changes(before, [aim.window], aim.look, [aim.window])):
+        return False
+    were, are = ({element.text for element in elements} for elements in read)
+    return len(are - were) <= _FEW_LABELS
 
 
 def _next_input(context: StepContext) -> Step | None:
@@ -84,4 +86,6 @@ async def became_a_label(aim: Aim, look: Look, text: str) -> bool:
 
     if window is None or not text.strip():
         return False
-    return bool(labels(await look.elements([window])) - labels(aim.look.already_read([aim.window])))
+    wanted = Wanted(areas=(near,))
+    before = await aim.look.frozen().elements([aim.window], wanted)
+    return bool(labels(await look.elements([window], wanted)) - labels(before))

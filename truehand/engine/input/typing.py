@@ -86,7 +86,7 @@ class FieldTyping:
         typed_look = await context.look()
         suggests = commit.suggests(aim, typed_look)
         keys_follow = keys_follow or commit.keys_come_next(context)
-        leave = not (multiline or (keys_follow and commit.opened_in_place(context, aim)))
+        leave = not (multiline or (keys_follow and await commit.opened_in_place(context, aim)))
         leave = leave and await self._may_leave(aim, keyboard, typed_look)
         if leave and (
             not suggests or (not keys_follow and await commit.next_click_passes_list(context, aim.look))

@@ -13,7 +13,7 @@ from truehand.engine.screen import unlisted
 from truehand.engine.screen.view import View
 from truehand.engine.spec.target import Target
 from truehand.model.geometry import Point, Rect
-from truehand.model.screen import Element, WindowKind
+from truehand.model.screen import Element, Wanted, WindowKind
 from truehand.model.text import label_key, plain
 from truehand.model.windows import top_at
 from truehand.observers.controls import has_ink
@@ -49,6 +49,13 @@ def says(target: Target, text: str) -> bool:
 
 def names_text(target: Target) -> bool:
     return bool(target.label or target.contains or target.regex)
+
+
+def wanted_for(target: Target) -> Wanted | None:
+    """What must be read to find the target. None for everything."""
+    if target.label:
+        return Wanted(labels=(target.label,))
+    return Wanted(parts=(target.contains,)) if target.contains else None
 
 
 def names_dialog(target: Target) -> bool:
@@ -108,7 +115,7 @@ async def _candidates(view: View, target: Target, titles: bool) -> list[Element]
         return _at(view, target, Point(*target.at))
     if target.id:
         return await _listed(view, target.id)
-    elements = await view.elements()
+    elements = await view.elements(wanted_for(target))
     if target.role:
         role = plain(target.role).replace(" ", "")
         return _controls(view, target, elements, _ROLE_ALIASES.get(role, role))

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from truehand.engine.screen import unlisted
 from truehand.engine.screen.view import View
 from truehand.model.geometry import PixelBox, Rect
-from truehand.model.screen import Element, Window, WindowKind
+from truehand.model.screen import Element, Wanted, Window, WindowKind
 from truehand.model.windows import covers_of, place_in, window_name
 from truehand.observers import inferred_windows, processes
 from truehand.observers.controls import panel_around
@@ -52,7 +52,8 @@ async def hidden_now(view: View, element: Element, then: Look) -> str | None:
         return "something has opened over where it was"
     if not now.layout.shows(place.center):
         return "its place is off the screen"
-    if notice := next((e.text for e in await now.elements([window]) if tells_of_crash(e.text)), None):
+    shown = await now.elements([window], Wanted(areas=await now.changes_since(then, window)))
+    if notice := next((e.text for e in shown if tells_of_crash(e.text)), None):
         return f'its window says "{notice}"'
     tree, nodes = now.sight.accessibility, await now.nodes(window)
     if tree and nodes and element.node:
@@ -101,7 +102,7 @@ async def hidden_then(
     for snapshot in views:
         earlier = then.sight.look(snapshot)
         if (old := earlier.window(window.id)) and earlier.shows(old, spot := place_in(place, window, old)):
-            lines = await earlier.lines(old)
+            lines = await earlier.lines(old, wanted=Wanted(areas=(spot,)))
             return stale if any(says(line.text) and line.rect.overlaps(spot) for line in lines) else None
     return None if in_tree else "its place was hidden until now, so it may have been there before"
 

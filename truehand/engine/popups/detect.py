@@ -10,7 +10,7 @@ from truehand.engine.screen import unlisted
 from truehand.engine.screen.view import View
 from truehand.engine.spec.settings import PopupRule, Settings
 from truehand.model.geometry import Rect
-from truehand.model.screen import Element, Node, Window, WindowKind
+from truehand.model.screen import Element, Node, Wanted, Window, WindowKind
 from truehand.model.text import plain
 from truehand.model.windows import belongs_to
 from truehand.observers import inferred_windows
@@ -63,16 +63,17 @@ async def confine(view: View, window: Window, evidence: Sequence[Element]) -> Vi
     if is_dialog(window) or window.kind == WindowKind.MENU or len(inside) < len(evidence):
         return view
     marked = Rect.around(element.rect for element in inside)
-    elements = await look.elements([window])
     panels = _enclosing_dialogs(inside[0].node, await look.nodes(window) or ())
     if look.snapshot.windows is None and (outline := await inferred_windows.around(look, marked)):
         panels.append(outline)
     if drawn := panel_around(look.frame, look.pixels(marked), look.pixels(window.rect)):
         panels.append(look.layout.to_desktop(drawn))
     for panel in panels:
+        elements = await look.elements([window], Wanted(areas=(panel,)))
         if any(panel.contains(e.rect.center) and not e.rect.overlaps(marked) for e in elements):
             return replace(view, scope=replace(view.scope, panel=panel.moved(-window.rect.x, -window.rect.y)))
-    if len(elements) <= MOST_LINES:
+    elements = await look.elements([window], Wanted())
+    if look.is_read(window) and len(elements) <= MOST_LINES:
         return view
     # A bar that is drawn on the window's own background: the rows round its words.
     band = Rect(0, marked.y - window.rect.y, window.rect.width, marked.height).grown(0, marked.height)
@@ -122,5 +123,6 @@ async def is_expected(step: StepContext | None, window: Window, view: View) -> b
 
 
 async def _still_shows(view: View, expected: Sequence[Element]) -> bool:
-    texts = {element.text for element in await view.elements()} | {window.title for window in view.windows}
+    shown = await view.elements(Wanted(labels=tuple(element.text for element in expected)))
+    texts = {element.text for element in shown} | {window.title for window in view.windows}
     return any(element.text in texts for element in expected)

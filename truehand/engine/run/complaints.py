@@ -6,14 +6,14 @@ from collections.abc import Sequence
 
 from truehand.engine.run.inputs import programs_of
 from truehand.model.geometry import Rect
-from truehand.model.screen import Element, Window, WindowKind
+from truehand.model.screen import Element, Wanted, Window, WindowKind
 from truehand.model.text import label_key
 from truehand.observers.controls import panel_around
 from truehand.observers.controls.fusion import is_control
 from truehand.observers.sight import Look
 from truehand.policies.popups import MOST_LINES, may_be_popup
 from truehand.policies.proof.events import Programs
-from truehand.policies.wording import complaint_among
+from truehand.policies.wording import complains, complaint_among
 
 
 async def _in_dialogs(before: Look, after: Look, programs: Programs) -> str | None:
@@ -39,8 +39,16 @@ async def complaint(
         old = before.window(window.id)
         if old is None or not after.frame.changes_since(before.frame, after.pixels(window.rect)):
             continue
-        shown = [element for element in await after.elements([window]) if element.source != "accessibility"]
-        known = {label_key(line.text) for line in await before.lines(old)}
+        changes = await after.changes_since(before, window)
+        read = await after.elements([window], Wanted(areas=changes))
+        shown = [element for element in read if element.source != "accessibility"]
+        if not after.is_read(window):
+            shown = [element for element in shown if any(map(element.rect.overlaps, changes))]
+        if not any(complains(element.text) for element in shown):
+            continue
+        # A line that stood anywhere before is not new, and one that has moved may have stood anywhere.
+        earlier = Wanted(labels=tuple(element.text for element in shown))
+        known = {label_key(line.text) for line in await before.lines(old, wanted=earlier)}
         known |= {label_key(element.text) for element in before.already_read([old])}
         area = before.pixels(old.rect)
         panels = [panel_around(before.frame, before.pixels(each.rect), area) for each in went if each.centers]

@@ -11,7 +11,7 @@ from truehand.engine.run.context import StepContext
 from truehand.engine.run.inputs import programs_of
 from truehand.engine.run.pending import Scenery
 from truehand.model.geometry import PixelBox, Rect
-from truehand.model.screen import Element, Node, Window, WindowId, WindowKind
+from truehand.model.screen import Element, Node, Wanted, Window, WindowId, WindowKind
 from truehand.observers.controls.fusion import is_control, is_field
 from truehand.observers.reaction import Click, reacted, stands_out
 from truehand.observers.resemblance import same_shape
@@ -23,6 +23,7 @@ _PASSING = (WindowKind.TOOLTIP, WindowKind.NOTIFICATION)
 _CHOICES = ("tab", "listitem", "cell", "radio", "document")
 _CLOCK = re.compile(r"\d:\d\d:\d\d")
 _LINE = 14
+_NEIGHBOURS = 6
 
 
 async def scenery_of(context: StepContext) -> Scenery | None:
@@ -123,6 +124,10 @@ async def _reacted(scenery: Scenery, after: Look, programs: Programs, next_targe
         if states[0] != states[1]:
             return True
         told = [before.pixels(node.rect) for node in old if _shows_only_its_state(node)]
+    if before.has_read([window]) and not before.is_read(window):
+        # A clock that ticks, and the labels round the one pressed, bear on what counts as a reaction.
+        near = pressed.rect.grown(_NEIGHBOURS * pressed.rect.height)
+        await before.elements([window], Wanted(areas=(near, *await after.changes_since(before, window))))
     ignored = [e.rect.grown(e.rect.height) for e in before.already_read([window]) if _CLOCK.search(e.text)]
     ignored += [
         w.outer.grown(8)

@@ -22,7 +22,8 @@ from truehand.engine.spec.target import Target
 from truehand.model.errors import BadInput, DisplayUnavailable, TruehandError
 from truehand.model.outcome import Status, StepResult
 from truehand.model.payloads import ActionData
-from truehand.model.screen import WindowKind
+from truehand.model.screen import Wanted, WindowKind
+from truehand.observers.text_changes import read_changes
 from truehand.policies.proof import UNREAD, Verdict
 from truehand.policies.step_state import SEQUELS, Sequel, ending_of
 
@@ -188,7 +189,9 @@ async def _gather_evidence(context: StepContext, verdict: Verdict) -> None:
     view = context.view(after)
     windows = (context.baseline.expect or view).scope.members(after.stack)
     if not after.snapshot.blank and (not verdict.unchecked or not context.place.following):
-        await after.elements(windows)
+        # Where nothing went wrong, a dense window is not read for the record alone.
+        brief = (verdict.status.good or verdict.unchecked) and not context.run.request.by_agent
+        await after.elements(windows, Wanted() if brief else None)
         if verdict.reason == "expectation_not_met" and (watch := context.awaiting):
             wanted = [part for part in watch.sights() if isinstance(part, Target)]
             scoped = replace(view, scope=watch.scope)
@@ -196,7 +199,10 @@ async def _gather_evidence(context: StepContext, verdict: Verdict) -> None:
             others = [miss for miss in near if not (trace.point and miss.rect.contains(trace.point))]
             trace.candidates = trace.sightings(after, others)
     if acted and before:
-        trace.compare(before, after, context.view(before).windows, windows)
+        was = context.view(before).windows
+        both_read = before.has_read(was) and after.has_read(windows)
+        read = await read_changes(before.frozen(), was, after, windows) if both_read else None
+        trace.compare(before, after, *(read or ((), ())))
     await trace.keep_picture("after" if acted else "before", after, view.windows)
 
 

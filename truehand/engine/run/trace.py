@@ -115,18 +115,13 @@ class Trace:
         self.pictures[name] = (path, area.as_tuple())
         return path
 
-    def compare(self, before: Look, after: Look, was: Sequence[Window], windows: Sequence[Window]) -> None:
+    def compare(self, before: Look, after: Look, were: Sequence[Element], are: Sequence[Element]) -> None:
         redactor = self.run.services.redactor
         boxes = merged(box.grown(4) for box in after.frame.changes_since(before.frame))
-        old, new = (
-            redactor.texts(before, before.already_read(was)),
-            redactor.texts(after, after.already_read(windows)),
-        )
+        old, new = redactor.texts(before, were), redactor.texts(after, are)
 
         def only_in(these: Sequence[str], others: Sequence[str]) -> tuple[str, ...]:
-            return (
-                tuple(text for text in these if text not in others)[:_CHANGES_LISTED] if old and new else ()
-            )
+            return tuple(text for text in these if text not in others)[:_CHANGES_LISTED]
 
         def windows_only_in(one: Look, other: Look) -> tuple[str, ...]:
             # A menu has its application's name as its title.

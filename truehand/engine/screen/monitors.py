@@ -13,7 +13,7 @@ from truehand.engine.screen.live import Glances
 from truehand.engine.screen.session import DesktopSession, outlived
 from truehand.model.geometry import Rect
 from truehand.model.payloads import PopupData, ScreenData
-from truehand.model.screen import Window
+from truehand.model.screen import Wanted, Window
 from truehand.observers.sight import Look
 from truehand.observers.stability import StabilityObserver
 from truehand.policies.guards import Burst, in_corner
@@ -116,7 +116,8 @@ class Attendant:
     async def _text_in(self, regions: Sequence[Rect]) -> tuple[str, ...]:
         look = await self._look()
         windows = [window for window in look.stack if any(map(window.rect.overlaps, regions))]
-        changed = [e for e in await look.elements(windows) if any(map(e.rect.overlaps, regions))]
+        elements = await look.elements(windows, Wanted(areas=tuple(regions)))
+        changed = [e for e in elements if any(map(e.rect.overlaps, regions))]
         return tuple(self._services.redactor.texts(look, changed)[:_TEXT_LINES])
 
     async def _windows(self) -> None:

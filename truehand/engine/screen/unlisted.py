@@ -10,7 +10,7 @@ from typing import Protocol
 
 from truehand.engine.run.endings import NotYet
 from truehand.model.geometry import Rect
-from truehand.model.screen import Element
+from truehand.model.screen import Element, Wanted
 from truehand.model.text import plain
 from truehand.observers.inferred_windows import (
     came,
@@ -54,7 +54,8 @@ async def areas_of(view: Scoped) -> list[Rect]:
     frame, earlier = look.frame, known.outlined.get(name)
     if earlier and earlier[0].tiles is frame.tiles:
         return earlier[1]
-    titles = [e.rect for e in await look.elements(look.stack) if plain(name) in plain(e.text)]
+    elements = await look.elements(look.stack, Wanted(parts=(name,)))
+    titles = [e.rect for e in elements if plain(name) in plain(e.text)]
     found = {title: outline for title in titles if (outline := await outline_under(look, title))}
     if not found:
         # A window keeps a name that it once had, for as long as it stays where it was.
@@ -120,7 +121,7 @@ async def hidden_then(view: Scoped, element: Element, then: Look, says: Callable
     for older in reversed(list(view.scope.known.baselines)):
         if any(map(place.overlaps, await came(older, then.frame, perhaps=True))):
             earlier = then.sight.look(Snapshot(older, None))
-            lines = await earlier.lines(earlier.stack[0])
+            lines = await earlier.lines(earlier.stack[0], wanted=Wanted(areas=(place,)))
             stale = any(says(line.text) and line.rect.overlaps(place) for line in lines)
             return "it was there before, hidden from view" if stale else None
     return "its place was hidden until now, so it may have been there before"

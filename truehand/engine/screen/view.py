@@ -12,7 +12,7 @@ from truehand.engine.screen import unlisted
 from truehand.engine.spec.base import Spec, resolve_path
 from truehand.model.errors import DisplayUnavailable
 from truehand.model.geometry import Rect
-from truehand.model.screen import Element, Wanted, Window
+from truehand.model.screen import Element, Wanted, Window, WindowKind
 from truehand.model.windows import window_name
 from truehand.observers.sight import Look
 from truehand.policies.popups import is_own_notice
@@ -70,8 +70,11 @@ class View:
 
     async def elements(self, wanted: Wanted | None = None) -> list[Element]:
         windows = [window for window in self.windows if not await self.is_own_notice(window)]
+        if wanted is None and (panel := self.scope.panel):
+            wanted = Wanted(areas=tuple(panel.moved(window.rect.x, window.rect.y) for window in windows))
         elements = [e for e in await self.look.elements(windows, wanted) if self.admits(e.window, e.rect)]
         return await unlisted.confined(self, elements)
 
     async def is_own_notice(self, window: Window) -> bool:
-        return is_own_notice(window, (element.text for element in await self.look.elements([window])))
+        elements = await self.look.elements([window]) if window.kind == WindowKind.NOTIFICATION else []
+        return is_own_notice(window, (element.text for element in elements))

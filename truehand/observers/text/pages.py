@@ -7,11 +7,16 @@ from dataclasses import dataclass, replace
 
 from truehand.model.frame import Frame
 from truehand.model.geometry import PixelBox
-from truehand.model.screen import TextLine
+from truehand.model.screen import TextLine, Wanted
 from truehand.observers.excerpts import excerpt, merged
+from truehand.observers.scrolling import scroll_of, uncovered
+from truehand.observers.text.narrowing import Unread
 from truehand.observers.text.readings import Piece
+from truehand.observers.text.survey import closure
 
 _MOST_PAGES, _MOST_PIXELS = 48, 12_000_000
+
+Ink = Sequence[Piece | Unread]
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -19,21 +24,47 @@ class Page:
     frame: Frame
     box: PixelBox
     hidden: frozenset[PixelBox]
-    pieces: Sequence[Piece]
+    ink: Ink
     lines: tuple[TextLine, ...]
+    answers: tuple[Wanted, ...] | None = None
+    """What `lines` are complete for. None if everything has been read."""
 
-    def compare(
-        self, frame: Frame, box: PixelBox, hidden: frozenset[PixelBox]
-    ) -> tuple[Sequence[Piece], list[PixelBox]]:
-        """This page's pieces where they would now be, and the zones in which they no longer hold."""
-        earlier, pieces = self.frame, self.pieces
+    def compare(self, frame: Frame, box: PixelBox, hidden: frozenset[PixelBox]) -> tuple[Ink, list[PixelBox]]:
+        """This page's strips where they would now be, and the zones in which they no longer hold."""
+        earlier, ink = self.frame, self.ink
         dx, dy = box.x - self.box.x, box.y - self.box.y
         if dx or dy or frame.box != earlier.box:
             earlier = frame.patched([(box, earlier.crop(self.box))], frame.time)
-            pieces = [piece.moved(dx, dy) for piece in pieces]
-        changes = [c for c in frame.changes_since(earlier, box) if not any(h.encloses(c) for h in hidden)]
-        changes += hidden ^ {cover.moved(dx, dy) for cover in self.hidden}
-        return pieces, merged(change.grown(12, 3).clip(box) for change in changes)
+            ink = [each.moved(dx, dy) for each in ink]
+        were_hidden = {cover.moved(dx, dy) for cover in self.hidden}
+        changes = _showing(frame.changes_since(earlier, box), hidden)
+        if changes:
+            area = closure(PixelBox.around(changes), [each.box for each in ink]).clip(box)
+            if (scroll := scroll_of(earlier, frame, area, changes)).down:
+                ink, torn = _scrolled(ink, area, scroll.down, [*hidden, *were_hidden])
+                changes = _showing([*scroll.changes, *torn], hidden)
+        changes += hidden ^ were_hidden
+        return ink, merged(change.grown(12, 3).clip(box) for change in changes)
+
+
+def _showing(changes: Sequence[PixelBox], hidden: frozenset[PixelBox]) -> list[PixelBox]:
+    return [change for change in changes if change.area and not any(h.encloses(change) for h in hidden)]
+
+
+def _scrolled(ink: Ink, area: PixelBox, down: int, covers: Sequence[PixelBox]) -> tuple[Ink, list[PixelBox]]:
+    """The strips after `area` has moved `down`, and where text has passed its edge or that of a cover."""
+    torn = [uncovered(cover.moved(0, down), -down).clip(area) for cover in covers]
+    kept = []
+    for each in ink:
+        if not each.box.overlaps(area):
+            kept.append(each)
+            continue
+        moved = each.moved(0, down)
+        if area.encloses(moved.box) and not any(map(moved.box.overlaps, covers)):
+            kept.append(moved)
+        else:
+            torn.append(moved.box.clip(area))
+    return kept, torn
 
 
 class Pages:

@@ -23,14 +23,16 @@ from truehand.model.errors import BadInput, TruehandError
 from truehand.model.frame import Frame, window_on
 from truehand.model.geometry import PixelBox
 from truehand.model.ports import TextReader
-from truehand.model.screen import BoxText, TextLine
+from truehand.model.screen import BoxText, TextLine, Wanted
 from truehand.observers.excerpts import merged, same_tiles
 from truehand.observers.text.boxes import read_box
+from truehand.observers.text.glyphs import Glyphs
 from truehand.observers.text.ink import textured
 from truehand.observers.text.joining import join
 from truehand.observers.text.languages import beyond_ppocr, packs_for
 from truehand.observers.text.models import release_memory
-from truehand.observers.text.pages import Page, Pages
+from truehand.observers.text.narrowing import Unread, finished, is_dense, next_suspects, still_needed
+from truehand.observers.text.pages import Ink, Page, Pages
 from truehand.observers.text.ppocr import Detector, PpocrRecogniser
 from truehand.observers.text.readings import Piece, Reading, Recogniser, confidence_of, is_wide, without_icons
 from truehand.observers.text.strips import Strip
@@ -38,7 +40,7 @@ from truehand.observers.text.survey import rows_in, survey
 from truehand.observers.text.tesseract import TesseractRecogniser
 
 T = TypeVar("T")
-_REMEMBERED_STRIPS, _GUESSES = 3000, 48
+_REMEMBERED_STRIPS, _GUESSES, _ANSWERS = 3000, 48, 16
 _TIDY_AFTER = 2.0
 _EMS = dict.fromkeys("iljI.,:;!' ", 0.28) | dict.fromkeys("tfr()-", 0.37) | dict.fromkeys("mwMW", 0.87)
 _LANES = min(os.cpu_count() or 1, 4)
@@ -87,37 +89,91 @@ class _Reader:
         self._recogniser, self._packs, self._threads = recogniser, packs, threads
         self._detector = Detector()
         self._tidying: asyncio.TimerHandle | None = None
-        self._pages = Pages()
+        self._pages, self._glyphs = Pages(), Glyphs()
         self._readings: OrderedDict[bytes, Reading] = OrderedDict()
 
     async def read(
         self, frame: Frame, box: PixelBox, hidden: Sequence[PixelBox] = ()
     ) -> tuple[TextLine, ...]:
+        return (await self.skim(frame, box, hidden, None))[0]
+
+    async def skim(
+        self, frame: Frame, box: PixelBox, hidden: Sequence[PixelBox], wanted: Wanted | None
+    ) -> tuple[tuple[TextLine, ...], bool]:
         box = box.clip(frame.box)
         covers = frozenset(cover.clip(box) for cover in hidden if cover.overlaps(box))
         if not box.area or box in covers:
-            return ()
+            return (), True
         page = self._pages.like(box)
-        if page and (page.box, page.hidden) == (box, covers) and same_tiles(page.frame, frame, box):
-            return page.lines
-        pieces, zones = await self._off_loop(page.compare, frame, box, covers) if page else ([], [box])
+        if not (page and (page.box, page.hidden) == (box, covers) and same_tiles(page.frame, frame, box)):
+            page = await self._survey(page, Page(frame, box, covers, (), ()), narrow=wanted is not None)
+        if page.answers is not None and wanted not in page.answers:
+            page = await self._read_for(replace(page, frame=frame), wanted)
+        self._pages.keep(page)
+        return page.lines, page.answers is None
+
+    async def _survey(self, old: Page | None, new: Page, *, narrow: bool) -> Page:
+        """Find the strips wherever `old` no longer holds. With `narrow`, a dense page's are left unread."""
+        frame, box, covers = new.frame, new.box, new.hidden
+        ink, zones = await self._off_loop(old.compare, frame, box, covers) if old else ([], [box])
         while zones:
-            found = await self._off_loop(
-                survey, frame, box, list(covers), zones.pop(), [p.box for p in pieces]
-            )
+            found = await self._off_loop(survey, frame, box, list(covers), zones.pop(), [p.box for p in ink])
             zones = [zone for zone in zones if not found.zone.encloses(zone)]
-            fresh = await self._recognise(found.strips)
-            for area in merged(
-                [*found.blind, *(p.box.grown(12).clip(box) for p in fresh if _is_puzzling(p))]
-            ):
-                fresh = await self._detect(frame, area, covers, fresh)
-            kept = [piece for piece in pieces if not piece.box.overlaps(found.zone)]
-            fresh = [piece for piece in fresh if piece.box.overlaps(found.zone)]
-            if _lines_of(fresh) != _lines_of(p for p in pieces if p.box.overlaps(found.zone)):
-                pieces = kept + fresh
-        lines = page.lines if page and pieces is page.pieces else await self._off_loop(join, pieces, frame)
-        self._pages.keep(Page(frame, box, covers, pieces, lines))
-        return lines
+            kept = [each for each in ink if not each.box.overlaps(found.zone)]
+            dense = narrow and is_dense(each.box for each in chain(kept, found.strips))
+            later = {
+                strip: Unread(strip.box, strip.ink)
+                for strip in (found.strips if dense else ())
+                if strip.key not in self._readings and not any(map(strip.box.overlaps, found.blind))
+            }
+            pieces = await self._recognise([strip for strip in found.strips if strip not in later])
+            for area in merged([*found.blind, *_puzzling(pieces, box)]):
+                pieces += await self._recognise([strip for strip in later if strip.box.overlaps(area)])
+                later = {strip: each for strip, each in later.items() if not strip.box.overlaps(area)}
+                pieces = await self._detect(frame, area, covers, pieces)
+            surveyed: Ink = [*pieces, *later.values()]
+            fresh = [each for each in surveyed if each.box.overlaps(found.zone)]
+            if _lines_of(fresh) != _lines_of(each for each in ink if each.box.overlaps(found.zone)):
+                ink = kept + fresh
+        if old and ink is old.ink:
+            return replace(new, ink=ink, lines=old.lines, answers=old.answers)
+        return replace(new, ink=ink, answers=())
+
+    async def _read_for(self, page: Page, wanted: Wanted | None) -> Page:
+        """Read the strips that may be `wanted`, and then whatever belongs with those that are."""
+        frame, box = page.frame, page.box
+        pieces = [each for each in page.ink if isinstance(each, Piece)]
+        unread = {each: None for each in page.ink if isinstance(each, Unread)}
+
+        def take(strips: Iterable[Unread]) -> list[Strip]:
+            return [each.strip for each in [*strips] if unread.pop(each, True) is None]
+
+        async def read(strips: Iterable[Unread]) -> None:
+            fresh = await self._recognise(take(strips))
+            pieces.extend(fresh)
+            for area in merged(_puzzling(fresh, box)):
+                pieces.extend(await self._recognise(take(u for u in unread if u.box.overlaps(area))))
+                plain = [p for p in pieces if not (p.strip.textured and area.encloses(p.box))]
+                pieces[:] = await self._detect(frame, area, page.hidden, plain)
+            if unread and isinstance(self._recogniser, PpocrRecogniser):  # Tesseract places only words.
+                await self._off_loop(self._glyphs.learn, fresh)
+
+        if unread and (wanted is None or not is_dense(each.box for each in page.ink)):
+            await read(unread)
+        queue, most = list(unread), 2 * _LANES * self._recogniser.batch
+        while wanted and queue:
+            if suspects := await self._off_loop(next_suspects, queue, wanted, self._glyphs, most):
+                await read(suspects)
+        lines = await self._off_loop(join, pieces, frame)
+        while wanted and unread:
+            areas = [frame.layout.to_pixels(area) for area in wanted.areas]
+            if not (needed := await self._off_loop(still_needed, [*unread], pieces, lines, wanted, areas)):
+                answers = (*(page.answers or ())[-_ANSWERS:], wanted)
+                lines = finished(lines, [*unread])
+                return replace(page, ink=[*pieces, *unread], lines=lines, answers=answers)
+            await read(needed)
+            lines = await self._off_loop(join, pieces, frame)
+        return replace(page, ink=pieces, lines=lines, answers=None)
 
     async def find_first(
         self, frame: Frame, box: PixelBox, label: str, accept: Callable[[str], bool]
@@ -277,8 +333,13 @@ class _Reader:
         return await asyncio.get_running_loop().run_in_executor(self._threads, work, *arguments)
 
 
-def _lines_of(pieces: Iterable[Piece]) -> set[tuple[PixelBox, Reading]]:
-    return {(piece.box, piece.reading) for piece in pieces if piece.reading}
+def _lines_of(ink: Iterable[Piece | Unread]) -> set[tuple[PixelBox, Reading | bytes]]:
+    said = ((each.box, each.reading if isinstance(each, Piece) else each.strip.key) for each in ink)
+    return {(box, what) for box, what in said if what}
+
+
+def _puzzling(pieces: Iterable[Piece], window: PixelBox) -> list[PixelBox]:
+    return [piece.box.grown(12).clip(window) for piece in pieces if _is_puzzling(piece)]
 
 
 def _is_puzzling(piece: Piece) -> bool:

@@ -35,7 +35,7 @@ def survey(
     frame: Frame, window: PixelBox, hidden: Sequence[PixelBox], zone: PixelBox, known: Sequence[PixelBox] = ()
 ) -> Survey:
     """Survey `zone`, widened to take in whole every row that touches it and each `known` box that does."""
-    zone, view = _closure(zone, known).clip(window), None
+    zone, view = closure(zone, known).clip(window), None
     while True:
         if view is None or not view.encloses(zone.grown(_CONTEXT[0] // 2, _CONTEXT[1] // 2).clip(window)):
             view = zone.grown(*_CONTEXT).clip(window)
@@ -45,7 +45,7 @@ def survey(
             found = gather(marks)
         local = zone.moved(-view.x, -view.y)
         rows = _rows_at(local, found, pixels)
-        wider = _closure(PixelBox.around([local, *rows]).moved(view.x, view.y), known).clip(window)
+        wider = closure(PixelBox.around([local, *rows]).moved(view.x, view.y), known).clip(window)
         if wider == zone:
             break
         zone = wider
@@ -113,7 +113,8 @@ def _is_legible(strip: Strip, pixels: Pixels) -> bool:
     return not is_blob(strip) or sign_of(strip) is not None
 
 
-def _closure(zone: PixelBox, boxes: Sequence[PixelBox]) -> PixelBox:
+def closure(zone: PixelBox, boxes: Sequence[PixelBox]) -> PixelBox:
+    """`zone`, widened until it cuts through none of `boxes`."""
     while cut := [box for box in boxes if box.overlaps(zone) and not zone.encloses(box)]:
         zone = PixelBox.around([zone, *cut])
     return zone

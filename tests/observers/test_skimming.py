@@ -1,0 +1,150 @@
+"""A dense window is read only as far as it must be, and nothing that is wanted is left out."""
+
+import random
+
+import pytest
+import pytest_asyncio
+
+from tests.support.drawing import CHINESE, MONO, SANS, SERIF, Canvas
+from truehand.model.geometry import PixelBox, Rect
+from truehand.model.screen import Wanted
+from truehand.model.text import label_key
+from truehand.observers.text import open_reader
+from truehand.observers.text import reader as reading
+from truehand.observers.text.pages import Pages
+from truehand.observers.text.ppocr import PpocrRecogniser
+
+pytestmark = pytest.mark.asyncio
+
+PITCH, ROWS = 19, 18
+WORDS = ["payment", "ledger", "invoice", "supplier", "number", "account", "review", "quarter", "copy"]
+HAN = "账单客户供应商发票日期金额备注仓库运输合同部门预算季度审核记录"
+
+
+@pytest_asyncio.fixture
+async def reader():
+    async with open_reader(["en", "zh-Hans"]) as opened:
+        yield opened
+
+
+@pytest.fixture
+def work(monkeypatch):
+    """The width of each strip that went to the recogniser, and the height of each survey."""
+    done = {"read": [], "surveyed": []}
+    read, survey = PpocrRecogniser.read, reading.survey
+
+    def spy_on_read(self, strips):
+        done["read"] += [strip.box.width for strip in strips]
+        return read(self, strips)
+
+    def spy_on_survey(*arguments):
+        found = survey(*arguments)
+        done["surveyed"].append(found.zone.height)
+        return found
+
+    monkeypatch.setattr(PpocrRecogniser, "read", spy_on_read)
+    monkeypatch.setattr(reading, "survey", spy_on_survey)
+    return done
+
+
+def filler(number, face=MONO):
+    pick = random.Random(number)
+    if face == CHINESE:
+        return "".join(pick.choices(HAN, k=42))
+    if face == MONO:
+        return " ".join(f"{pick.choice(WORDS)}={pick.getrandbits(20):x}" for _ in range(5))
+    return " ".join(pick.choices(WORDS, k=10))
+
+
+def page(first=0, face=MONO, lines=None, offset=0):
+    canvas = Canvas(760, PITCH * ROWS + 10)
+    for row in range(ROWS + bool(offset)):
+        text = (lines or {}).get(first + row) or filler(first + row, face)
+        canvas.text(10, PITCH * (row + 1) - offset, text, face=face)
+    return canvas
+
+
+async def skim(reader, canvas, hidden=(), **wanted):
+    frame = canvas.frame
+    lines, whole = await reader.skim(frame, frame.box, hidden, Wanted(**wanted))
+    assert not whole
+    return [label_key(line.text) for line in lines]
+
+
+@pytest.mark.parametrize("face", [MONO, SERIF, CHINESE])
+async def test_a_label_that_is_absent_costs_a_small_part_of_the_page(reader, work, face):
+    assert "approve" not in await skim(reader, page(face=face), labels=("Approve",))
+    assert sum(work["read"]) < 0.25 * ROWS * 580
+
+
+@pytest.mark.parametrize(
+    ("face", "label", "above"), [(SANS, "Saved", "Your copy was not"), (CHINESE, "保存", "文件未能")]
+)
+async def test_every_place_of_a_label_is_found_with_the_line_above(reader, face, label, above):
+    found = await skim(reader, page(0, face, {1: label, 14: above, 15: label}), labels=(label,))
+    assert found.count(label_key(label)) == 2 and label_key(above) in found
+
+
+async def test_a_label_is_found_wrapped_and_never_as_half_a_line(reader):
+    lines = {3: "Upload", 4: "complete", 12: "Not    Upload complete"}
+    found = await skim(reader, page(lines=lines), labels=("Upload complete",))
+    assert {"upload", "complete", "notuploadcomplete"} <= set(found) and "uploadcomplete" not in found
+
+
+@pytest.mark.parametrize("face", [MONO, SANS])
+async def test_some_words_are_found_within_a_line_and_across_two(reader, face):
+    lines = {
+        2: f"{filler(2, face)[:30]} disk is full {filler(3, face)[:30]}",
+        12: f"{filler(12, face)[:60]} disk",
+        13: f"is full {filler(13, face)[:50]}",
+    }
+    found = await skim(reader, page(0, face, lines), parts=("disk is full",))
+    assert any("diskisfull" in text for text in found)
+    assert any(text.endswith("disk") for text in found) and any(text.startswith("isfull") for text in found)
+
+
+async def test_a_line_that_touches_an_area_is_read_from_end_to_end(reader):
+    found = await skim(reader, page(face=SANS), areas=(Rect(300, 5 * PITCH + 10, 4, 4),))
+    assert found == [label_key(filler(5, SANS))]
+
+
+async def test_what_was_passed_over_is_read_when_it_is_asked_for(reader):
+    frame = page(face=SANS).frame
+    await reader.skim(frame, frame.box, (), Wanted(labels=("Approve",)))
+    lines = await reader.read(frame, frame.box)
+    reader._pages = Pages()
+    assert len(lines) == ROWS and lines == await reader.read(frame, frame.box)
+
+
+async def test_a_sparse_window_is_read_whole(reader):
+    canvas = Canvas()
+    canvas.text(20, 40, "Harbour Freight")
+    lines, whole = await reader.skim(canvas.frame, canvas.frame.box, (), Wanted(labels=("Book",)))
+    assert whole and [line.text for line in lines] == ["Harbour Freight"]
+
+
+async def test_scrolling_costs_the_new_line_and_still_shows_the_label(reader, work):
+    lines = {ROWS + 6: "New version ready"}
+    await skim(reader, page(), labels=("New version ready",))
+    work["read"].clear(), work["surveyed"].clear()
+    for first in range(1, 7):
+        assert "newversionready" not in await skim(reader, page(first), labels=("New version ready",))
+    assert sum(work["read"]) < 600 and sum(work["surveyed"]) < 6 * 3 * PITCH
+    for first, shown in ((7, True), (12, True), (3, False), (9, True), (ROWS + 7, False)):
+        found = await skim(reader, page(first, lines=lines), labels=("New version ready",))
+        assert ("newversionready" in found) == shown
+
+
+async def test_scrolling_under_a_cover_reads_as_a_first_look_does(reader):
+    cover = PixelBox(0, 6 * PITCH + 5, 400, 3 * PITCH)
+    lines = {row: f"Row {row} {WORDS[row % 9]}" for row in range(2 * ROWS)}
+
+    async def read(first, offset):
+        canvas = page(first, SANS, lines, offset)
+        canvas.pen.rectangle((cover.x, cover.y, cover.right - 1, cover.bottom - 1), "#406080")
+        return [(line.text, line.box) for line in await reader.read(canvas.frame, canvas.frame.box, [cover])]
+
+    for first, offset in ((0, 0), (2, 0), (3, 9), (1, 0), (9, 4)):
+        followed = await read(first, offset)
+        reader._pages = Pages()
+        assert followed == await read(first, offset)
