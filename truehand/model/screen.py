@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -10,6 +9,7 @@ from time import monotonic
 from typing import Literal, Self
 
 from truehand.model.geometry import PixelBox, Point, Rect
+from truehand.model.text import unwrapped
 
 WindowId = int
 
@@ -79,12 +79,7 @@ class BoxText:
 
     @property
     def text(self) -> str:
-        """The lines as one, with a space where they wrapped, unless that was inside Chinese text."""
-        text = ""
-        for line in self.lines:
-            wide = all(unicodedata.east_asian_width(c) in "WF" for c in text[-1:] + line.text[:1])
-            text += (" " if text and not wide else "") + line.text
-        return text
+        return unwrapped(line.text for line in self.lines)
 
 
 @dataclass(frozen=True, slots=True)
@@ -214,19 +209,41 @@ class Wanted:
 
 
 @dataclass(frozen=True, slots=True)
+class Shape:
+    """A control or a cell as the pixels show it."""
+
+    role: str
+    rect: Rect
+    states: frozenset[State] = frozenset()
+    unsure: frozenset[State] = frozenset()
+
+
+@dataclass(frozen=True, slots=True)
 class Element:
-    """Something on the screen, from the pixels, the accessibility tree or both."""
+    """One thing that a person would point at, from the pixels, the accessibility tree or both."""
 
     text: str
     rect: Rect
     confidence: float
-    source: Literal["ocr", "accessibility", "both", "image", "window", "position"]
+    source: Literal["ocr", "accessibility", "both", "image", "window", "position", "shape"]
     window: Window | None = None
     node: Node | None = None
     centers: tuple[int, ...] = ()
     """The desktop x of each character's middle, where known."""
     cut: bool = False
     """Another window or the screen's edge may hide part of the text."""
+    shape: Shape | None = None
+    parts: tuple[Element, ...] = ()
+    """The lines of a wrapped label."""
+
+    @property
+    def role(self) -> str | None:
+        return self.node.role if self.node else self.shape.role if self.shape else None
+
+    @property
+    def is_cell(self) -> bool:
+        """Whether it stands for a whole cell, and not for something in one."""
+        return self.shape is not None and self.shape.role == "cell"
 
 
 @dataclass(frozen=True, slots=True)

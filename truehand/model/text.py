@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from functools import lru_cache
 
 _BRACKETED_MNEMONIC = re.compile(r"(?<=[^\x00-\x7f])\.{0,3} ?\([&_]?[a-z0-9|]?\)(?=[.:!。\s]*$)")
@@ -27,6 +28,19 @@ def plain(text: str) -> str:
 
 def squeezed(text: str) -> str:
     return _SPACE.sub("", plain(text))
+
+
+def is_wide(text: str) -> bool:
+    """Whether it is all in a script that is written without spaces."""
+    return all(unicodedata.east_asian_width(character) in "WF" for character in text)
+
+
+def unwrapped(lines: Iterable[str]) -> str:
+    """The lines as one, with a space where they wrapped, unless that was inside Chinese text."""
+    text = ""
+    for line in lines:
+        text += (" " if text and not is_wide(text[-1:] + line[:1]) else "") + line
+    return text
 
 
 @lru_cache(maxsize=8192)

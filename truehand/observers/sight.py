@@ -19,6 +19,7 @@ from truehand.model.text import label_key
 from truehand.model.windows import BACKDROP, DASHBOARD_TITLE, WHOLE_SCREEN, covers_of, stand_in
 from truehand.observers.controls import edge_crosses, has_ink
 from truehand.observers.controls.fusion import fuse
+from truehand.observers.controls.wrapping import join_wrapped
 from truehand.observers.excerpts import excerpt, merged, same_tiles
 from truehand.observers.images import ImageFinder, Template
 from truehand.observers.scrolling import scroll_of
@@ -258,7 +259,7 @@ class Look:
 
     async def _fused(self, window: Window, lines: list[Element], nodes: Listing | None) -> list[Element]:
         if not nodes:
-            return lines
+            return join_wrapped(self.frame, lines)
         covers = [cover.outer for cover in covers_of(self.stack, window)]
         showing = [
             node
@@ -270,7 +271,7 @@ class Look:
             box = self.pixels(rect)
             return has_ink(self.frame, box) and not edge_crosses(self.frame, box)
 
-        return fuse(window, lines, showing, painted)
+        return join_wrapped(self.frame, fuse(window, lines, showing, painted))
 
     def _element(self, line: TextLine, window: Window, covers: Sequence[Rect]) -> Element:
         rect = self.layout.to_desktop(line.box)

@@ -46,19 +46,23 @@ def distance(rect: Rect, relation: str, anchor: Rect) -> float:
 
 
 def reading_order(elements: Iterable[Element]) -> list[Element]:
+    return [element for row in rows_of(elements) for element in row]
+
+
+def rows_of(elements: Iterable[Element]) -> list[list[Element]]:
     rows: list[list[Element]] = []
     for element in sorted(elements, key=lambda element: element.rect.center.y):
         if rows and same_row(rows[-1][0].rect, element.rect):
             rows[-1].append(element)
         else:
             rows.append([element])
-    return [element for row in rows for element in sorted(row, key=lambda element: element.rect.x)]
+    return [sorted(row, key=lambda element: element.rect.x) for row in rows]
 
 
 def wraps_to(upper: Element, lower: Element) -> bool:
     """Whether two lines are set so closely that they may be one sentence."""
     a, b = upper.rect, lower.rect
-    height = max(a.height, b.height)
+    height = max(a.height // (len(upper.parts) or 1), b.height // (len(lower.parts) or 1))
     aligned = min(abs(a.x - b.x), abs(a.center.x - b.center.x), abs(a.right - b.right)) <= height
     close = a.center.y < b.y and b.y - a.bottom <= 1.1 * height
     read = {upper.source, lower.source} <= {"ocr", "both"}

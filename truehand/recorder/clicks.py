@@ -6,8 +6,8 @@ import math
 from contextlib import suppress
 from typing import Any
 
-from truehand.engine.locate.fields import read_field
-from truehand.engine.locate.match import says
+from truehand.engine.locate.content import read_field
+from truehand.engine.locate.labels import says
 from truehand.engine.locate.states import tick_state
 from truehand.engine.run.endings import NotYet
 from truehand.model.geometry import Point, Rect

@@ -11,9 +11,10 @@ from typing import Any
 import cv2
 
 from truehand.engine.locate.choose import find_one
+from truehand.engine.locate.content import SURE
 from truehand.engine.locate.describe import LONGEST_LABEL, Finder, finds, single_out
 from truehand.engine.locate.fields import find_field
-from truehand.engine.locate.match import DOUBTFUL, SURE
+from truehand.engine.locate.match import DOUBTFUL
 from truehand.engine.run.endings import NotYet
 from truehand.engine.spec.target import Target
 from truehand.model.geometry import Point, Rect

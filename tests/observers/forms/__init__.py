@@ -92,17 +92,17 @@ def load(folder: Path) -> list[Form]:
 def _item(frame: Frame, raw: dict, scale: int) -> Item:
     box, value = PixelBox(*raw["box"]), None
     if raw.get("content"):
-        value = _ink(frame, PixelBox(*raw["content"]))
+        value = ink_of(frame, PixelBox(*raw["content"]))
     elif raw.get("value"):
         area = box if raw["kind"] == "static" else box.grown(-2 - scale, -3 - scale)
         if raw["kind"] == "combo":
             area = PixelBox(area.x, area.y, area.width * 2 // 3, area.height)
-        value = _ink(frame, area)
-    label = _ink(frame, PixelBox(*raw["text"]))
+        value = ink_of(frame, area)
+    label = ink_of(frame, PixelBox(*raw["text"]))
     return Item(raw["kind"], raw["label"], label, box, value, raw.get("on"), raw.get("disabled", False))
 
 
-def _ink(frame: Frame, box: PixelBox) -> PixelBox:
+def ink_of(frame: Frame, box: PixelBox) -> PixelBox:
     """Tight round the text, as a reader reports it: without the lines and corners of a border."""
     pixels = frame.crop(box).astype(int)
     ink = (np.abs(pixels - np.median(pixels, axis=(0, 1))).max(axis=2) > 35).astype(np.uint8)

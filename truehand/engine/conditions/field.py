@@ -6,7 +6,8 @@ from typing import Self
 
 from pydantic import model_validator
 
-from truehand.engine.locate.fields import find_field, read_field
+from truehand.engine.locate.content import read_field
+from truehand.engine.locate.fields import find_field
 from truehand.engine.run.endings import NotYet
 from truehand.engine.screen.view import View
 from truehand.engine.spec.base import Text, reject

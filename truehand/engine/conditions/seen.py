@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from truehand.engine.locate import match
+from truehand.engine.locate.labels import names_text, says, search, wanted_for
 from truehand.engine.locate.visibility import hidden_now, hidden_then, listed_under_cover
 from truehand.engine.run.endings import NotYet
 from truehand.engine.screen import unlisted
@@ -14,6 +15,7 @@ from truehand.engine.screen.view import View
 from truehand.engine.spec.condition import Condition, Reading
 from truehand.engine.spec.target import Target
 from truehand.model.screen import Element, Wanted, WindowId
+from truehand.observers.controls.wrapping import may_run_on
 from truehand.observers.sight import Look
 from truehand.observers.stream import Snapshot
 from truehand.policies.labels import likeness
@@ -58,7 +60,7 @@ class Seen(Target, Condition, keys=("text", "contains", "regex", "image")):
         best = max(evidence, key=lambda element: element.confidence)
         return Reading(
             True,
-            {"both": "ocr+accessibility"}.get(best.source, best.source),
+            {"both": "ocr+accessibility", "shape": "ocr"}.get(best.source, best.source),
             f'"{best.text}" is on the screen',
             tuple(evidence),
             best.confidence,
@@ -70,34 +72,37 @@ class Seen(Target, Condition, keys=("text", "contains", "regex", "image")):
         """Whether a label is only one line of a wrapped sentence, such as "was not" above "saved"."""
         if not self.label:
             return False
-        above, below = await _wrapped_round(view, element)
+        lines = await _lines_round(view, element)
+        above, below = wrapped_round(element, lines)
         continues = element.text[:1].islower() and self.label[:1].isupper() and above[-1:].isalpha()
-        return continues or negates(above, below)
+        last = element.parts[-1] if element.parts else element
+        runs_on = element.source == "ocr" and any(may_run_on(view.look.frame, last, line) for line in lines)
+        return continues or runs_on or negates(above, below)
 
     async def _doubt(self, view: View, element: Element, memory: _Memory) -> str | None:
         if not view.proving:
             return None
-        found = match.search(self.regex, element.text) if self.regex else None
+        found = search(self.regex, element.text) if self.regex else None
         if part := found[0] if found else self.contains:
-            above, below = await _wrapped_round(view, element)
+            above, below = wrapped_round(element, await _lines_round(view, element))
             if only_negated(sentence := f"{above} {element.text} {below}".strip(), part):
                 return f'"{sentence}" says the opposite'
-        says = partial(match.says, self)
+        is_it = partial(says, self)
         if view.look.snapshot.windows is None:
-            return await unlisted.hidden_then(view, element, memory.first, says)
+            return await unlisted.hidden_then(view, element, memory.first, is_it)
         window = element.window and memory.first.window(element.window.id)
         seemed_clear = window and not window.covers_listed and memory.first.shows(window, element.rect)
-        if seemed_clear and (why := await unlisted.hidden_then(view, element, memory.first, says)):
+        if seemed_clear and (why := await unlisted.hidden_then(view, element, memory.first, is_it)):
             return why
         views = memory.views.get(element.window.id, ()) if element.window else ()
-        return await hidden_then(element, memory.first, views, says)
+        return await hidden_then(element, memory.first, views, is_it)
 
     async def _why_unknown(self, view: View, found: Sequence[Element], memory: _Memory) -> str | None:
         if found:
             trouble = "is partly hidden" if found[0].cut else "could not be read with confidence"
             return f'"{found[0].text}" {trouble}'
-        if self.label and not (self.relations() or self.region):
-            for element in await view.elements(match.wanted_for(self)):
+        if self.label and not self.is_narrowed:
+            for element in await view.elements(wanted_for(self)):
                 if element.confidence < 0.6 and likeness(element.text, self.label) >= _EASILY_MISREAD:
                     return f'"{element.text}" could not be read with confidence'
         if memory.last_seen:
@@ -106,13 +111,10 @@ class Seen(Target, Condition, keys=("text", "contains", "regex", "image")):
                 if why := await hidden_now(view, element, then):
                     return why
         # A proof has `hidden_then` instead, and a popup rule looks only at its popup.
-        elif match.names_text(self) and not (
-            view.proving or view.scope.only or self.relations() or self.region
-        ):
-            return await listed_under_cover(view, partial(match.says, self))
+        elif names_text(self) and not (view.proving or view.scope.only or self.is_narrowed):
+            return await listed_under_cover(view, partial(says, self))
         return None
 
 
-async def _wrapped_round(view: View, element: Element) -> tuple[str, str]:
-    near = Wanted(areas=(element.rect.grown(0, 3 * element.rect.height // 2),))
-    return wrapped_round(element, await view.elements(near))
+async def _lines_round(view: View, element: Element) -> list[Element]:
+    return await view.elements(Wanted(areas=(element.rect.grown(0, 3 * element.rect.height // 2),)))

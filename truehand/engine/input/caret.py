@@ -10,7 +10,7 @@ from truehand.engine.input.focus import keyboard_window
 from truehand.engine.input.keyboard import Keyboard
 from truehand.engine.input.read_back import read_back, typed_verdict
 from truehand.engine.input.text import Typed
-from truehand.engine.locate.fields import Content
+from truehand.engine.locate.content import Content
 from truehand.engine.run.context import StepContext
 from truehand.engine.run.endings import NotYet, Refusal
 from truehand.engine.run.trace import now

@@ -12,8 +12,10 @@ from truehand.engine.input.scroll import Wheel
 from truehand.engine.input.text import Typed
 from truehand.engine.input.typing import field_now
 from truehand.engine.locate.choose import choose, missing
-from truehand.engine.locate.fields import Content, find_field, read_field
-from truehand.engine.locate.match import find_all, only_controls, says
+from truehand.engine.locate.content import Content, read_field
+from truehand.engine.locate.fields import find_field
+from truehand.engine.locate.labels import says
+from truehand.engine.locate.match import find_all, only_controls
 from truehand.engine.run.context import StepContext
 from truehand.engine.run.endings import NotYet, Refusal
 from truehand.engine.run.judging import come_to_rest

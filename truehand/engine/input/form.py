@@ -7,7 +7,8 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
 from truehand.engine.input.text import Typed
-from truehand.engine.locate.fields import Content, find_field, read_field
+from truehand.engine.locate.content import Content, read_field
+from truehand.engine.locate.fields import find_field
 from truehand.engine.run.context import StepContext
 from truehand.engine.run.endings import NotYet
 from truehand.engine.run.inputs import programs_of

@@ -10,7 +10,8 @@ from functools import partial
 from truehand.actors.pointer import glide
 from truehand.engine.guards import consent, permission
 from truehand.engine.input.focus import bring_forward, reveal
-from truehand.engine.locate.match import DOUBTFUL, SURE
+from truehand.engine.locate.content import SURE
+from truehand.engine.locate.match import DOUBTFUL
 from truehand.engine.locate.states import is_disabled
 from truehand.engine.run.context import StepContext
 from truehand.engine.run.endings import NotYet

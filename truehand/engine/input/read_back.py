@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Awaitable, Callable
 
 from truehand.engine.input.text import Typed
-from truehand.engine.locate.fields import Content
+from truehand.engine.locate.content import Content
 from truehand.engine.run.context import StepContext
 from truehand.engine.run.hold import ReadBack, hold
 from truehand.engine.spec.condition import Reading

@@ -8,8 +8,8 @@ from dataclasses import replace
 from truehand.engine.input import form, pointer
 from truehand.engine.input.read_back import already, chosen_verdict, read_back
 from truehand.engine.locate.choose import find_one
-from truehand.engine.locate.fields import Content
-from truehand.engine.locate.match import NEAR_MISS
+from truehand.engine.locate.content import Content
+from truehand.engine.locate.labels import NEAR_MISS
 from truehand.engine.locate.states import tick_state
 from truehand.engine.run.context import StepContext
 from truehand.engine.run.endings import NotYet

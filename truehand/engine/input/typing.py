@@ -6,11 +6,13 @@ from contextlib import suppress
 from dataclasses import replace
 
 from truehand.engine.input import commit, form, pointer
+from truehand.engine.input.cell import edit_cell
 from truehand.engine.input.keyboard import Keyboard
 from truehand.engine.input.pointer import Aim, Aimer
 from truehand.engine.input.read_back import already, read_back, typed_verdict
 from truehand.engine.input.text import Typed
-from truehand.engine.locate.fields import Content, find_field, read_field
+from truehand.engine.locate.content import Content, read_field
+from truehand.engine.locate.fields import find_field
 from truehand.engine.locate.match import find_all
 from truehand.engine.run.context import StepContext
 from truehand.engine.run.endings import NotYet, Refusal
@@ -52,6 +54,8 @@ class FieldTyping:
     async def _attempt(self, aimer: Aimer, look: Look) -> Verdict:
         context, typed, name = self._context, self._typed, self._name
         aim = await aimer.locate(look)
+        if aim.element.is_cell:
+            return await edit_cell(context, aimer, aim, self._target, typed)
         multiline = commit.is_multiline(look, aim.element)
         typed.check_lines(name, multiline=multiline)
         if not context.trace.input_sent and not context.step.expect:

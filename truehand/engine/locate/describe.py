@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 
 from truehand.engine.locate.choose import find_one
+from truehand.engine.locate.content import SURE
 from truehand.engine.locate.fields import find_field
-from truehand.engine.locate.match import SURE
 from truehand.engine.run.endings import NotYet
 from truehand.engine.screen.view import View
 from truehand.engine.spec.target import Target

@@ -3,27 +3,20 @@
 from __future__ import annotations
 
 import asyncio
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from truehand.engine.locate.choose import choose, missing
-from truehand.engine.locate.match import SURE, find_all, names_text
+from truehand.engine.locate.labels import names_text
+from truehand.engine.locate.match import find_all
 from truehand.engine.run.endings import NotYet
 from truehand.engine.screen.view import View
 from truehand.engine.spec.target import Target
 from truehand.model.screen import Element, Node
-from truehand.observers.controls import field_beside, has_ink, is_masked
-from truehand.observers.controls.fusion import is_field
+from truehand.observers.controls import field_beside
+from truehand.observers.controls.fusion import FIELD_ROLES, is_field
 from truehand.observers.sight import Look
 from truehand.policies import layout
-
-
-@dataclass(frozen=True, slots=True)
-class Content:
-    text: str | None
-    """None if it cannot be read."""
-    method: str
-    confidence: float = 1.0
-    masked: bool = False
+from truehand.policies.labels import has_part, same_label
 
 
 async def find_field(view: View, target: Target) -> Element:
@@ -48,42 +41,31 @@ async def find_field(view: View, target: Target) -> Element:
     return choose(view, target, named if len(named) == 1 == len(_labels(found)) else list(fields.values()))
 
 
-async def read_field(look: Look, field: Element) -> Content:
-    tree, window = look.sight.accessibility, field.window
-    node = await tree.refresh(field.node, window) if tree and field.node and window else None
-    if node and "masked" in node.states:
-        return Content(None, "accessibility", masked=True)
-    if node and node.value is not None:
-        return Content(node.value, "accessibility")
-    if window is None or not look.shows(window, field.rect):
-        return Content(None, "ocr")
-    box = look.pixels(field.rect)
-    if not has_ink(look.frame, box):
-        return Content("", "ocr")
-    if is_masked(look.frame, box):
-        return Content(None, "ocr", masked=True)
-    inside = [line for line in await look.lines(window) if field.rect.contains(line.rect.center)]
-    lines = layout.reading_order(
-        [line if line.confidence >= SURE else await look.reread(line) for line in inside]
-    )
-    # Text that reaches the field's edge may go on beyond it.
-    overflows = any(line.rect.right >= field.rect.right - 3 for line in lines)
-    confidence = min((line.confidence for line in lines), default=0.0)
-    if overflows or confidence < 0.9:
-        return Content(None, "ocr", confidence)
-    return Content(" ".join(line.text for line in lines), "ocr", confidence)
-
-
 def _labels(found: list[Element]) -> list[Element]:
     return [element for element in found if element.source != "accessibility"]
 
 
 async def _field_of(look: Look, label: Element, target: Target) -> Element | None:
     window, node = label.window, label.node
+    if window and label.is_cell:
+        held = await look.nodes(window, label.rect) or ()
+        inside = next((n for n in held if n.role in FIELD_ROLES and label.rect.contains(n.rect.center)), None)
+        return (
+            replace(label, rect=inside.rect, node=inside, shape=None, source="accessibility")
+            if inside
+            else label
+        )
     if window is None or target.image or target.at:
         nodes = await look.nodes(window) if window else None
         under = next((n for n in nodes or () if is_field(n) and n.rect.contains(label.rect.center)), None)
         return replace(label, node=under, rect=under.rect if under else label.rect)
+    if (
+        node
+        and not is_field(node)
+        and node.role in ("button", "tab", "menu", "menuitem")
+        and label.source == "both"
+    ):
+        return None  # A button's words name the button, and not the field after it.
     if node and is_field(node):
         # Text inside a field names it only if it is the placeholder, not something typed there.
         typed = names_text(target) and label.source == "ocr" and node.value and not target.role
@@ -118,4 +100,19 @@ def _node_beside(label: Element, fields: list[Node], texts: list[Element]) -> No
     ):
         return right
     below = [f for f in fields if layout.stands(f.rect, "below", mark) and layout.same_column(f.rect, mark)]
-    return nearest([field for field in below if field.rect.y - mark.bottom <= 3 * mark.height])
+    under = nearest([field for field in below if field.rect.y - mark.bottom <= 3 * mark.height])
+    return None if under is None or _is_anothers(under, label, texts) else under
+
+
+def _is_anothers(field: Node, label: Element, texts: list[Element]) -> bool:
+    """Whether the field has a label of its own: one that it is named after, or one between the two."""
+    outside = [text for text in texts if not field.rect.contains(text.rect.center)]
+    renamed = bool(field.name) and not has_part(field.name, label.text)
+    return any(
+        (renamed and same_label(text.text, field.name))
+        or (
+            layout.same_column(text.rect, label.rect)
+            and label.rect.bottom <= text.rect.center.y < field.rect.y
+        )
+        for text in outside
+    )

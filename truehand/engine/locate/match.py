@@ -5,61 +5,29 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-import regex
-
-from truehand.engine.locate.icons import after_icon, after_tick_box
+from truehand.engine.locate import containers, relations, tables
+from truehand.engine.locate.labels import labelled, names_text, says, wanted_for
+from truehand.engine.locate.roles import role_of, with_role
 from truehand.engine.run.endings import NotYet, Refusal
 from truehand.engine.screen import unlisted
 from truehand.engine.screen.view import View
 from truehand.engine.spec.target import Target
 from truehand.model.geometry import Point, Rect
-from truehand.model.screen import Element, Wanted, WindowKind
-from truehand.model.text import label_key, plain
-from truehand.model.windows import top_at
+from truehand.model.screen import Element, Node, WindowKind
+from truehand.model.windows import place_in, top_at
 from truehand.observers.controls import has_ink
 from truehand.observers.controls.fusion import TICK_ROLES, is_control, is_field
-from truehand.observers.sight import Look
 from truehand.policies import layout
-from truehand.policies.labels import has_part, likeness, same_label
+from truehand.policies.addresses import parse_address
+from truehand.policies.labels import likeness
 from truehand.policies.popups import is_dialog
+from truehand.policies.sameness import is_same
 
-SURE = 0.95
 DOUBTFUL = 0.8
-NEAR_MISS = 0.6
-_REGEX_SECONDS = 0.05
-_CLEARLY_NEARER = 1.25
-_ROLE_ALIASES = {"field": "textbox", "entry": "textbox", "input": "textbox", "pushbutton": "button"}
-
-
-def search(pattern: str, text: str) -> regex.Match[str] | None:
-    try:
-        return regex.search(pattern, text, timeout=_REGEX_SECONDS)
-    except TimeoutError:
-        message = f"The pattern /{pattern}/ took more than {_REGEX_SECONDS * 1000:g} ms on one line."
-        raise Refusal("regex_too_slow", message, "Simplify it; nested repeats are the usual cause.") from None
-
-
-def says(target: Target, text: str) -> bool:
-    if target.label:
-        return same_label(text, target.label)
-    if target.contains:
-        return has_part(text, target.contains)
-    return search(target.regex, text) is not None if target.regex else True
-
-
-def names_text(target: Target) -> bool:
-    return bool(target.label or target.contains or target.regex)
-
-
-def wanted_for(target: Target) -> Wanted | None:
-    """What must be read to find the target. None for everything."""
-    if target.label:
-        return Wanted(labels=(target.label,))
-    return Wanted(parts=(target.contains,)) if target.contains else None
 
 
 def names_dialog(target: Target) -> bool:
-    return plain(target.role or "") == "dialog"
+    return role_of(target) == "dialog"
 
 
 async def find_all(view: View, target: Target, *, titles: bool = False) -> list[Element]:
@@ -68,7 +36,8 @@ async def find_all(view: View, target: Target, *, titles: bool = False) -> list[
     view.check_one_program()
     if not view.proving and (unseen := await unlisted.unseen_window(view)):
         raise unseen
-    return await narrow(view, target, await unlisted.confined(view, await _candidates(view, target, titles)))
+    found = [] if target.in_table and _is_cell(target) else await _candidates(view, target, titles)
+    return await _narrow(view, target, await unlisted.confined(view, found))
 
 
 async def dialog_windows(view: View, target: Target) -> list[Element]:
@@ -78,18 +47,124 @@ async def dialog_windows(view: View, target: Target) -> list[Element]:
     view = view.named(target.window)
     dialogs = [w for w in view.windows if w.visible and is_dialog(w) and w.kind != WindowKind.NOTIFICATION]
     found = [Element(w.title, w.rect, 1.0, "window", w) for w in dialogs if says(target, w.title)]
-    return await narrow(view, target, found) if found else []
+    return await _narrow(view, target, found) if found else []
 
 
-async def narrow(view: View, target: Target, found: list[Element]) -> list[Element]:
+async def _narrow(view: View, target: Target, found: list[Element]) -> list[Element]:
+    landmarks = [(relation, await _anchor(view, described)) for relation, described in target.relations()]
+    if target.in_table:
+        found = await _in_table(view, target, found)
+    elif cell := await relations.cell_named_by(view.look, landmarks):
+        # Words can stand anywhere in the row if what is above is only the list's heading. A value cannot.
+        in_row = relations.related(found, landmarks, nearest=False)
+        is_word = len(in_row) == 1 and target.label and not any(map(str.isdigit, target.label))
+        found, landmarks = _in_cells(target, [cell], found) or (in_row if is_word else []), []
+    elif not target.label:
+        found = relations.in_line(found, landmarks)
+    if target.within:
+        holder = await container(view, target.within)
+        found = [e for e in found if e.window == holder.window and holder.rect.contains(e.rect.center)]
     if target.region:
         found = [e for e in found if any(area.contains(e.rect.center) for area in _areas(view, target))]
-    for relation, described in target.relations():
-        found = _related(found, relation, await _anchor(view, described), target.index is None)
-    found = layout.reading_order(found)
+    found = layout.reading_order(relations.related(found, landmarks, nearest=target.index is None))
     if target.index is None:
         return found
     return [found[target.index]] if -len(found) <= target.index < len(found) else []
+
+
+async def container(view: View, described: Target) -> Element:
+    """The one group, dialog, tab page, table or section that `within` names."""
+    view, role = view.named(described.window), role_of(described)
+    look = view.look
+
+    def fits(node: Node) -> bool:
+        return node.role == (role or node.role) and says(described, node.name)
+
+    listed = (
+        await containers.listed_containers(look, view.windows, fits) if role or names_text(described) else []
+    )
+    titled = [w for w in view.windows if w.visible and is_dialog(w) and says(described, w.title)]
+    if role == "dialog" or (role is None and names_text(described)):
+        listed += [Element(w.title, w.rect, 1.0, "window", w) for w in titled]
+    # A row takes its name from its cells, so it is meant only if asked for.
+    listed = [each for each in listed if role or each.role != "row"]
+    found = await _narrow(view, described, listed) if listed else []
+    if not found:
+        named = described.model_copy(update={"role": None}) if role in ("group", "tabpanel") else described
+        for each in only_controls(await find_all(view, named)):
+            whole = each.role in containers.HOLDERS or each.is_cell
+            if area := each.rect if whole else await containers.area_titled(look, each):
+                found.append(replace(each, rect=area))
+    found = _innermost(found)
+    if len(found) == 1:
+        return found[0]
+    if found:
+        message = f"The group {described.describe()} is there {len(found)} times: {listing(found)}."
+        raise NotYet("ambiguous", message, "Narrow `within` as you would any target.", candidates=found)
+    raise NotYet("not_found", f"No group, dialog, tab page or table is called {described.describe()}.")
+
+
+def _innermost(found: Sequence[Element]) -> list[Element]:
+    """A frame and the panel in it often share one name."""
+    kept: list[Element] = []
+    for each in sorted(found, key=lambda element: element.rect.area):
+        if not any(each.window == k.window and each.rect.grown(4).encloses(k.rect) for k in kept):
+            kept.append(each)
+    return kept
+
+
+async def _in_table(view: View, target: Target, found: list[Element]) -> list[Element]:
+    if target.cell:
+        return _in_cells(target, await _addressed(view, target.cell), found)
+    keys = await _keys(view, target, target.row) if target.row else None
+    if target.column:
+        headers = await _keys(view, target, target.column, "The column")
+        return _in_cells(target, await tables.crossings(view.look, headers, keys), found)
+    if _is_cell(target) and not names_text(target):
+        return keys or []
+    found = await labelled(view, target, await view.elements(), marks=False) if _is_cell(target) else found
+    rows = [(key.window, await tables.row_of(view.look, key)) for key in keys or ()]
+    return [e for e in found if any(e.window == w and row.contains(e.rect.center) for w, row in rows)]
+
+
+async def _addressed(view: View, cell: str) -> list[Element]:
+    if (address := parse_address(cell)) is None:
+        raise Refusal("bad_input", f'"{cell}" is not the address of a cell, such as C5.')
+    windows = [window for window in view.windows if window.visible and window.kind != WindowKind.TOOLTIP]
+    if cells := [found for w in windows if (found := await tables.addressed(view.look, w, *address))]:
+        return cells
+    raise NotYet("not_found", "No sheet with lettered columns and numbered rows is in view.")
+
+
+async def _keys(view: View, target: Target, described: Target, what: str = "The row") -> list[Element]:
+    """The texts by which a row or a column is known."""
+    found = await find_all(view, described.model_copy(update={"within": described.within or target.within}))
+    read = [each for each in found if each.source != "accessibility"] or found
+    if not read:
+        raise NotYet("not_found", f"{what} {described.describe()} is not on the screen.")
+    return [each for each in read if not (each.node and is_field(each.node))] or read
+
+
+def _is_cell(target: Target) -> bool:
+    """Whether it means a whole cell, and not something in one."""
+    return target.is_only_a_place or role_of(target) == "cell"
+
+
+def _in_cells(target: Target, cells: Sequence[Element], others: Sequence[Element]) -> list[Element]:
+    """A cell's text is read more exactly than a line of the window is, so it has the last word."""
+    if _is_cell(target):
+        return [cell for cell in cells if says(target, cell.text)]
+    found = []
+    for cell in cells:
+        inside = [e for e in others if e.window == cell.window and cell.rect.contains(e.rect.center)]
+        if names_text(target) and not target.role and cell.text:
+            exact = says(target, cell.text)
+            if exact and (target.regex or not inside):
+                inside = [cell]
+            elif not exact:
+                inside = [e for e in inside if e.source == "accessibility" or e.text in cell.text.split()]
+        found += inside
+    return found
 
 
 async def near_misses(view: View, target: Target) -> list[Element]:
@@ -115,85 +190,14 @@ async def _candidates(view: View, target: Target, titles: bool) -> list[Element]
         return _at(view, target, Point(*target.at))
     if target.id:
         return await _listed(view, target.id)
-    elements = await view.elements(wanted_for(target))
     if target.role:
-        role = plain(target.role).replace(" ", "")
-        return _controls(view, target, elements, _ROLE_ALIASES.get(role, role))
+        return await with_role(view, target)
+    elements = await view.elements(wanted_for(target))
     if titles and view.scope.panel is None:
         elements += [
             Element(w.title, w.rect, 1.0, "window", w) for w in view.windows if w.visible and w.title
         ]
-    found = [element for element in await _second_look(view, target, elements) if says(target, element.text)]
-    if target.label and not titles:
-        found += _after_marks(view.look, target, elements, found)
-    if not found and names_text(target):
-        found = _wrapped(target, elements)
-    return [_matched_part(target, element) for element in found if element.text]
-
-
-def _after_marks(
-    look: Look, target: Target, elements: Sequence[Element], exact: Sequence[Element]
-) -> list[Element]:
-    """Lines that are the label behind a tick box or an icon."""
-    found = []
-    for line in (e for e in elements if says(target, e.text[1:]) and not says(target, e.text)):
-        # An open menu's item must not lose to the same word in the bar behind it.
-        rival = not exact or line.node or (line.window and line.window.kind == WindowKind.MENU)
-        if own := after_tick_box(look, line) or (after_icon(line) if rival else None):
-            found.append(own)
-    return found
-
-
-def _controls(view: View, target: Target, elements: Sequence[Element], role: str) -> list[Element]:
-    found: dict[str, Element] = {}
-    for element in elements:
-        node = element.node
-        if node and node.role == role and (says(target, node.name) or says(target, element.text)):
-            found.setdefault(node.ref, replace(element, text=node.name or element.text, rect=node.rect))
-    return list(found.values())
-
-
-async def _second_look(view: View, target: Target, elements: Sequence[Element]) -> list[Element]:
-    """Read again whatever was read doubtfully and is, or nearly is, the target."""
-
-    def matters(element: Element) -> bool:
-        wanted = target.label or target.contains
-        return says(target, element.text) or bool(wanted and likeness(element.text, wanted) >= NEAR_MISS)
-
-    return [
-        await view.look.reread(e)
-        if e.source == "ocr" and e.confidence < SURE and names_text(target) and matters(e)
-        else e
-        for e in elements
-    ]
-
-
-def _wrapped(target: Target, elements: Sequence[Element]) -> list[Element]:
-    wanted = label_key(target.label or target.contains or "")
-    if target.regex or not wanted:
-        return []
-    if target.label:
-        firsts = [e for e in elements if wanted.startswith(label_key(e.text))]
-    else:
-        firsts = [
-            e for e in elements if any(label_key(e.text).endswith(wanted[:n]) for n in range(1, len(wanted)))
-        ]
-    found: dict[tuple[int, int], Element] = {}
-    for first in firsts:
-        if whole := next((p for p in layout.paragraphs(elements, [first]) if says(target, p.text)), None):
-            found[whole.rect.right, whole.rect.bottom] = whole
-    return list(found.values())
-
-
-def _matched_part(target: Target, element: Element) -> Element:
-    """Aim at the words that matched, not at the middle of a long line."""
-    pattern = target.regex or (target.contains and "(?i)" + regex.escape(target.contains))
-    found = search(pattern, element.text) if pattern and len(element.centers) == len(element.text) else None
-    if not found or not found[0]:
-        return element
-    rect, half = element.rect, element.rect.height // 3
-    left, right = element.centers[found.start()] - half, element.centers[found.end() - 1] + half
-    return replace(element, rect=Rect.from_edges(left, rect.y, right, rect.bottom))
+    return await labelled(view, target, elements, marks=not titles)
 
 
 def _origins(view: View, target: Target) -> list[Point]:
@@ -229,15 +233,9 @@ async def _listed(view: View, element_id: str) -> list[Element]:
     old = view.listed.get(element_id)
     window = view.look.window(old.window.id) if old and old.window else None
     if old and old.window and window in view.windows and window:
-        place = old.rect.moved(window.rect.x - old.window.rect.x, window.rect.y - old.window.rect.y)
-        same = [
-            element
-            for element in await view.look.elements([window])
-            if same_label(element.text, old.text)
-            and element.rect.contains(place.center)
-            and (element.node and element.node.ref) == (old.node and old.node.ref)
-        ]
-        if same and (old.node or has_ink(view.look.frame, view.look.pixels(place))):
+        place = view.look.pixels(place_in(old.rect, old.window, window))
+        same = [element for element in await view.look.elements([window]) if is_same(old, element)]
+        if same and (old.node or old.shape or has_ink(view.look.frame, place)):
             return same[:1]
     raise Refusal(
         "stale_element",
@@ -256,17 +254,6 @@ async def _anchor(view: View, described: Target) -> Element:
         message = f"The landmark {described.describe()} is there {len(anchors)} times: {listing(anchors)}."
         raise NotYet("ambiguous", message, "Choose a landmark that appears once.", candidates=anchors)
     raise NotYet("not_found", f"The landmark {described.describe()} is not on the screen.")
-
-
-def _related(found: Sequence[Element], relation: str, anchor: Element, nearest: bool) -> list[Element]:
-    standing = [
-        e for e in found if e.window == anchor.window and layout.stands(e.rect, relation, anchor.rect)
-    ]
-    if not nearest or not standing:
-        return standing
-    distances = [layout.distance(e.rect, relation, anchor.rect) for e in standing]
-    reach = min(distances) * _CLEARLY_NEARER + 0.2
-    return [element for element, distance in zip(standing, distances, strict=True) if distance <= reach]
 
 
 def _captions(text: Element, control: Element) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import asyncio
-from collections import OrderedDict
+from collections import OrderedDict, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -20,6 +20,7 @@ from truehand.model.windows import window_info
 from truehand.observers.sight import Look, Sight
 from truehand.observers.stream import FrameStream, Snapshot
 from truehand.policies.layout import reading_order
+from truehand.policies.sameness import is_same
 from truehand.policies.scope import Scope
 
 _IDS_KEPT = 5000
@@ -86,13 +87,17 @@ async def survey(
         raise BadInput(
             f'No window named "{window}" is showing.', "Use part of its title, or its application's name."
         )
-    known = {_identity(element): element_id for element_id, element in listed.items()}
+    known = defaultdict[object, dict[str, Element]](dict)
+    for element_id, element in listed.items():
+        known[element.window and element.window.id][element_id] = element
     next_number = max((int(element_id[1:]) for element_id in listed), default=0) + 1
     elements: dict[str, Element] = {}
     for each in (each for each in windows if not redactor.is_sensitive(look, each)):
         for element in reading_order(await look.elements([each])):
-            element_id = known.pop(_identity(element), None)
-            if element_id is None:
+            near = (pair for pair in reversed(known[each.id].items()) if pair[1].rect.overlaps(element.rect))
+            if element_id := next((key for key, old in near if is_same(old, element)), ""):
+                del known[each.id][element_id]
+            else:
                 element_id, next_number = f"e{next_number}", next_number + 1
             listed[element_id] = element
             listed.move_to_end(element_id)
@@ -125,13 +130,3 @@ def annotate(seen: Survey) -> Pixels:
             pixels, element_id, (left + 2, top + height + 1), font, 0.38, (255, 255, 255), 1, cv2.LINE_AA
         )
     return pixels
-
-
-def _identity(element: Element) -> object:
-    return (
-        element.text,
-        element.rect,
-        element.source,
-        element.window and element.window.id,
-        element.node and element.node.ref,
-    )

@@ -5,26 +5,30 @@ from __future__ import annotations
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from typing import Self
 
-from pydantic import Field
+import regex
+from pydantic import Field, model_validator
 
 from truehand.engine.input.focus import reveal
 from truehand.engine.input.read_back import read_back
-from truehand.engine.locate import match
 from truehand.engine.locate.choose import find_one
-from truehand.engine.locate.fields import Content, find_field, read_field
+from truehand.engine.locate.content import ELLIPSIS, Content, read_field, read_text
+from truehand.engine.locate.fields import find_field
+from truehand.engine.locate.labels import search
+from truehand.engine.locate.values import value_of
 from truehand.engine.run.context import StepContext
 from truehand.engine.run.endings import NotYet, Refusal
 from truehand.engine.screen.view import View
-from truehand.engine.spec.base import Text
+from truehand.engine.spec.base import Text, reject
 from truehand.engine.spec.step import Step
 from truehand.engine.spec.target import Target
 from truehand.model.outcome import Status, Verification
-from truehand.model.screen import Element
-from truehand.observers.controls.fusion import is_field
+from truehand.model.screen import CONTAINER_ROLES, Element, Wanted
+from truehand.model.text import label_key
+from truehand.observers.controls.fusion import FIELD_ROLES, is_field
 from truehand.observers.sight import Look
 from truehand.policies import proof
-from truehand.policies.layout import gap, same_row
 from truehand.policies.proof import Finding, Verdict
 
 
@@ -36,6 +40,12 @@ class Read(Step, verb="read"):
 
     read: Target
     as_: Text = Field(alias="as")
+
+    @model_validator(mode="after")
+    def _names_one_value(self) -> Self:
+        if self.read.row and self.read.is_only_a_place and not self.read.column:
+            reject("a row has several values; name one with `column`", "read")
+        return self
 
     def summary(self) -> str:
         return f"read {self.read.describe()} as {self.as_}"
@@ -64,45 +74,80 @@ class Read(Step, verb="read"):
         if element.window and context.run.services.redactor.is_sensitive(look, element.window):
             raise Refusal("sensitive_window", "That window is marked sensitive, and is never read.")
         context.trace.aimed_at(look, element)
-        if is_a_field:
-            content = await read_field(look, element)
-        else:
-            element = element if element.confidence >= match.SURE else await look.reread(element)
-            found = match.search(self.read.regex, element.text) if self.read.regex else None
-            text = (found[1] if found.groups() else found[0]) if found else element.text
-            content = Content(None if element.cut else text, "ocr", element.confidence)
-        if content.text is None or content.confidence < 0.9:
-            raise NotYet(
-                "low_confidence",
-                f"{self.read.describe()} is masked, covered or hard to read.",
-                candidates=[element],
-            )
+        content = await (read_field(look, element) if is_a_field else self._read_text(look, element))
+        if content.text is None:
+            why = "does not show whole" if content.cut else "is masked, covered or hard to read"
+            advice = "Widen its column or its window." if content.cut else None
+            raise NotYet("low_confidence", f"{self.read.describe()} {why}.", advice, candidates=[element])
         return content
+
+    async def _read_text(self, look: Look, element: Element) -> Content:
+        whole = await _whole_label(look, element)
+        content = await (read_field(look, whole) if whole.is_cell else read_text(look, whole))
+        text = content.text
+        if text is None:
+            return content
+        cut = None if content.method == "accessibility" or whole.source == "both" else ELLIPSIS.search(text)
+        if self.read.regex is None:
+            return await _completed(look, whole, text) if cut else content
+        if not (found := search(self.read.regex, text) or _on_one_line(self.read.regex, whole, text)):
+            return replace(content, text=None)
+        group = 1 if found.groups() else 0
+        if cut and found.start(group) <= cut.start() <= found.end(group) + 1:
+            return Content(None, "ocr", cut=True)
+        return replace(content, text=found[group] or "")
 
     async def _locate(self, view: View) -> tuple[Element, bool]:
         target = self.read
-        if target.text is None or target.role:
-            element = await find_one(view, target)
-            return element, bool(
-                element.node and is_field(element.node) and not match.names_text(target)
-            ) or element.source == "accessibility"
-        beside: list[tuple[Element, bool]] = []
+        if target.text is None or target.role or target.in_table:
+            found = await find_one(view, self._as_label() or target)
+            if self._as_label():
+                return await value_of(view.look, found, None, beside=True), False
+            is_a_field = found.role in FIELD_ROLES or bool(found.node and is_field(found.node))
+            return found, (
+                is_a_field and not (target.regex or target.contains)
+            ) or found.source == "accessibility"
+        field = None
         with suppress(NotYet):
-            beside.append((await find_field(view, target), True))
-        for relation in ("right_of", "below"):
-            with suppress(NotYet):
-                beside.append(
-                    (
-                        await find_one(
-                            view, Target.model_validate({relation: target, "window": target.window})
-                        ),
-                        False,
-                    )
-                )
-                break
-        label = await find_one(view, target)
-        if not beside:
-            raise NotYet("not_found", f"Nothing is right of {target.describe()} or below it.")
-        return min(
-            beside, key=lambda each: (not same_row(each[0].rect, label.rect), gap(each[0].rect, label.rect))
-        )
+            field = await find_field(view, target)
+        value = await value_of(view.look, await find_one(view, target), field)
+        return value, value is field
+
+    def _as_label(self) -> Target | None:
+        """`{right_of: Total}` alone means what `Total` does, as the nearest text may be another label."""
+        target = self.read
+        if target.right_of is None or target.model_fields_set - {"right_of", "window"}:
+            return None
+        return target.right_of.model_copy(update={"window": target.right_of.window or target.window})
+
+
+async def _whole_label(look: Look, found: Element) -> Element:
+    """A match may be only some words of a line, or one line of a wrapped label."""
+    if found.window is None or found.source not in ("ocr", "both"):
+        return found
+    around = await look.elements([found.window], Wanted(areas=(found.rect,)))
+    holding = (e for e in around if e.source != "accessibility" and e.rect.contains(found.rect.center))
+    return next((e for e in holding if found.text in (e.text, *(part.text for part in e.parts))), found)
+
+
+def _on_one_line(pattern: str, whole: Element, text: str) -> regex.Match[str] | None:
+    """For a pattern that is anchored to a line's ends."""
+    return next(
+        (found for part in whole.parts if part.text in text and (found := search(pattern, part.text))), None
+    )
+
+
+async def _completed(look: Look, element: Element, text: str) -> Content:
+    """The tree knows the rest of a text that an ellipsis has cut short."""
+    pattern = ".+".join(regex.escape(label_key(part)) for part in ELLIPSIS.split(text))
+    nodes = await look.nodes(element.window, element.rect) if element.window else None
+    under = (node for node in reversed(nodes or ()) if node.rect.contains(element.rect.center))
+    name = next(
+        (
+            n.name
+            for n in under
+            if n.role not in CONTAINER_ROLES and regex.fullmatch(pattern, label_key(n.name))
+        ),
+        None,
+    )
+    return Content(name, "accessibility") if name else Content(None, "ocr", cut=True)

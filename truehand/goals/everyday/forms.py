@@ -6,7 +6,8 @@ import asyncio
 import re
 from dataclasses import dataclass, field
 
-from truehand.engine.locate.fields import find_field, read_field
+from truehand.engine.locate.content import read_field
+from truehand.engine.locate.fields import find_field
 from truehand.engine.locate.states import tick_state
 from truehand.engine.run.endings import Declined, NotYet
 from truehand.engine.screen.view import View

@@ -64,6 +64,20 @@ def text_colours(frame: Frame, text: PixelBox) -> tuple[Colour, Colour]:
     return max(darkest, lightest, key=lambda ink: abs(sum(ink) - sum(paper))), paper
 
 
+def same_style(frame: Frame, one: PixelBox, other: PixelBox) -> bool:
+    """Whether two texts have one colour, size and weight. Capitals and descenders add to the height."""
+    heights, strokes = sorted((one.height, other.height)), sorted(_stroke(frame, box) for box in (one, other))
+    inks = [text_colours(frame, box)[0] for box in (one, other)]
+    return apart(*inks) <= 50 and heights[1] <= 1.9 * heights[0] and strokes[1] <= 1.25 * strokes[0]
+
+
+def _stroke(frame: Frame, text: PixelBox) -> float:
+    """The mean width of its strokes: their area over half their outline."""
+    ink = distance(frame.crop(text.grown(1)), text_colours(frame, text)[1]).astype(np.float32)
+    outline = np.hypot(np.diff(ink, axis=0)[:, 1:], np.diff(ink, axis=1)[1:]).sum()
+    return float(2 * ink.sum() / max(outline, 1))
+
+
 def looks_disabled(frame: Frame, box: PixelBox) -> bool:
     """Whether the text is greyed out. Says no when in doubt: secondary grey text is often clickable."""
     if not box.overlaps(frame.box):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from truehand.config import Configuration
 from truehand.config.writing import free_name, render_inline
-from truehand.engine.locate.match import SURE
+from truehand.engine.locate.content import SURE
 from truehand.model.errors import BadInput
 from truehand.model.outcome import Json
 from truehand.model.payloads import PopupData

@@ -1,0 +1,152 @@
+"""A cell is named by its row and its column, and `read` gives the thing named, whole, or refuses."""
+
+import pytest
+
+from tests.scripted import ending, on_every_desktop, with_and_without_tree
+from truehand.model.geometry import Rect
+
+ROWS = [
+    ("Account", "Debit", "Credit", "Action"),
+    ("Rent", "-264.27", "10.00", "Open"),
+    ("Fees", "", "79.12", "Open"),
+    ("Stock", "-7", "3.00", ""),
+]
+
+
+@pytest.fixture
+def page(rig):
+    rig.ledger.window.close()
+    return rig.screen.open("Ledger", Rect(20, 40, 700, 440))
+
+
+@pytest.fixture
+def cells(page):
+    return {
+        (row[0], header): page.label(text, 30 + 130 * x, 30 + 28 * y)
+        for y, row in enumerate(ROWS)
+        for x, (header, text) in enumerate(zip(ROWS[0], row, strict=True))
+        if text
+    }
+
+
+def read(rig, target):
+    outcome = rig.run(f"{{read: {target}, as: it}}")
+    return outcome.variables["it"] if outcome.success else ending(outcome)
+
+
+@on_every_desktop
+def test_a_cell_is_read_where_its_row_and_column_cross(rig, cells):
+    found = [[read(rig, f"{{row: {row[0]}, column: {name}}}") for name in ROWS[0]] for row in ROWS[1:]]
+    assert found == [list(row) for row in ROWS[1:]]
+
+
+@with_and_without_tree
+@pytest.mark.parametrize(
+    ("target", "result"),
+    [
+        ("{right_of: Fees, below: Debit}", ""),
+        ("{right_of: Fees, below: Credit}", "79.12"),
+        (r"{regex: '([-\d.]+)', right_of: Fees, below: Debit}", "refused not_found"),
+        ("Fees", "refused not_found"),
+        ("{right_of: Fees}", "refused not_found"),
+        ("Stock", "-7"),
+        ("Debit", "refused ambiguous"),
+        ("{column: Credit, index: -1}", "3.00"),
+        ("{column: Credit}", "refused ambiguous"),
+        ("{row: Wages, column: Credit}", "refused not_found"),
+    ],
+)
+def test_the_nearest_text_is_never_a_value(rig, cells, target, result):
+    assert read(rig, target) == result
+
+
+@with_and_without_tree
+def test_a_row_narrows_a_label_to_itself(rig, cells):
+    assert ending(rig.run("click: {text: Open, row: Stock}")) == "refused not_found"
+    rig.run("click: {text: Open, row: Fees}")
+    assert [key for key, cell in cells.items() if cell.clicks] == [("Fees", "Action")]
+
+
+@with_and_without_tree
+def test_a_row_of_another_table_has_no_cell_under_this_header(rig, page, cells):
+    for x, text in enumerate(("Zimmer", "4", "5")):
+        page.label(text, 30 + 130 * x, 260)
+    assert read(rig, "{row: Zimmer, column: Debit}") == "refused not_found"
+
+
+@with_and_without_tree
+def test_a_condition_can_name_a_cell(rig, cells):
+    assert rig.run("wait: {field: {row: Fees, column: Debit}, value: ''}").success
+    assert rig.run("wait: {text: '-7', row: Stock, column: Debit}").success
+    assert not rig.run("wait: {text: '79.12', row: Fees, column: Debit}").success
+
+
+@with_and_without_tree
+def test_nothing_is_entered_in_a_cell_that_opens_no_editor(rig, cells):
+    outcome = rig.run("{type: '900', into: {row: Fees, column: Credit}}")
+    assert (outcome.success, outcome.reason, {sent.kind for sent in rig.sent}) == (
+        False,
+        "no_focus",
+        {"click"},
+    )
+
+
+@with_and_without_tree
+def test_a_label_with_no_value_does_not_stand_for_the_next_label(rig, page):
+    page.label("Discount", 30, 30)
+    page.label("Total", 30, 54)
+    page.label("12.50", 160, 54)
+    assert (read(rig, "Discount"), read(rig, "Total")) == ("refused not_found", "12.50")
+
+
+@with_and_without_tree
+def test_a_value_may_stand_under_its_label(rig, page):
+    page.label("Status", 30, 30)
+    page.label("Paid", 30, 60)
+    assert read(rig, "Status") == "Paid"
+
+
+@with_and_without_tree
+def test_a_wrapped_value_is_read_whole(rig, page):
+    for y, (label, value) in enumerate(
+        [("Address:", "12 Harbour Road"), ("", "Bristol"), ("Phone:", "555 0100")]
+    ):
+        page.label(label, 30, 30 + 18 * y) if label else None
+        page.label(value, 160, 30 + 18 * y)
+    assert (read(rig, "Address"), read(rig, "Phone")) == ("12 Harbour Road Bristol", "555 0100")
+
+
+def test_a_text_that_is_cut_short_is_completed_by_the_tree_or_refused(rig, page):
+    page.label("Payee:", 30, 30)
+    page.label("Harbour Fre...", 160, 30)
+    rig.ports.nodes = rig.ports.focus = lambda *_, **__: rig.loop.run_in_executor(None, lambda: None)
+    assert read(rig, "Payee") == read(rig, "{regex: 'Harbour (.*)'}") == "refused low_confidence"
+    assert read(rig, "{regex: '(H\\w+) F'}") == "Harbour"
+
+
+@with_and_without_tree
+def test_within_keeps_to_one_group(rig, page):
+    saves = []
+    for y, title in ((20, "Billing"), (220, "Shipping")):
+        page.add("dialog", "", Rect(20, y, 400, 170))
+        page.label(title, 34, y + 10)
+        saves.append(page.button("Save", 60, y + 100))
+    assert ending(rig.run("click: {text: Save, within: Payment}")) == "refused not_found"
+    rig.run("click: {text: Save, within: Shipping}")
+    assert [save.clicks for save in saves] == [0, 1]
+
+
+@with_and_without_tree
+def test_a_spreadsheet_address_is_found_by_the_letters_and_numbers_shown(rig, page):
+    for x, letter in enumerate("ABDEF"):  # C is hidden.
+        page.label(letter, 90 + 90 * x, 20)
+    for y in range(1, 6):
+        page.label(str(y), 20, 20 + 26 * y)
+        for x, letter in enumerate("abdef"):
+            page.label(f"{letter}{y}0", 90 + 90 * x, 20 + 26 * y)
+    page.label("No", 20, 20)
+    assert [read(rig, f"{{cell: {cell}}}") for cell in ("A1", "e4", "C2")] == [
+        "a10",
+        "e40",
+        "refused not_found",
+    ]

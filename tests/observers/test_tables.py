@@ -1,0 +1,47 @@
+"""Rows and columns from pixels. A grid may be refused, but never puts a text in another cell."""
+
+import pytest
+
+from tests.observers import tables
+from truehand.observers.tables import grid_under, row_round
+
+
+@pytest.fixture(scope="module")
+def drawn():
+    return list(tables.draw(range(1, 33)))
+
+
+def faults(table, grid):
+    if len(grid.rows) != len(table.rows):
+        yield f"has {len(grid.rows)} rows, not {len(table.rows)}"
+    inks = [cell.ink for row in table.rows for cell in row if cell.ink]
+    for number, header in enumerate(table.rows[0]):
+        for column in (each for each in grid.columns if each.overlaps(header.ink)):
+            for row, cells in zip(grid.rows, table.rows, strict=False):
+                box, cell = row.clip(column), cells[number]
+                held = [ink for ink in inks if box.overlaps(ink.grown(-1))]
+                if held != [cell.ink] * bool(cell.ink) or not all(box.grown(1).encloses(i) for i in held):
+                    yield f'has the wrong cell for "{cell.text}" under {header.text}'
+                elif not cell.box.grown(2).encloses(box.grown(-box.width // 3, -box.height // 3)):
+                    yield f'would be clicked beside "{cell.text}" under {header.text}'
+
+
+def grid_of(table):
+    words = [cell.ink for cell in table.rows[0]]
+    return grid_under(table.frame, words[1], table.frame.box, words)
+
+
+@pytest.mark.desktop
+def test_each_cell_is_where_its_row_and_column_cross(drawn):
+    grids = [(table, grid_of(table)) for table in drawn]
+    assert not [table.name for table, grid in grids if not grid or len(grid.columns) < len(table.rows[0])]
+    assert not [f"{table.name} {fault}" for table, grid in grids for fault in faults(table, grid)]
+
+
+@pytest.mark.desktop
+def test_a_row_holds_its_own_cells_and_no_others(drawn):
+    for table in drawn:
+        for cells in table.rows[1:4]:
+            row = row_round(table.frame, cells[0].ink, table.frame.box)
+            held = [c for each in table.rows for c in each if c.ink and row.overlaps(c.ink.grown(-1))]
+            assert held == [cell for cell in cells if cell.ink], table.name

@@ -1,0 +1,124 @@
+"""Reads a field, a cell or a text without touching it: whole, or not at all."""
+
+from __future__ import annotations
+
+import asyncio
+import re
+from dataclasses import dataclass, replace
+
+from truehand.model.geometry import Rect
+from truehand.model.screen import CELL_ROLES, Element, Node, Window
+from truehand.model.text import label_key, squeezed
+from truehand.observers.controls import has_ink, is_masked
+from truehand.observers.controls.fusion import is_field, same_glyphs
+from truehand.observers.sight import Look
+from truehand.observers.tables import whole_words
+from truehand.policies import layout
+
+SURE = 0.95
+LEGIBLE = 0.9
+ELLIPSIS = re.compile(r"\s*(?:\.{3}|…)")
+
+
+@dataclass(frozen=True, slots=True)
+class Content:
+    text: str | None
+    """None if it cannot be read."""
+    method: str
+    confidence: float = 1.0
+    masked: bool = False
+    cut: bool = False
+    """It cannot be read because not all of it shows."""
+
+
+async def read_field(look: Look, field: Element) -> Content:
+    tree, window = look.sight.accessibility, field.window
+    if field.is_cell and window:
+        return await read_cell(look, window, field.rect)
+    node = await tree.refresh(field.node, window) if tree and field.node and window else None
+    if node and "masked" in node.states:
+        return Content(None, "accessibility", masked=True)
+    if node and node.value is not None:
+        return Content(node.value, "accessibility")
+    if window is None or not look.shows(window, field.rect):
+        return Content(None, "ocr")
+    box = look.pixels(field.rect)
+    if not has_ink(look.frame, box):
+        return Content("", "ocr")
+    if is_masked(look.frame, box):
+        return Content(None, "ocr", masked=True)
+    inside = [line for line in await look.lines(window) if field.rect.contains(line.rect.center)]
+    lines = layout.reading_order(
+        [line if line.confidence >= SURE else await look.reread(line) for line in inside]
+    )
+    # Text that reaches the field's edge may go on beyond it.
+    if any(line.rect.right >= field.rect.right - 3 for line in lines):
+        return Content(None, "ocr", cut=True)
+    if not lines:  # A lone digit or sign is easily passed over.
+        return await read_area(look, window, field.rect)
+    text, confidence = " ".join(line.text for line in lines), min(line.confidence for line in lines)
+    seen = Element(text, Rect.around(line.rect for line in lines), confidence, "ocr", window)
+    if any(map(str.isdigit, text)):
+        return await read_text(look, seen, field.rect)
+    return Content(text if confidence >= LEGIBLE else None, "ocr", confidence)
+
+
+async def read_area(look: Look, window: Window, rect: Rect) -> Content:
+    seen = await look.read_box(window, rect)
+    confidence = min((line.confidence for line in seen.lines), default=1.0)
+    return Content(seen.text, "ocr") if seen.sure else Content(None, "ocr", confidence, cut=seen.cut)
+
+
+async def read_text(look: Look, text: Element, within: Rect | None = None) -> Content:
+    """A line's box may lack a sign or a point, so the ink that adjoins it is read with it."""
+    window = text.window
+    if window is None or text.source not in ("ocr", "both") or (text.source == "both" and not text.cut):
+        return Content(text.text, "ocr", text.confidence)
+    room = look.pixels(within or window.rect)
+    box = await asyncio.to_thread(whole_words, look.frame, look.pixels(text.rect), room)
+    seen = await look.read_box(window, look.layout.to_desktop(box))
+    if text.cut or (seen.cut and not ELLIPSIS.search(seen.text + text.text)):
+        return Content(None, "ocr", text.confidence, cut=True)
+    if seen.sure:
+        return Content(seen.text, "ocr")
+    text = text if text.confidence >= SURE else await look.reread(text)
+    agree = _figures(seen.text) == _figures(text.text)
+    return Content(text.text if agree and text.confidence >= LEGIBLE else None, "ocr", text.confidence)
+
+
+async def read_cell(look: Look, window: Window, rect: Rect) -> Content:
+    """The tree has the exact text, also of a cell that is too narrow, but it may lag behind the pixels."""
+    nodes = await look.nodes(window, rect) or ()
+    if fields := [node for node in nodes if is_field(node) and _lies_in(node, rect)]:
+        return await read_field(look, Element("", fields[0].rect, 1.0, "accessibility", window, fields[0]))
+    seen, node = await read_area(look, window, rect), await cell_node(look, window, rect)
+    if node is None or not look.shows(window, rect):
+        return seen
+    if seen.text is not None and not same_glyphs(seen.text, node.name):
+        # A name may add what only a screen reader is told, and some programs name a cell by its address.
+        return seen if not _figures(node.name) or not seen.text else replace(seen, text=None)
+    return Content(" ".join(node.name.split()), "accessibility")
+
+
+async def cell_node(look: Look, window: Window, rect: Rect) -> Node | None:
+    tree, nodes, middle = look.sight.accessibility, await look.nodes(window, rect), rect.center
+    if not nodes:
+        return None
+    sheet = next((each for each in nodes.sheets if each.rect.contains(middle)), None)
+    cells = await tree.cells(sheet, window, Rect.at(middle)) if tree and sheet else nodes
+    under = [node for node in cells or () if node.role in CELL_ROLES and node.rect.contains(middle)]
+    # One cell may be made of several, such as an icon and a name.
+    named = [node for node in under if label_key(node.name)] or under
+    return max(named, key=lambda node: node.rect.clip(rect).area, default=None)
+
+
+def _lies_in(node: Node, cell: Rect) -> bool:
+    return (
+        node.role not in (*CELL_ROLES, "table", "document")
+        and cell.contains(node.rect.center)
+        and node.rect.height <= 2 * cell.height
+    )
+
+
+def _figures(text: str) -> list[str]:
+    return re.findall(r"[-+(]?[.,]?\d(?:[\d.,]*\d)?", squeezed(text))

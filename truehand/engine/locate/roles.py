@@ -1,0 +1,41 @@
+"""Finds the controls that have a role."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from truehand.engine.locate.containers import HOLDERS, listed_containers
+from truehand.engine.locate.labels import says, wanted_for
+from truehand.engine.screen.view import View
+from truehand.engine.spec.target import Target
+from truehand.model.screen import Element, Node
+from truehand.model.text import label_key, plain
+
+_ALIASES = {"field": "textbox", "entry": "textbox", "input": "textbox", "pushbutton": "button"}
+
+
+def role_of(target: Target) -> str | None:
+    role = plain(target.role or "").replace(" ", "")
+    return _ALIASES.get(role, role) or None
+
+
+async def with_role(view: View, target: Target) -> list[Element]:
+    role, found = role_of(target), dict[str, Element]()
+    if role in HOLDERS - {"dialog", "alert", "menu"}:
+        listed = await listed_containers(view.look, view.windows, lambda node: node.role == role)
+        return [each for each in listed if says(target, each.text) and view.admits(each.window, each.rect)]
+    for element in await view.elements(wanted_for(target)):
+        node = element.node if element.role == role else _twin(view, element, role)
+        shown = [element.text, *(part.text for part in element.parts if element.source == "accessibility")]
+        if node and any(says(target, text) for text in (node.name, *shown)):
+            whole = replace(element, text=node.name or element.text, rect=node.rect, node=node)
+            found.setdefault(node.ref, whole)
+    return list(found.values())
+
+
+def _twin(view: View, element: Element, role: str | None) -> Node | None:
+    """A tab and its link are one element, which answers to either role."""
+    nodes = view.look.known_nodes(element.window) if element.window and element.node else None
+    name, middle = label_key(element.text), element.rect.center
+    alike = (node for node in nodes or () if node.role == role and node.rect.contains(middle))
+    return next((node for node in alike if name and label_key(node.name) == name), None)

@@ -1,0 +1,185 @@
+"""The value that a label stands for. The nearest text is not enough: it may be the next label."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import replace
+
+from truehand.engine.locate.content import read_area
+from truehand.engine.locate.tables import cell_at, row_of
+from truehand.engine.run.endings import NotYet
+from truehand.model.geometry import Rect
+from truehand.model.screen import Element, Wanted, Window
+from truehand.model.text import plain, unwrapped
+from truehand.observers.controls import same_style
+from truehand.observers.controls.fusion import is_field
+from truehand.observers.sight import Look
+from truehand.observers.tables import ink_after
+from truehand.policies import layout
+
+_NAME_IT = "Name the value by `row` and `column`, or by a `regex`."
+
+
+async def value_of(look: Look, label: Element, field: Element | None, *, beside: bool = False) -> Element:
+    """`field` is the field that the label names, if any. With `beside`, it can only be on the right."""
+    window = label.window
+    if window is None:
+        raise NotYet("not_found", f'"{label.text}" is in no window.')
+    if field and field.rect.y < label.rect.bottom and label.rect.y < field.rect.bottom:
+        return field
+    rows = Rect(window.rect.x, label.rect.y, window.rect.width, label.rect.height).grown(0, 12 * label.rect.height)
+    texts = [e for e in await look.elements([window], Wanted(areas=(rows,))) if e.source != "accessibility" and e.text]
+    around = _Around(look, window, label, [e for e in texts if not e.rect.overlaps(label.rect)])
+    right = await around.right()
+    if right and not right.is_cell and around.skips_a_column(right):
+        raise NotYet("not_found", f'The place right of "{label.text}" is empty.', _NAME_IT)
+    if beside and right:
+        return right
+    below = None if beside else field or await around.below()
+    if right and below and not right.is_cell and (around.is_label(right) or field):
+        right = right if field and not around.is_label(right) and not around.is_alike(right) else None
+    elif right and below and around.is_alike(right) and not _has_colon(label):
+        # Labels may stand side by side, each over its value.
+        if not around.is_alike(below) and around.heads(right, below):
+            right = None
+        elif _is_figure(below) and not _is_figure(right) and around.heads(right, below):
+            message = f'"{label.text}" has "{right.text}" beside it and "{below.text}" under it.'
+            raise NotYet("ambiguous", message, _NAME_IT, candidates=[right, below])
+    if right and not around.is_label(right):
+        return right
+    if below and (field or await around.is_value(below, alone=right is None)):
+        return below
+    raise NotYet("not_found", f'No value is right of "{label.text}" or below it.', _NAME_IT)
+
+
+class _Around:
+    def __init__(self, look: Look, window: Window, label: Element, texts: Sequence[Element]) -> None:
+        self._look, self._window, self._label, self._texts = look, window, label, texts
+        self._unit = (label.parts[0] if label.parts else label).rect.height
+
+    async def right(self, of: Element | None = None) -> Element | None:
+        """From the ink, as a lone "-7" may not have been taken for text."""
+        look, window, label = self._look, self._window, of or self._label
+        row = look.pixels(await row_of(look, label))
+        cell, boxes = await asyncio.to_thread(ink_after, look.frame, look.pixels(label.rect), row)
+        if cell:
+            return await cell_at(look, window, look.layout.to_desktop(cell))
+        found: list[Element] = []
+        for rect in map(look.layout.to_desktop, boxes):
+            read = [e for e in self._texts if e.rect.overlaps(rect) and layout.same_row(e.rect, rect)]
+            if not read and (text := (await read_area(look, window, rect.grown(2))).text):
+                read = [Element(text, rect, 1.0, "ocr", window)]
+            found += [each for each in layout.reading_order(read) if each not in found]
+            if any(character.isalnum() for each in found for character in each.text):
+                break  # A currency sign may stand far from its number.
+            if not read and not any(
+                0 < e.rect.x - rect.x < 4 * self._unit for e in self._texts if layout.same_row(e.rect, rect)
+            ):
+                return Element(
+                    "", rect, 0.0, "ocr", window
+                )  # Something is there, and it is no icon of a text.
+        return self._with_its_lines(_joined(found)) if found else None
+
+    async def below(self) -> Element | None:
+        mark = self._label.rect
+        under = [e for e in self._texts if e.rect.y >= mark.bottom - 1 and layout.same_column(e.rect, mark)]
+        first = min(under, key=lambda e: e.rect.y, default=None)
+        return self._with_its_lines(first) if first and first.rect.y - mark.bottom <= 4 * self._unit else None
+
+    def is_label(self, text: Element) -> bool:
+        is_control = text.node is not None and (text.node.role == "button" or is_field(text.node))
+        return _has_colon(text) or (is_control and not text.is_cell)
+
+    def is_alike(self, text: Element) -> bool:
+        look, line = self._look, text.parts[0] if text.parts else text
+        own = self._label.parts[0] if self._label.parts else self._label
+        return text.is_cell or same_style(look.frame, look.pixels(line.rect), look.pixels(own.rect))
+
+    def skips_a_column(self, right: Element) -> bool:
+        """Whether a row nearby has a cell between its own label and its own cell over this one."""
+        mark = self._label.rect
+        near = [
+            e
+            for e in self._texts
+            if 0 < layout.gap(Rect(mark.x, e.rect.y, 1, e.rect.height), mark) <= 6 * self._unit
+        ]
+        return any(
+            layout.same_column(first.rect, mark)
+            and mark.right < second.rect.x
+            and second.rect.right < right.rect.x
+            and any(layout.same_column(cell.rect, right.rect) for cell in rest)
+            for row in layout.rows_of(near)
+            for first, second, rest in ((row[n], row[n + 1], row[n + 2 :]) for n in range(len(row) - 2))
+        )
+
+    def heads(self, right: Element, below: Element) -> bool:
+        """Whether the text on the right has something under it too, level with the text below."""
+        return any(
+            layout.same_column(e.rect, right.rect) and layout.same_row(e.rect, below.rect)
+            for e in self._texts
+        )
+
+    async def is_value(self, below: Element, *, alone: bool) -> bool:
+        """In a list of labels with values beside them, what is under a label is the next label."""
+        if self.is_label(below):
+            return False
+        if not self.is_alike(below) or _is_figure(below):
+            return True
+        mark = self._label.rect
+        over = [
+            e
+            for e in self._texts
+            if 0 <= mark.y - e.rect.bottom <= 3 * self._unit and abs(e.rect.x - mark.x) <= 2
+        ]
+        return not any([alone and await self.right(each) for each in (below, *over)])
+
+    def _with_its_lines(self, value: Element) -> Element:
+        """A line above or below is the same value if no label of its own stands before it."""
+        lines, mark = list(value.parts or [value]), self._label.rect
+        beside = value.rect.x >= mark.right
+
+        def has_label(line: Element) -> bool:
+            before = (
+                e for e in self._texts if layout.same_column(e.rect, mark) and e.rect.right <= line.rect.x
+            )
+            return _has_colon(line) or any(layout.same_row(e.rect, line.rect) for e in before)
+
+        def follows(upper: Element, lower: Element) -> bool:
+            boxes = (self._look.pixels(line.rect) for line in (upper, lower))
+            return layout.wraps_to(upper, lower) and same_style(self._look.frame, *boxes)
+
+        free = [
+            line for e in self._texts for line in e.parts or [e] if line not in lines and not has_label(line)
+        ]
+        free = free if beside or not self.is_alike(value) else []
+        while line := next((each for each in free if follows(lines[-1], each)), None):
+            lines.append(line)
+        while beside and (line := next((each for each in free if follows(each, lines[0])), None)):
+            if Rect.around((line.rect, lines[-1].rect)).center.y < mark.y:
+                break  # A label stands level with its value's first line, or with its middle.
+            lines.insert(0, line)
+        if len(lines) == len(value.parts or [value]):
+            return value
+        return replace(_joined(lines), text=unwrapped(line.text for line in lines), parts=tuple(lines))
+
+
+def _joined(parts: Sequence[Element]) -> Element:
+    if len(parts) == 1:
+        return parts[0]
+    return Element(
+        " ".join(part.text for part in parts),
+        Rect.around(part.rect for part in parts),
+        min(part.confidence for part in parts),
+        "both" if all(part.source == "both" for part in parts) else "ocr",
+        parts[0].window,
+        cut=any(part.cut for part in parts),
+    )
+
+
+def _has_colon(text: Element) -> bool:
+    return plain(text.text).endswith(":")
+
+
+def _is_figure(text: Element) -> bool:
+    return sum(map(str.isdigit, text.text)) > sum(map(str.isalpha, text.text))

@@ -1,0 +1,6 @@
+"""Tables, rows and frames, from their rules and from how their ink lines up. Nothing here reads text."""
+
+from truehand.observers.tables.beside import frame_round, ink_after, whole_words
+from truehand.observers.tables.grid import Grid, grid_under, row_round
+
+__all__ = ["Grid", "frame_round", "grid_under", "ink_after", "row_round", "whole_words"]

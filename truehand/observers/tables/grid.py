@@ -1,0 +1,145 @@
+"""Finds the table that a header heads, and the row that a text stands in."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from truehand.model.frame import Frame
+from truehand.model.geometry import PixelBox
+from truehand.observers.tables.columns import columns_of
+from truehand.observers.tables.linework import Linework, joined
+from truehand.observers.tables.rows import Rows
+
+_SMALLEST_UNIT = 10
+_HEADER_HEIGHT, _ROW_HEIGHT = 5, 10
+"""At most, in heights of the text."""
+
+
+@dataclass(frozen=True, slots=True)
+class Grid:
+    """A cell is where a row and a column cross. A column whose extent is in doubt is left out."""
+
+    rows: tuple[PixelBox, ...]
+    """The header's first."""
+    columns: tuple[PixelBox, ...]
+
+
+def grid_under(frame: Frame, header: PixelBox, within: PixelBox, words: Sequence[PixelBox]) -> Grid | None:
+    """`words` are the texts round about, among which are the other headers."""
+    level = [word for word in words if word.y < header.bottom and header.y < word.bottom]
+    unit = max(_SMALLEST_UNIT, min(2 * header.height, max(word.height for word in (header, *level))))
+    reach = PixelBox.from_edges(within.x, header.y - _HEADER_HEIGHT * unit, within.right, within.bottom)
+    if not reach.clip(within).clip(frame.box).encloses(header):
+        return None
+    work = Linework(frame, reach.clip(within), unit)
+    area = _under(work, header)
+    first = next((line for line in work.lines(area) if line.bottom > header.y), None)
+    if first is None:
+        return None
+    area = PixelBox.from_edges(area.x, first.top, area.right, area.bottom)
+    named = [
+        w
+        for w in (header, *words)
+        if area.encloses(w.grown(-2)) and first.top <= w.y + w.height // 2 < first.bottom
+    ]
+    headers = joined([(word.x, word.right) for word in named], 0)
+    # A header may lack the walls of the rows under it, or lose them to a letter that touches one.
+    body = PixelBox(area.x, first.bottom + unit // 2, area.width, _HEADER_HEIGHT * unit).clip(area)
+    walls = work.walls(body) if body.height > 2 * unit else []
+    dividers = [
+        divider
+        for divider in joined(
+            [*walls, *work.dividers(PixelBox(area.x, header.y, area.width, header.height))], work.thickness
+        )
+        if not any(left + 2 < divider[0] and divider[1] < right - 2 for left, right in headers)
+    ]
+    rows = Rows(work, area, headers, dividers).spans()
+    if len(rows) < 2:
+        return None
+    top, bottom = rows[0][0], rows[-1][1]
+    lines = work.lines(PixelBox.from_edges(area.x, rows[1][0], area.right, bottom))
+    ink = [
+        s
+        for line in lines
+        for s in work.inked(PixelBox.from_edges(area.x, line.top, area.right, line.bottom))
+    ]
+    columns = columns_of((area.x, area.right), dividers, headers, joined(ink, 0), unit)
+    if len(columns) < 2:
+        return None
+    return Grid(
+        tuple(PixelBox.from_edges(area.x, start, area.right, end) for start, end in rows),
+        tuple(PixelBox.from_edges(start, top, end, bottom) for start, end in columns),
+    )
+
+
+def row_round(frame: Frame, text: PixelBox, within: PixelBox) -> PixelBox:
+    """The text's line across its list, or its whole card where rules part the list into like cards."""
+    unit = max(_SMALLEST_UNIT, text.height)
+    work = Linework(frame, within, unit)
+    if not work.box.encloses(text):
+        return text
+    rules = work.rules(text.x + text.width // 2)
+
+    def alike(rule: PixelBox) -> list[PixelBox]:
+        return [r for r in rules if max(abs(r.x - rule.x), abs(r.right - rule.right)) <= unit]
+
+    def holds_more(rule: PixelBox) -> bool:
+        """Unlike the border of the field or the button that the text is in."""
+        beside = work.inked(PixelBox(rule.x, text.y, rule.width, text.height).grown(-unit // 2, 0))
+        return any(end < text.x - unit // 2 or start > text.right + unit // 2 for start, end in beside)
+
+    above = (rule for rule in reversed(rules) if rule.y < text.y and holds_more(rule))
+    top = next((rule for rule in above if alike(rule)[-1].y >= text.bottom), None)
+    across = top or work.box
+    if top:
+        like = [rule.y for rule in alike(top)]
+        bottom = next(y for y in like if y >= text.bottom)
+        height = bottom - top.y
+        # Either neighbour, perhaps beyond a gap, is as high.
+        twins = (b - a for a, b in pairwise(like) if a != top.y)
+        if (
+            height <= _ROW_HEIGHT * unit
+            and any(abs(other - height) <= 2 for other in twins)
+            and _is_one_record(work, top, bottom)
+        ):
+            return PixelBox.from_edges(top.x, top.y, top.right, bottom)
+    near = PixelBox(across.x, text.y, across.width, text.height).grown(0, 2 * unit).clip(work.box)
+    line = next(
+        (each for each in work.lines(near) if each.top <= text.y + text.height // 2 < each.bottom), None
+    )
+    bounded = line and near.y < line.top and line.bottom < near.bottom
+    upper, lower = (line.top, line.bottom) if line and bounded else (text.y, text.bottom)
+    return PixelBox.from_edges(across.x, upper, across.right, lower).grown(0, 2)
+
+
+def _is_one_record(work: Linework, top: PixelBox, bottom: int) -> bool:
+    """Rows that merely share a pair of rules begin their cells in the same places."""
+    band = PixelBox.from_edges(top.x, top.bottom, top.right, bottom)
+    starts = [
+        [
+            start
+            for start, _ in work.inked(
+                PixelBox.from_edges(band.x, line.top, band.right, line.bottom), work.unit
+            )
+        ]
+        for line in work.lines(band)
+    ]
+    return not any(
+        len(upper) == len(lower) > 1
+        and all(abs(a - b) <= work.unit for a, b in zip(upper, lower, strict=True))
+        for upper, lower in pairwise(starts)
+    )
+
+
+def _under(work: Linework, header: PixelBox) -> PixelBox:
+    """As wide as the rule under the header, or else as the pane that it stands in."""
+    unit, box = work.unit, work.box
+    for rule in work.rules(header.x + header.width // 2):
+        if 0 <= rule.y - header.bottom + 2 <= _HEADER_HEIGHT * unit and rule.width > header.width + 3 * unit:
+            return PixelBox.from_edges(rule.x, box.y, rule.right, box.bottom)
+    walls = work.walls(PixelBox(box.x, header.y, box.width, _HEADER_HEIGHT * unit))
+    left = max((end for _, end in walls if end <= header.x), default=box.x)
+    right = min((start for start, _ in walls if start >= header.right), default=box.right)
+    return PixelBox.from_edges(left, box.y, right, box.bottom)

@@ -1,0 +1,146 @@
+"""Which lines of ink under a header belong to its table, and which of them make one row."""
+
+from __future__ import annotations
+
+import statistics
+from collections.abc import Sequence
+from itertools import pairwise
+
+from truehand.model.geometry import PixelBox
+from truehand.observers.controls.ink import apart
+from truehand.observers.tables.linework import Line, Linework, Span, overlap
+
+_FIRST_GAP = 5
+"""In heights of the text: the most room between a header and its first row."""
+
+
+class Rows:
+    def __init__(
+        self, work: Linework, area: PixelBox, headers: Sequence[Span], dividers: Sequence[Span]
+    ) -> None:
+        """`area` begins with the header's first line."""
+        self._work, self._area, self._headers, self._dividers = work, area, headers, dividers
+        self._rules = work.rules_across(
+            PixelBox.from_edges(headers[0][0], work.box.y, headers[-1][1], area.bottom)
+        )
+
+    def spans(self) -> list[Span]:
+        """The header's first."""
+        lines = self._work.lines(self._area)
+        end = self._end_of_walls(lines[0])
+        lines = [line for line in lines if line.top < end] if end else self._while_regular(lines)
+        rows = self._bounded(self._unwrapped(lines))
+        if end:  # Walls mark out even the rows that have nothing in them.
+            bands = [(upper[1], lower[0]) for upper, lower in pairwise(self._rules) if lower[0] <= end + 2]
+            empty = [b for b in bands if b[0] >= rows[0][1] and not any(overlap(b, row) for row in rows)]
+            rows = sorted(rows + [b for b in empty if self._work.unit <= b[1] - b[0] <= 8 * self._work.unit])
+        return rows
+
+    def _end_of_walls(self, header: Line) -> int | None:
+        """Where the dividers end, if they go on down through the body."""
+        unit, area = self._work.unit, self._area
+        inner = [d for d in self._dividers if area.x + unit < d[0] < area.right - unit]
+        y = header.bottom
+        while inner and y < area.bottom:
+            walls = self._work.walls(self._strip(y, y + 1))
+            if 2 * sum(any(overlap((d[0] - 2, d[1] + 2), w) for w in walls) for d in inner) < len(inner):
+                # Spaced cells and a row of filters interrupt them.
+                again = (
+                    self._work.walls(self._strip(y + unit, y + unit + 1)) if y + unit < area.bottom else []
+                )
+                if not all(any(overlap((d[0] - 2, d[1] + 2), w) for w in again) for d in inner):
+                    break
+            y += 2
+        return y if y - header.bottom > 2.5 * unit else None
+
+    def _while_regular(self, lines: Sequence[Line]) -> list[Line]:
+        unit, kept = self._work.unit, [lines[0]]
+        for above, line in pairwise(lines):
+            gaps = [lower.top - upper.bottom for upper, lower in pairwise(kept)]
+            room = max(gaps) + unit * (3 if self._is_full(line) else 1) if gaps else _FIRST_GAP * unit
+            most_rules = max((len(self._between(*pair)) for pair in pairwise(kept)), default=2)
+            parted = line.top - above.bottom > room or len(self._between(above, line)) > max(1, most_rules)
+            if (
+                parted
+                or self._straddles(line)
+                or self._is_outdented(kept, line)
+                or self._lies_outside(kept, line)
+            ):
+                break
+            kept.append(line)
+        while len(kept) > 2 and not self._is_full(kept[-1]) and not self._shares_paper(kept[-1], kept[1:-1]):
+            kept.pop()
+        return kept
+
+    def _shares_paper(self, line: Line, others: Sequence[Line]) -> bool:
+        own, *rest = (self._work.paper(self._strip(each.top, each.bottom)) for each in (line, *others))
+        return len(rest) < 2 or any(apart(own, paper) <= 3 for paper in rest)
+
+    def _straddles(self, line: Line) -> bool:
+        words = self._work.inked(self._strip(line.top, line.bottom), self._work.unit // 2)
+        return any(
+            sum(overlap(word, header) for header in self._headers) > 1
+            or any(word[0] < divider[0] - 2 and divider[1] + 2 < word[1] for divider in self._dividers)
+            for word in words
+        )
+
+    def _is_outdented(self, kept: Sequence[Line], line: Line) -> bool:
+        """Cells are padded, so a heading or a sentence begins further left."""
+
+        def start(each: Line) -> int:
+            return self._work.inked(self._strip(each.top, each.bottom))[0][0]
+
+        cells = self._work.inked(self._strip(line.top, line.bottom), self._work.unit)
+        return (
+            len(kept) > 2 and len(cells) == 1 and start(line) < min(map(start, kept)) - self._work.unit // 2
+        )
+
+    def _lies_outside(self, kept: Sequence[Line], line: Line) -> bool:
+        """After a rule with none to follow, a row is set like those before it, and a status bar is not."""
+        before = self._between(kept[-1], line)
+        reach = line.bottom + 2 * (line.top - before[-1][1]) + self._work.unit if before else 0
+        if len(kept) < 2 or not before or any(line.bottom <= rule[0] <= reach for rule in self._rules):
+            return False
+        return not (self._is_full(line) and self._shares_paper(line, kept[1:]))
+
+    def _unwrapped(self, lines: Sequence[Line]) -> list[Span]:
+        """The lines of a wrapped cell lie closer together than two rows do."""
+        pairs = list(pairwise(lines[1:]))
+        ruled = [upper.pitch(lower) for upper, lower in pairs if self._between(upper, lower)]
+        full = [upper.pitch(lower) for upper, lower in pairwise(lines) if self._is_full(lower)]
+        pitch = min(ruled) if ruled else statistics.median_high(full[1:] or full or [0])
+        each_ruled = all(self._between(*pair) for pair in pairwise(lines) if self._is_full(pair[1]))
+        closed = any(0 <= rule[0] - lines[-1].bottom <= 2 * self._work.unit for rule in self._rules)
+        rows = [(lines[0].top, lines[0].bottom)]
+        for upper, lower in pairwise(lines):
+            close = upper.pitch(lower) < pitch * (0.8 if self._is_full(lower) else 0.9)
+            only_wrapped = each_ruled and bool(ruled or closed) and not self._is_full(lower)
+            if not self._between(upper, lower) and (close or only_wrapped):
+                rows[-1] = (rows[-1][0], lower.bottom)
+            else:
+                rows.append((lower.top, lower.bottom))
+        return rows
+
+    def _bounded(self, rows: Sequence[Span]) -> list[Span]:
+        """Each reaches to its rule, or else halfway to its neighbour."""
+        unit, bounded = self._work.unit, []
+        for index, (top, bottom) in enumerate(rows):
+            above = rows[index - 1][1] if index else max(self._work.box.y, top - 3 * unit)
+            below = rows[index + 1][0] if index + 1 < len(rows) else min(self._area.bottom, bottom + 3 * unit)
+            over = [rule[1] for rule in self._rules if above <= rule[1] <= top + 2]
+            under = [rule[0] for rule in self._rules if bottom - 2 <= rule[0] <= below]
+            start = over[-1] if over else max((above + top + 1) // 2, top - unit // 2)
+            bounded.append((start, under[0] if under else min((bottom + below) // 2, bottom + unit // 2)))
+        return bounded
+
+    def _is_full(self, line: Line) -> bool:
+        """Whether it has more cells than the rest of a wrapped one would."""
+        return 2 * len(self._work.inked(self._strip(line.top, line.bottom), self._work.unit)) > len(
+            self._headers
+        )
+
+    def _between(self, upper: Line, lower: Line) -> list[Span]:
+        return [rule for rule in self._rules if upper.bottom - 2 <= rule[0] and rule[1] <= lower.top + 2]
+
+    def _strip(self, top: int, bottom: int) -> PixelBox:
+        return PixelBox.from_edges(self._area.x, top, self._area.right, bottom)
