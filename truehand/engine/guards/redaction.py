@@ -104,7 +104,7 @@ class Redactor:
         if element.window and self.is_sensitive(look, element.window):
             return None
         in_place = any(place.contains(element.rect.center) for place in self._secret_places(look))
-        node = element.node
+        node, element = element.node, replace(element, parts=())
         if node and node.value and (in_place or self.gives_away(node.value)):
             element = replace(element, node=replace(node, value=MASK))
         if (in_place and element.source == "ocr") or self.gives_away(element.text):

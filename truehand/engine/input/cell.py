@@ -86,10 +86,7 @@ async def _open_editor(context: StepContext, aim: Aim, name: str) -> Keyboard:
 async def _editor(look: Look, aim: Aim) -> bool | None:
     """Whether a field in the cell has the keyboard; None if the tree cannot say."""
     focus = await look.focus(aim.window)
-    node = focus[-1] if focus else None
-    return (
-        node
-        and node.role not in (*CELL_ROLES, "table")
-        and is_field(node)
-        and node.rect.overlaps(aim.element.rect)
-    )
+    if not focus:
+        return None
+    node = focus[-1]
+    return node.role not in (*CELL_ROLES, "table") and is_field(node) and node.rect.overlaps(aim.element.rect)

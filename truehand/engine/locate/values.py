@@ -28,8 +28,14 @@ async def value_of(look: Look, label: Element, field: Element | None, *, beside:
         raise NotYet("not_found", f'"{label.text}" is in no window.')
     if field and field.rect.y < label.rect.bottom and label.rect.y < field.rect.bottom:
         return field
-    rows = Rect(window.rect.x, label.rect.y, window.rect.width, label.rect.height).grown(0, 12 * label.rect.height)
-    texts = [e for e in await look.elements([window], Wanted(areas=(rows,))) if e.source != "accessibility" and e.text]
+    rows = Rect(window.rect.x, label.rect.y, window.rect.width, label.rect.height).grown(
+        0, 12 * label.rect.height
+    )
+    texts = [
+        e
+        for e in await look.elements([window], Wanted(areas=(rows,)))
+        if e.source != "accessibility" and e.text
+    ]
     around = _Around(look, window, label, [e for e in texts if not e.rect.overlaps(label.rect)])
     right = await around.right()
     if right and not right.is_cell and around.skips_a_column(right):

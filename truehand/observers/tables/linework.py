@@ -47,8 +47,8 @@ class Linework:
         level, upright = down >= _FAINTEST_EDGE, across >= _FAINTEST_EDGE
         self._level = _straight(level & ~(upright | np.roll(upright, 1, 0)), (1, 3 * unit // 2), unit)
         self._upright = _straight(upright & ~(level | np.roll(level, 1, 1)), (5 * unit // 4, 1), unit)
-        edges = cv2.dilate(self._level | self._upright, np.ones((3, 3), np.uint8))
-        self._ink = (np.maximum(down, across) > FAINTEST_INK).view(np.uint8) & ~edges
+        edges = cv2.dilate(self._level | self._upright, np.ones((3, 3), np.uint8)) > 0
+        self._ink = ((np.maximum(down, across) > FAINTEST_INK) & ~edges).view(np.uint8)
 
     def rules(self, x: int) -> list[PixelBox]:
         """The level edges that pass over `x`, from the top. Both edges of a drawn line are one rule."""
