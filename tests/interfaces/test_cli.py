@@ -273,3 +273,65 @@ def test_a_bad_outcome_tells_all_and_keeps_screen_text_harmless(capsys):
     for words in ('"Booked"', "[bold]Locked", "2.0%", "Ledger is locked", "Sent", "Unlock it.", "after.png"):
         assert words in printed
     assert "\x1b" not in printed
+
+
+def test_try_runs_a_step_as_it_is_typed(ask):
+    assert ask("try", "write: a.csv, row: {who: '{who}'}", "--dry-run")[1]["reason"] == "dry_run"
+    assert ask("try", "write: a.csv, row: {who: '{who}'}", "--set", "who=Ada")[0] == 0
+    assert Path("a.csv").read_text() == "who\nAda\n"
+    code, answer = ask("try", "clik: Save")
+    assert code == 2 and 'did you mean "click"' in answer["error"]["message"]
+
+
+def test_a_part_of_a_job_says_that_it_is_one(ask):
+    code, outcome = ask("run", "careful", "--from", "2", "--until", "2")
+    assert (code, outcome["part"]) == (0, "step 2 of 2") and outcome["message"].startswith("Ran only step 2")
+
+
+def test_check_points_out_input_that_nothing_will_check(ask):
+    Path("truehand.yaml").write_text("""\
+jobs:
+  a:
+    steps:
+      - click: File
+      - for_each: [x]
+        steps:
+          - {click: Open, expect: Opened}
+          - click: Book
+      - click: Close
+      - {if: Ready, then: [{wait: Closed}]}
+      - {type: x, into: Name}
+      - {wait: {test: x == 1}}
+""")
+    code, answer = ask("check")
+    assert (code, [each["line"] for each in answer["warnings"]]) == (0, [8, 9])
+
+
+def test_a_killed_loop_is_resumed_from_the_journal(ask):
+    """In the C locale too, which Python takes for ASCII."""
+    Path("rows.csv").write_text("who,sum\n张三,1\nBo,2\nCy,4\n", "utf-8")
+    Path("truehand.yaml").write_text("""\
+state_dir: state
+jobs:
+  a:
+    steps:
+      - let: {total: 0}
+      - for_each: {table: rows.csv}
+        on_row_failure: continue
+        results: results.json
+        steps:
+          - command: [sh, -c, 'echo "$0" >> sent; [ "$0" != Bo ] || kill -9 $PPID', "{row.who}"]
+            expect: {file: sent}
+          - let: {total: total + number(row.sum)}
+""")
+
+    def statuses():
+        return [row["status"] for row in json.loads(Path("results.json").read_text("utf-8"))]
+
+    env = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    assert subprocess.run([*COMMAND, "run", "a"], env=env).returncode == -signal.SIGKILL
+    assert statuses() == ["verified", "unverified", "not_run"]
+    code, outcome = ask("run", "a", "--resume", "last")
+    assert (code, outcome["reason"], outcome["variables"]) == (3, "row_in_doubt", {"total": "5"})
+    assert statuses() == ["verified", "unverified", "verified"]
+    assert Path("sent").read_text("utf-8").split() == ["张三", "Bo", "Cy"]

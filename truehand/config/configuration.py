@@ -61,6 +61,11 @@ class Configuration(Settings):
 
     _path: Path | None = PrivateAttr(default=None)
     _lines: tuple[str, ...] = PrivateAttr(default=())
+    _notes: list[str] = PrivateAttr(default_factory=list)
+
+    @property
+    def notes(self) -> list[str]:
+        return self._notes
 
     @property
     def path(self) -> Path | None:

@@ -12,7 +12,7 @@ from pydantic import ValidationError
 from truehand.config.configuration import VERSION, Configuration
 from truehand.config.mistakes import explain
 from truehand.engine.spec.base import resolve_path
-from truehand.formats.text import BadFile, read_text
+from truehand.formats.text import BadFile, FileOptions, read_text
 from truehand.formats.yaml import MAX_BYTES, LinedDict, parse_yaml
 from truehand.formats.yaml_mistakes import in_keys
 
@@ -28,8 +28,10 @@ def _find() -> Path | None:
 
 def load(path: Path | None = None) -> Configuration:
     """Raises `BadInput`. With no file given or found, the result has the defaults and no `path`."""
-    file = _file(path)
-    return parse(read_text(file, MAX_BYTES), file) if file else Configuration()
+    file, options = _file(path), FileOptions()
+    loaded = parse(read_text(file, MAX_BYTES, options), file) if file else Configuration()
+    loaded.notes.extend(options.notes)
+    return loaded
 
 
 def salvage(path: Path | None = None) -> Configuration:

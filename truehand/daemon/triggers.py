@@ -102,7 +102,7 @@ class Triggers:
             await asyncio.sleep(_PAUSE_SECONDS)
 
     def _plan_followers(self, ended: Outcome) -> list[RunRequest]:
-        if ended.dry_run or ended.reason == _LOOP:
+        if ended.dry_run or ended.part or ended.reason == _LOOP:
             return []
         chain, starts = (*self._chains.pop(ended.run_id, ()), ended.job), []
         variables = {

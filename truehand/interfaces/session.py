@@ -60,9 +60,11 @@ class Session:
         key: str | None = None,
         dry_run: bool = False,
         resume: str | None = None,
+        first: int | None = None,
+        last: int | None = None,
     ) -> Outcome:
         request = RunRequest(job=job, variables=dict(variables), key=key, dry_run=dry_run, resume=resume)
-        return await self._run(request, None)
+        return await self._run(replace(request, first=first, last=last), None)
 
     async def current(self) -> Configuration:
         """The file as it is now, or as it last made sense."""

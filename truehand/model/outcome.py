@@ -171,9 +171,11 @@ class Outcome:
     assumed: tuple[str, ...] = ()
     """Derived: the paths of the input steps that were accepted only because a later check held."""
     caveats: tuple[str, ...] = ()
-    """The checks that this run's desktop could not make."""
+    """The checks that this run's desktop could not make, and what it had to guess."""
+    part: str | None = None
+    """If only some of the job's steps were asked for, which."""
     variables: dict[str, str] = field(default_factory=dict)
-    """What `read` and `command` steps stored."""
+    """What steps such as `read` and `let` stored."""
     trigger: str = "manual"
     parent: str | None = None
     dry_run: bool = False

@@ -32,6 +32,9 @@ class RunRequest:
     """Ask for approval before every step."""
     resume: str | None = None
     """A run of the chain whose verified steps and rows are not done again."""
+    first: int | None = None
+    last: int | None = None
+    """The first and the last of the job's own steps to run, from 1."""
     caution: Caution | None = None
     """Refuse, rather than repeat work that whoever asked may not know of."""
     key: str | None = None

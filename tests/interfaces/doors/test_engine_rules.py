@@ -46,6 +46,12 @@ FORBIDDEN = [
     "{wait: {file: '/pro*/self/environ', contains: a}}",
     "{wait: {file: truehand.yaml}}",
     "{for_each: {csv: ~/.netrc}, steps: [{click: Book}]}",
+    "{for_each: {table: link}, steps: [{click: Book}]}",
+    "{for_each: {files: ~/.ssh/*}, steps: [{click: Book}]}",
+    "{for_each: [a], results: ~/.config/a.csv, steps: [{click: Book}]}",
+    "{load: link, as: a}",
+    "{write: beside-the-configuration.csv, row: {a: b}}",
+    "{write: ~/.config/a.json, row: {a: b}}",
     "{click: {image: ~/.netrc}}",
     "{archive: ~/.ssh, to: out}",
     "{archive: .., to: out, recursive: true}",
@@ -206,3 +212,29 @@ def test_paging_is_not_fruitless_and_a_script_may_repeat_what_it_likes(rig):
     assert all(ask(rig, "{click: Book}").input_sent for _ in range(4))
     rig.ledger.answers()
     assert all(ask(rig, "{click: Book}", "api").input_sent for _ in range(4))
+
+
+@pytest.mark.usefixtures("private")
+@pytest.mark.parametrize(
+    "step",
+    [
+        '{load: "{x}", as: a}',
+        '{write: "{x}/../.a.csv", row: {a: b}}',
+        '{let: {y: "\'none\'"}}, {while: {not: {file: "{y}"}}, steps: [{let: {y: x}}]}',
+    ],
+)
+def test_a_path_that_is_worked_out_is_held_to_the_limits(rig, step):
+    assert ask(rig, f"{{let: {{x: \"'~/.netrc'\"}}}}, {step}").reason == "not_allowed"
+
+
+def test_an_agent_may_write_and_load_within_its_folders(rig):
+    rig.configure("guards: {agents: {folders: [out]}}")
+    outcome = ask(rig, "{write: out/a.xlsx, row: {a: x, b: y, c: z}}, {load: out/a.xlsx, as: it}")
+    assert outcome.success and outcome.variables["it.b"] == "y"
+    assert ending(ask(rig, "{write: other/a.xlsx, row: {a: x}}")) == "refused not_allowed"
+
+
+@pytest.mark.parametrize("first", ["{approve: Book it?}", "{command: [true]}"])
+def test_an_agent_cannot_begin_after_what_it_could_not_have_done(rig, first):
+    outcome = rig.run(f"[{first}, {{click: Book, expect: Booked}}]", trigger="mcp", first=2)
+    assert (ending(outcome), rig.sent) == ("refused not_allowed", [])

@@ -14,6 +14,7 @@ from pydantic import ByteSize, WithJsonSchema
 from truehand.engine.screen.view import View
 from truehand.engine.spec.base import Text
 from truehand.engine.spec.condition import Condition, Reading
+from truehand.engine.spec.files import Encoding
 
 _QUIET_SECONDS = 0.3
 _CHUNK = 1 << 20
@@ -34,6 +35,7 @@ class File(Condition, keys=["file"]):
     file: Text
     min_size: Annotated[ByteSize, WithJsonSchema({"type": ["string", "integer"]})] = ByteSize(1)
     contains: Text | None = None
+    encoding: Encoding | None = None
     local: bool = False
     """This machine is meant, although the desktop is another computer's."""
 
@@ -72,7 +74,7 @@ class File(Condition, keys=["file"]):
                 trouble = "it has not been written since the step began"
             elif size < self.min_size and not path.is_dir():
                 trouble = f"it has only {size} bytes" if size else "it is empty"
-            elif self.contains and (path.is_dir() or not _has_text(path, self.contains)):
+            elif self.contains and (path.is_dir() or not _has_text(path, self.contains, self.encoding)):
                 trouble = f'it does not contain "{self.contains}"'
             else:
                 return None
@@ -89,9 +91,15 @@ def _stamps(path: Path) -> _Stamps:
     return stamps
 
 
-def _has_text(path: Path, text: str) -> bool:
+def _has_text(path: Path, text: str, encoding: str | None) -> bool:
     spellings = {text, text.replace("\n", "\r\n")}
-    needles = [each.encode(encoding) for each in spellings for encoding in ("utf-8", "utf-16-le", "gb18030")]
+    encodings = [encoding] if encoding else ["utf-8", "utf-16-le", "gb18030"]
+    try:
+        needles = [
+            each.encode(name).removeprefix("".encode(name)) for each in spellings for name in encodings
+        ]
+    except UnicodeEncodeError:
+        return False
     overlap, tail = max(map(len, needles)), b""
     with path.open("rb") as stream:
         while chunk := stream.read(_CHUNK):

@@ -27,7 +27,7 @@ from truehand.policies.templates import placeholders
 STEPS = (
     *("click", "double_click", "right_click", "hover", "drag", "scroll", "type", "press", "check", "select"),
     *("fill", "read", "wait", "verify", "focus", "close", "launch", "command", "archive"),
-    *("if", "for_each", "checkpoint", "approve"),
+    *("if", "for_each", "checkpoint", "approve", "while", "let", "load", "write"),
 )
 """Any other needs `guards.agents.steps`."""
 
@@ -36,7 +36,7 @@ _ASK = "Only the user can allow it, under `guards.agents.{}`. Tell them; do not 
 
 @dataclass(frozen=True, slots=True)
 class _Need:
-    kind: Literal["commands", "launches", "secrets", "read", "folder", "tree"]
+    kind: Literal["commands", "launches", "secrets", "read", "write", "folder", "tree"]
     words: tuple[str, ...]
 
 
@@ -48,8 +48,11 @@ async def admit(run: Run, job: Job) -> None:
     if _is_configured(run, job):
         if allowed.jobs is not None and name not in allowed.jobs:
             raise Declined("not_allowed", f"An agent may not run the job {name}.", _ASK.format("jobs"))
-        return
+        if not _begins_late(run):
+            return
     for step in job.walk():
+        if _begins_late(run) and (step.approved or step.verb == "approve"):
+            raise Declined("not_allowed", f"An agent must run {name} from its start.", "Leave `from` out.")
         if step.approved:
             advice = "Leave `approved` out. The step then waits for a person, where it needs one."
             raise Declined("not_allowed", "An agent cannot approve its own request.", advice)
@@ -69,8 +72,8 @@ async def check(context: Attempt) -> None:
     run, job = context.run, context.place.job
     coming = [condition for condition, _ in context.awaited_next()]
     needs = {need for spec in (context.step, *coming) for need in _needs(spec)}
-    if _is_configured(run, job):
-        own = {**run.settings.variables, **job.variables}
+    if _is_configured(run, job) and not _begins_late(run):
+        own = {**run.built_in, **run.settings.variables, **job.variables}
         written = (context.written, *context.place.following)
         needs -= {need for step in written for need in _needs(step.expanded(own))}
     await _require(run.settings, needs)
@@ -102,10 +105,17 @@ def _is_configured(run: Run, job: Job) -> bool:
     return any(job is each for each in run.settings.jobs.values())
 
 
+def _begins_late(run: Run) -> bool:
+    """The steps that are left out may be the job's own checks, so the rest count as the agent's."""
+    return (run.request.first or 1) > 1
+
+
 def _steered(context: Attempt) -> bool:
     request = context.run.request
     return request.by_agent and (
-        bool(request.variables) or not _is_configured(context.run, context.place.job)
+        bool(request.variables)
+        or _begins_late(context.run)
+        or not _is_configured(context.run, context.place.job)
     )
 
 
@@ -116,8 +126,10 @@ def _needs(spec: Spec) -> Iterator[_Need]:
     for key, value in vars(spec).items():
         if key in ("command", "launch") and isinstance(value, tuple):
             yield _Need("commands" if key == "command" else "launches", value)
-        elif key in ("file", "image", "csv", "fill") and isinstance(value, str):
+        elif key in ("file", "image", "csv", "table", "files", "fill", "load") and isinstance(value, str):
             yield _Need("read", (value,))
+        elif key in ("write", "results") and isinstance(value, str):
+            yield _Need("write", (value,))
         elif key == "archive":
             yield _Need("tree" if vars(spec).get("recursive") else "folder", (value,))
     for part in spec.parts():
@@ -145,6 +157,8 @@ def _within_reach(settings: Settings, need: _Need) -> bool:
     if "\0" in need.words[0]:
         return False
     reach, path = _reach(settings), resolve_path(need.words[0], settings.base_dir)
+    if need.kind == "write":
+        return reach.may_read(_real(path)) and reach.may_rearrange(_real(path).parent)
     if need.kind != "read":
         return reach.may_rearrange(_real(path), deep=need.kind == "tree")
     matches = glob.iglob(str(path).replace("[", "[[]"))  # noqa: PTH207 (as the `file` condition does)

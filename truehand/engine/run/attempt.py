@@ -11,6 +11,7 @@ from pathlib import Path
 from truehand.engine.conditions.file import File
 from truehand.engine.run.state import Place, Run
 from truehand.engine.run.trace import Trace, now
+from truehand.engine.run.variables import STORED
 from truehand.engine.screen.session import DesktopSession
 from truehand.engine.screen.view import View
 from truehand.engine.spec.base import resolve_path
@@ -66,6 +67,7 @@ class Attempt:
     def variables(self) -> Mapping[str, str]:
         run, place = self.run, self.place
         return {
+            **run.built_in,
             **run.settings.variables,
             **place.job.variables,
             **run.request.variables,
@@ -106,6 +108,7 @@ class Attempt:
             listed=services.listed,
             settings=services.settings,
             redactor=services.redactor,
+            variables=lambda: self.variables,
         )
 
     def restart_clock(self) -> None:
@@ -176,8 +179,11 @@ class Attempt:
     def acted_in(self, window: Window, look: Look) -> None:
         self.run.acted_on = (window, frozenset(each.id for each in look.stack))
 
-    def store(self, name: str, value: str) -> None:
+    def store(self, name: str, value: str, **how: object) -> None:
+        """Rows are stored as `formats.data.rows_text` writes them."""
         self.run.stored[name] = value
+        self.run.assignments.append(entry := {"name": name, "value": value, **how})
+        self.trace.details.setdefault(STORED, []).append(entry)
 
     def _make_up(self, began: float, waiting_for: str) -> None:
         self.deadline += now() - began

@@ -29,7 +29,7 @@ class Baseline:
 
     @classmethod
     async def take(cls, attempt: Attempt, look: Look | None, window: Window | None) -> Baseline:
-        step, view = attempt.step, attempt.view(look)
+        step, view = attempt.step, replace(attempt.view(look), variables=None)
 
         async def read(condition: Condition, scope: Scope) -> Watch:
             if window and programs_of((), window) and scope.name == attempt.scope.name:

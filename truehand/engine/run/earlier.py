@@ -12,13 +12,16 @@ from truehand.engine.run import unidentified
 from truehand.engine.run.endings import Declined
 from truehand.engine.run.outline import Outliner
 from truehand.engine.run.unidentified import unclear
+from truehand.engine.run.variables import STORED, spellings
 from truehand.model.errors import BadInput
-from truehand.model.outcome import Status, StepResult
+from truehand.model.outcome import Json, Status, StepResult
 from truehand.model.records import RunLog, RunRequest
 from truehand.observers import processes
 from truehand.policies.resumption import Record, State
 
-RESUMED = "done_before"
+RESUMED, LEFT_OUT = "done_before", "left_out"
+PASSED_OVER = "passed_over"
+"""In a row's details: it ended badly, and its loop went on."""
 
 
 @dataclass(slots=True)
@@ -29,6 +32,10 @@ class Earlier:
     unrecorded_values: dict[Record, float] = field(default_factory=dict)
     """Records that do not say what they took from files, each with the time at which it ran."""
     rows_elsewhere: dict[tuple[str, str], str] = field(default_factory=dict)
+    ended_loops: dict[str, int] = field(default_factory=dict)
+    """The turns that each `while` took, if it came to its end."""
+    loaded: dict[str, Json] = field(default_factory=dict)
+    """What `load` found in each file."""
 
 
 async def history_of(log: RunLog, request: RunRequest, outliner: Outliner) -> Earlier:
@@ -50,8 +57,15 @@ async def history_of(log: RunLog, request: RunRequest, outliner: Outliner) -> Ea
     reached_a_loop = False
     for run in others:
         outcome = await log.outcome(run.run_id)
+        steps = await log.chains.steps(run.run_id)
+        for details in (step.details for step in steps):
+            _remember(earlier, details)
         earlier.stored |= outcome.variables if outcome else {}
-        results = _own_work(await log.chains.steps(run.run_id))
+        began = next((step.details["from"] for step in steps if step.reason == LEFT_OUT), None)
+        if began and request.first is None:
+            advice = f"Add --from {began} to leave the steps before it out again, or --from 1 to run them."
+            raise Declined("resume_unclear", f"Run {run.run_id} began at step {began}.", advice)
+        results = _own_work(steps)
         old = not any(result.identity for result in results)
         if old and any(result.input_sent or result.status == Status.VERIFIED for result in results):
             then, now = await log.chains.source(run.run_id), await log.chains.source(request.run_id)
@@ -63,13 +77,23 @@ async def history_of(log: RunLog, request: RunRequest, outliner: Outliner) -> Ea
     return earlier
 
 
+def _remember(earlier: Earlier, details: Json) -> None:
+    """From the steps, because a run that was killed has no variables in its outcome."""
+    earlier.stored |= {each["name"]: each["value"] for each in details.get(STORED, ())}
+    if "series" in details:
+        earlier.ended_loops[details["series"]] = details["turns"]
+    if loaded := details.get("loaded"):
+        earlier.loaded[details["file"]] = loaded
+        earlier.stored |= {loaded["as"]: loaded["whole"], **spellings(loaded["as"], loaded["pairs"])}
+
+
 def _own_work(results: Sequence[StepResult]) -> list[StepResult]:
     """Recovery is for one failure, and runs again after the next. A goal answers for its own steps."""
     goals = tuple({f"{result.path}/" for result in results if result.action == "goal"})
     return [
         result
         for result in results
-        if result.reason != RESUMED
+        if result.reason not in (RESUMED, LEFT_OUT)
         and "on_failure" not in result.path.split("/")
         and not result.path.startswith(goals)
     ]
@@ -87,7 +111,10 @@ def _add(earlier: Earlier, results: Sequence[StepResult], *, old: bool, reached_
             continue
         state = State.DONE if verified else State.SENT if result.input_sent else State.UNSENT
         forgotten = reached_a_loop and not result.turn and running.get(result.details.get("pid")) is False
-        record = Record(result.identity, state, result.turn, label, result.safe_to_retry, forgotten)
+        rejected, passed_over = result.status == Status.FAILED, PASSED_OVER in result.details
+        record = Record(
+            result.identity, state, result.turn, label, result.safe_to_retry, forgotten, rejected, passed_over
+        )
         records.append(record)
         earlier.results[record] = result
         if old:

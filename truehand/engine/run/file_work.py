@@ -28,10 +28,10 @@ _ADVICE = {
 _RETRY = "Mend the cause and run it again: what was not moved is still where it was."
 
 
-def guard(context: StepContext) -> files.Guard:
+def guard(context: StepContext, *, fenced: bool = True) -> files.Guard:
     folders, base_dir = context.settings.guards.folders, context.settings.base_dir
     allowed = None if folders is None else [str(resolve_path(each, base_dir)) for each in folders]
-    return agent_limits.fence(context, files.Guard(allowed))
+    return agent_limits.fence(context, files.Guard(allowed)) if fenced else files.Guard(allowed)
 
 
 @asynccontextmanager

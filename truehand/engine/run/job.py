@@ -8,25 +8,27 @@ from dataclasses import replace
 from datetime import datetime
 
 from truehand.engine.guards import agent_limits, remote, secrets
-from truehand.engine.run import repeats
-from truehand.engine.run.earlier import history_of
+from truehand.engine.run import part, repeats
+from truehand.engine.run.earlier import PASSED_OVER, history_of
 from truehand.engine.run.endings import Declined, Halted
 from truehand.engine.run.outline import Outliner
 from truehand.engine.run.resume import Resumption
 from truehand.engine.run.state import Place, Run
 from truehand.engine.run.step import recover, run_steps
+from truehand.engine.run.variables import built_in
 from truehand.engine.screen.session import DesktopSession
 from truehand.engine.spec.base import seconds_text
 from truehand.engine.spec.settings import Job, Settings
 from truehand.model.abilities import ABILITIES
 from truehand.model.errors import BadInput, DisplayUnavailable, TruehandError
 from truehand.model.events import timestamp
-from truehand.model.outcome import Outcome, Status
+from truehand.model.outcome import Outcome, Status, StepResult
 from truehand.policies.guards import within_hours
 from truehand.policies.layout import reading_order
 from truehand.policies.proof import Conclusion, conclude
 
 _SCREEN_LINES = 200
+_ROWS_NAMED = 10
 
 
 class Stopped(TruehandError):
@@ -71,7 +73,9 @@ async def hide_pointer(run: Run, desk: DesktopSession) -> None:
 
 
 async def perform(run: Run, job: Job) -> None:
+    run.built_in = built_in(run.settings)
     await _recall(run, job)
+    await part.record_start(run, job, steps := part.chosen(run, job))
     limits = [limit for limit in (job.max_time, run.settings.guards.max_time) if limit is not None]
     task, place = asyncio.current_task(), Place(job, job.window)
 
@@ -87,7 +91,9 @@ async def perform(run: Run, job: Job) -> None:
     timer = asyncio.get_running_loop().call_later(min(limits), time_is_up) if limits else None
     try:
         with run.services.unproven.trying(run.request, job, run.results.values()):
-            await run_steps(run, place, job.steps)
+            await run_steps(run, place, job.steps[: steps.stop], steps.start)
+        if any(PASSED_OVER in result.details for result in run.results.values()):
+            raise Halted
     except Halted:
         await recover(run, place, job.on_failure)
     finally:
@@ -97,6 +103,44 @@ async def perform(run: Run, job: Job) -> None:
 
 def conclusion_of(run: Run, *, cancelled: bool) -> Conclusion:
     results = list(run.results.values())
+    passed_over = [result for result in results if PASSED_OVER in result.details]
+    ended = _conclusion(run, _outside(results, passed_over), cancelled=cancelled)
+    if passed_over:
+        ended = _with_bad_rows(run, ended, passed_over, conclude(results))
+    return replace(ended, message=f"Ran only {run.part}. {ended.message}") if run.part else ended
+
+
+def _outside(results: list[StepResult], rows: list[StepResult]) -> list[StepResult]:
+    inside = {(row.path, row.turn) for row in rows}
+    loops = {(row.path, len(row.turn)) for row in rows}
+    return [
+        each
+        for each in results
+        if not any(
+            f"{each.path}/".startswith(f"{path}/") and (path, each.turn[:n]) in inside for path, n in loops
+        )
+    ]
+
+
+def _with_bad_rows(run: Run, rest: Conclusion, rows: list[StepResult], whole: Conclusion) -> Conclusion:
+    """A row in doubt decides, because that is what a person must look at first."""
+    worst = next((row for row in rows if row.status == Status.UNVERIFIED), rows[0])
+    status, reason = worst.status, worst.reason
+    if status == Status.REFUSED and whole.input_sent:
+        status = Status.FAILED
+    if not rest.status.good and (status != Status.UNVERIFIED or rest.status == Status.CANCELLED):
+        status, reason = Status.FAILED if rest.status == Status.REFUSED else rest.status, rest.reason
+    numbers = ", ".join(str(row.details["row"]) for row in rows[:_ROWS_NAMED]) + ", …" * (
+        len(rows) > _ROWS_NAMED
+    )
+    count = f"{len(rows)} rows were" if len(rows) > 1 else "1 row was"
+    message = f"{count} not verified ({numbers}). {worst.message} {'' if rest.status.good else rest.message}"
+    resume = f"`--resume {run.request.run_id}` tries them again, except those that may have been entered."
+    advice = f"{worst.suggestion or ''} {resume}".strip()
+    return replace(whole, status=status, reason=reason, message=message.strip(), suggestion=advice)
+
+
+def _conclusion(run: Run, results: list[StepResult], *, cancelled: bool) -> Conclusion:
     ended = conclude(results)
     if cancelled:
         status, reason, message = run.cancelled_for
@@ -110,7 +154,9 @@ def conclusion_of(run: Run, *, cancelled: bool) -> Conclusion:
         )
         resume = f"`--resume {run.request.run_id}` goes on after the last verified row."
         advice = f"{ended.suggestion or ''} {resume}{caution}"
-        return replace(ended, message=f"Row {row.details['row']}: {ended.message}", suggestion=advice.strip())
+        name = f"{'Turn' if row.action == 'while' else 'Row'} {row.details['row']}"
+        message = ended.message if ended.message.startswith(f"{name} ") else f"{name}: {ended.message}"
+        return replace(ended, message=message, suggestion=advice.strip())
     if run.request.dry_run and ended.status == Status.VERIFIED:
         return replace(ended, status=Status.SKIPPED, reason="dry_run")
     return ended
@@ -156,7 +202,8 @@ def outcome_of(run: Run, ended: Conclusion, started_at: str, seconds: float) -> 
         safe_to_retry=ended.safe_to_retry,
         screen_text=tuple(screen_text[:_SCREEN_LINES]),
         steps=tuple(run.results.values()),
-        caveats=tuple(_caveats(run)),
+        caveats=(*_caveats(run), *run.settings.notes, *run.notes),
+        part=run.part,
         variables=run.stored,
         trigger=request.trigger,
         parent=request.parent,

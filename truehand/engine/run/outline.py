@@ -5,12 +5,14 @@ from __future__ import annotations
 import hashlib
 import json
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Protocol, runtime_checkable
 
 from truehand.engine.run.pending import StepKey
+from truehand.engine.run.variables import belongs_to, built_in
 from truehand.engine.spec.base import Spec, resolve_path
 from truehand.engine.spec.settings import Job, Settings
 from truehand.engine.spec.step import Step
@@ -29,9 +31,17 @@ class Looping(Protocol):
     @property
     def steps(self) -> Sequence[Step]: ...
 
-    def items(self, base_dir: Path) -> Sequence[Item]: ...
-
     def variables_of(self, item: Item) -> dict[str, str]: ...
+
+
+@runtime_checkable
+class Listing(Protocol):
+    """A loop whose rows are known before its first turn."""
+
+    @property
+    def goes_on(self) -> bool: ...
+
+    def items(self, base_dir: Path, variables: Mapping[str, str], notes: list[str]) -> Sequence[Item]: ...
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +53,12 @@ class Spot:
     path: str = ""
     turn: tuple[int, ...] = ()
     variables: Mapping[str, str] = field(default_factory=dict)
+    origins: dict[str, str] = field(default_factory=dict)
+    """For each variable that `let` or `load` has set so far, a digest of what it was made from."""
+    row: str = ""
+    """A digest of the rows that it is in."""
+    whiles: Counter[str] = field(default_factory=Counter)
+    """The conditions of the `while` loops before it in that row."""
 
     def below(self, name: str | int) -> Spot:
         return replace(self, path=f"{self.path}/{name}".lstrip("/"))
@@ -56,6 +72,8 @@ class Part:
     spot: Spot
     late: tuple[str, ...] = ()
     """The variables in it that steps store."""
+    series: str = ""
+    """For a `while`: what its turns are known by, together with their numbers."""
 
 
 RowsOf = Callable[[StepKey], Sequence[Item]]
@@ -74,7 +92,10 @@ class Outliner:
     ) -> None:
         self.settings, self.job, self.variables, self.secrets = settings, job, variables, secrets
         self.parts: dict[StepKey, Part] = {}
-        self._stored_names = {name for step in self._walk(job.walk()) if (name := stored_by(step))}
+        steps = list(self._walk(job.walk()))
+        self._stored_names = {name for step in steps for name in step.stores}
+        self.let = {name for step in steps if step.verb == "let" for name in step.stores}
+        self._loaded = {name for step in steps if step.computes for name in step.stores} - self.let
         words = "|".join(
             re.escape(w) if not w.isascii() else rf"\b{re.escape(w)}\b" for w in settings.guards.confirm
         )
@@ -83,28 +104,38 @@ class Outliner:
     def outline(self, rows_of: RowsOf) -> list[Node]:
         return self._steps(self.job.steps, Spot(self.job, self.job.window), rows_of)
 
-    def rows(self, loop: StepKey, items: Sequence[Item], rows_of: RowsOf) -> list[Row]:
+    def is_computed(self, name: str) -> bool:
+        return name in self.let or belongs_to(name, self._loaded)
+
+    def rows(self, loop: StepKey, items: Sequence[Item], rows_of: RowsOf, start: int = 0) -> list[Row]:
         step, outer = self.parts[loop].step, self.parts[loop].spot
         assert isinstance(step, Looping)
-        rows = []
-        for index, item in enumerate(items):
+        rows, seen = [], Counter[str]()
+        for index, item in enumerate(items, start):
             variables = {**outer.variables, **step.variables_of(item)}
-            spot = replace(outer, turn=(*outer.turn, index), variables=variables)
+            seen[content := content_of(item, self.secrets)] += 1
+            spot = replace(outer, turn=(*outer.turn, index), variables=variables, origins=dict(outer.origins))
+            spot = replace(spot, row=digest(outer.row, content, seen[content]), whiles=Counter())
             nodes = self._with_opening(self._steps(step.steps, spot.below("steps"), rows_of))
             columns = digest(*sorted(item)) if isinstance(item, dict) else ""
-            rows.append(Row((spot.path, spot.turn), content_of(item, self.secrets), nodes, columns))
+            rows.append(Row((spot.path, spot.turn), content, nodes, columns))
         return rows
 
     def items(self, loop: StepKey, stored: Mapping[str, str]) -> Sequence[Item]:
         """The rows as they are now; none if they cannot be read yet."""
-        step = self.parts[loop].step.expanded(self._late_values(loop, stored))
+        part = self.parts[loop]
+        step = part.step.expanded(self._late_values(loop, stored)).expanded(built_in(self.settings))
+        known = {**self.settings.variables, **part.spot.job.variables, **self.variables, **stored}
         try:
-            return step.items(self.settings.base_dir) if isinstance(step, Looping) else ()
+            known |= part.spot.variables
+            return step.items(self.settings.base_dir, known, []) if isinstance(step, Listing) else ()
         except BadInput:
             return ()
 
     def file_of(self, key: StepKey, stored: Mapping[str, str]) -> Path | None:
-        name = self.parts[key].step.expanded(self._late_values(key, stored)).data_file
+        name = (
+            self.parts[key].step.expanded(built_in(self.settings) | self._late_values(key, stored)).data_file
+        )
         return resolve_path(name, self.settings.base_dir) if name else None
 
     def values(self, key: StepKey, stored: Mapping[str, str]) -> str:
@@ -157,26 +188,53 @@ class Outliner:
         if step.branches:
             named = zip(_BRANCHES, step.branches, strict=False)
             return [Choice(key, [self._steps(steps, inside.below(name), rows_of) for name, steps in named])]
-        if step.redone_on_resume and not step.holds_steps:
-            return []
+        if step.computes:
+            self._note_origins(written, spot, variables)
         loops = step.holds_steps and isinstance(step, Looping)
+        endless = loops and not isinstance(step, Listing)
+        if (step.redone_on_resume and not step.holds_steps) or (endless and not self._roles(step)):
+            return []
         what = _plain(step, self.secrets, _HOW_NOT_WHAT | {"steps"} if loops else _HOW_NOT_WHAT)
         window = inside.window if step.needs_desktop else None
-        names = sorted({name for text in _texts([what, window]) for name in placeholders(text)})
-        self.parts[key] = Part(step, inside, tuple(name for name in names if name in self._stored_names))
+        names = sorted(
+            {name for text in _texts([what, window]) for name in placeholders(text)} | written.uses
+        )
+        # What a `write` took from the screen was right when it was written, whatever the screen shows now.
+        read = () if step.settles_doubt else self._stored_names
+        late = tuple(name for name in names if name in read or self.is_computed(name))
+        series = ""
+        if endless:
+            spot.whiles[condition := digest(_plain(vars(step)["while_"], self.secrets))] += 1
+            series = digest(spot.row, condition, spot.whiles[condition])
+        self.parts[key] = Part(step, replace(inside, origins=dict(spot.origins)), late, series)
         # Some steps, such as `archive`, fill in their variables themselves.
         unfilled = {name: variables[name] for name in names if name in variables}
+        unfilled |= {name: origin for name in names if (origin := _origin(name, spot))}
         does = digest(step.verb, what, _plain([window, unfilled], self.secrets))
         if loops:
-            return [Loop(key, self.rows(key, rows_of(key), rows_of), self._sets(step, does, variables))]
+            rows, goes_on = self.rows(key, rows_of(key), rows_of), isinstance(step, Listing) and step.goes_on
+            return [Loop(key, rows, self._sets(step, does, variables), goes_on)]
         irreversible = step.irreversible or step.approved or bool(self._destructive.search(step.summary()))
-        return [Action(key, does, _role(written), step.repeatable, irreversible and not step.repeatable)]
+        irreversible &= not step.repeatable
+        return [Action(key, does, _role(written), step.repeatable, irreversible, step.settles_doubt)]
+
+    def _note_origins(self, step: Step, spot: Spot, variables: Mapping[str, str]) -> None:
+        """So that rows which differ only in what is worked out from them still differ in what they do."""
+        names = step.placeholders()
+        sources = [_plain(variables.get(name), self.secrets) or _origin(name, spot) for name in names]
+        file = _plain(vars(step.expanded(variables)).get("load"), self.secrets)
+        spot.origins.update(dict.fromkeys(step.stores, digest(file, sorted(map(str, filter(None, sources))))))
+
+    def _inner(self, loop: Step) -> list[Step]:
+        return [step for step in self._walk(loop.walk()) if not (step.holds_steps or step.redone_on_resume)]
+
+    def _roles(self, loop: Step) -> set[Role]:
+        return set(map(_role, self._inner(loop))) - {Role.PASSES}
 
     def _sets(self, loop: Step, does: str, variables: Mapping[str, str]) -> str:
-        inner = [step for step in self._walk(loop.walk()) if not (step.holds_steps or step.redone_on_resume)]
-        if {_role(step) for step in inner} - {Role.PASSES} != {Role.SETS}:
+        if self._roles(loop) != {Role.SETS}:
             return ""
-        setting = [step.expanded(variables) for step in inner if _role(step) == Role.SETS]
+        setting = [step.expanded(variables) for step in self._inner(loop) if _role(step) == Role.SETS]
         return digest(does, [_plain(step, self.secrets, _HOW_NOT_WHAT) for step in setting])
 
     def _with_opening(self, nodes: list[Node]) -> list[Node]:
@@ -199,9 +257,8 @@ class Outliner:
         return nodes
 
 
-def stored_by(step: Step) -> str | None:
-    """The variable that the step stores."""
-    return None if step.holds_steps else vars(step).get("as_")
+def _origin(name: str, spot: Spot) -> str | None:
+    return spot.origins.get(name) or spot.origins.get(name.partition(".")[0])
 
 
 def _role(step: Step) -> Role:

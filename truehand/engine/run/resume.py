@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import count
 
 from truehand.engine.run.earlier import RESUMED, Earlier
-from truehand.engine.run.outline import Item, Outliner, stored_by
+from truehand.engine.run.outline import Item, Outliner, content_of
 from truehand.engine.run.pending import StepKey
 from truehand.engine.run.unidentified import unclear
-from truehand.model.outcome import Identity, Status, StepResult
+from truehand.model.outcome import Identity, Json, Status, StepResult
 from truehand.policies import resumption
 from truehand.policies.proof import Verdict
 from truehand.policies.resumption import Decision, Record, digest
@@ -36,7 +37,8 @@ class Resumption:
             nodes = self._outliner.outline(lambda loop: ())
             self._identities, self._forms = resumption.identify(nodes), resumption.forms(nodes)
         else:
-            self._stored |= earlier.stored
+            # What `let` and `load` stored is worked out again, from the beginning.
+            self._stored |= {n: v for n, v in earlier.stored.items() if not self._outliner.is_computed(n)}
             await asyncio.to_thread(self._decide, self._outliner, earlier)
 
     async def enter_loop(self, path: str, turn: tuple[int, ...], items: Sequence[Item]) -> None:
@@ -49,6 +51,26 @@ class Resumption:
         else:
             self._items[loop] = items
             await asyncio.to_thread(self._decide, self._outliner, self._earlier)
+
+    def turn(self, path: str, turn: tuple[int, ...], index: int) -> tuple[str, bool | None]:
+        """What this turn of a `while` is known by, and whether it is taken, if earlier runs settle that."""
+        loop, done = (path, turn), self._decision.done
+        series = self._outliner.parts[loop].series if self._outliner and loop in self._identities else ""
+        item, own = f"{series}:{index + 1}", (*turn, index)
+        if self._earlier is None or index > len(self._items.get(loop, ())):
+            return item, None
+        if (path, own) in done or any(self._identities[key].deed for key in _inside(done, path, own)):
+            return item, True
+        ended = self._earlier.ended_loops.get(series) == index
+        return item, False if ended and all((path, (*turn, each)) in done for each in range(index)) else None
+
+    async def enter_turn(self, path: str, turn: tuple[int, ...], index: int) -> None:
+        loop = (path, turn)
+        if self._outliner and loop in self._identities and (path, (*turn, index)) not in self._identities:
+            item = self.turn(path, turn, index)[0]
+            if loop in self._items:
+                self._items[loop] = [*self._items[loop], item]
+            await asyncio.to_thread(self._identify_rows, self._outliner, loop, [item], index)
 
     async def reach(self, path: str, turn: tuple[int, ...]) -> Verdict | None:
         """Call it before each step. A verdict means that the step is skipped. Raises `Declined`."""
@@ -73,8 +95,29 @@ class Resumption:
             details = self._earlier.results[record].details
         return Verdict(Status.SKIPPED, "Verified in the run that this one resumes.", RESUMED, details=details)
 
-    def row_done(self, path: str, turn: tuple[int, ...]) -> bool:
-        return (path, turn) in self._decision.done
+    def row_done(self, path: str, turn: tuple[int, ...]) -> StepResult | None:
+        return self._result_of(self._decision.done.get((path, turn)))
+
+    def row_held(self, path: str, turn: tuple[int, ...]) -> StepResult | None:
+        """The step because of which this row can be neither skipped nor run."""
+        return self._result_of(self._decision.held.get((path, turn)))
+
+    def in_doubt(self, path: str, turn: tuple[int, ...]) -> StepResult | None:
+        """What came of this step when an earlier run sent it without success."""
+        return self._result_of(self._decision.sent.get((path, turn)))
+
+    def rows_in_doubt(self, path: str, turn: tuple[int, ...]) -> set[int]:
+        return {key[1][len(turn)] for key in _inside(self._decision.sent, path, turn) if key[1] != turn}
+
+    def loaded(self, file: str) -> Json | None:
+        return self._earlier.loaded.get(file) if self._earlier else None
+
+    def is_computed(self, name: str) -> bool:
+        """Whether a `let` or a `load` of the job sets this variable."""
+        return self._outliner is not None and self._outliner.is_computed(name)
+
+    def is_let(self, name: str) -> bool:
+        return self._outliner is not None and name in self._outliner.let
 
     def branch(self, path: str, turn: tuple[int, ...]) -> int | None:
         """The branch of this `if` in which an earlier run did something."""
@@ -84,16 +127,30 @@ class Resumption:
         identity = result.identity or self._identities.get((result.path, result.turn))
         return replace(result, identity=identity) if identity else result
 
-    def _identify_rows(self, outliner: Outliner, loop: StepKey, items: Sequence[Item]) -> None:
-        rows = outliner.rows(loop, items, lambda inner: ())
+    def _result_of(self, record: Record | None) -> StepResult | None:
+        return self._earlier.results[record] if self._earlier and record else None
+
+    def _identify_rows(
+        self, outliner: Outliner, loop: StepKey, items: Sequence[Item], start: int = 0
+    ) -> None:
+        rows = outliner.rows(loop, items, lambda inner: (), start)
         self._identities |= resumption.identify_rows(self._identities[loop], rows)
         for row in rows:
             self._forms |= resumption.forms(row.steps, self._forms[loop])
 
     def _decide(self, outliner: Outliner, earlier: Earlier) -> None:
+        stored = earlier.stored | self._stored
+        seen = {row.content for run in earlier.runs for record in run for row in record.identity.rows}
+
+        def turns(series: str) -> list[Item]:
+            """Those that were begun, and the next if the loop did not come to its end."""
+            begun = next(n for n in count() if content_of(f"{series}:{n + 1}", outliner.secrets) not in seen)
+            return [f"{series}:{n + 1}" for n in range(earlier.ended_loops.get(series, begun + 1))]
+
         def rows_of(loop: StepKey) -> Sequence[Item]:
             if loop not in self._items:
-                self._items[loop] = outliner.items(loop, self._stored)
+                series = outliner.parts[loop].series
+                self._items[loop] = turns(series) if series else outliner.items(loop, stored)
             return self._items[loop]
 
         nodes = outliner.outline(rows_of)
@@ -123,8 +180,7 @@ class Resumption:
             changed = known and record.identity.values != self._values_of(outliner, key)
         if changed:
             raise unclear(_other_values(record))
-        name = stored_by(outliner.parts[key].step)
-        if name and name not in self._stored:
+        for name in set(outliner.parts[key].step.stores) - earlier.stored.keys():
             raise unclear(
                 f"An earlier run did {record.label}, and what it stored as {{{name}}} is not known."
             )
@@ -135,6 +191,10 @@ class Resumption:
     def _values_of(self, outliner: Outliner, key: StepKey) -> str:
         members = self._with_values(outliner, key)
         return digest(*(self._values.get(each) or outliner.values(each, self._stored) for each in members))
+
+
+def _inside(keys: Iterable[StepKey], path: str, turn: tuple[int, ...]) -> Iterator[StepKey]:
+    return (key for key in keys if key[0].startswith(f"{path}/") and key[1][: len(turn)] == turn)
 
 
 def _other_values(record: Record) -> str:

@@ -12,11 +12,12 @@ from truehand.engine.guards.approvals import Consents
 from truehand.engine.run.pending import Pending, StepKey
 from truehand.engine.run.resume import Resumption
 from truehand.engine.run.services import Services
+from truehand.engine.run.variables import STORED, replayed
 from truehand.engine.screen.session import DesktopSession
 from truehand.engine.spec.settings import Job, Settings
 from truehand.engine.spec.step import Step
 from truehand.model.errors import TruehandError
-from truehand.model.outcome import Status, StepResult
+from truehand.model.outcome import Json, Status, StepResult
 from truehand.model.records import RunRequest, StepRecord
 from truehand.model.screen import Element, Window, WindowId
 from truehand.observers.sight import Look
@@ -58,6 +59,12 @@ class Run:
     resumption: Resumption = field(default_factory=Resumption)
     secrets: dict[str, str] = field(default_factory=dict)
     stored: dict[str, str] = field(default_factory=dict)
+    assignments: list[Json] = field(default_factory=list)
+    """How `stored` came about, in order."""
+    built_in: dict[str, str] = field(default_factory=dict)
+    notes: dict[str, None] = field(default_factory=dict)
+    """What the outcome must say besides its status, such as a guess about a file."""
+    part: str | None = None
     results: dict[StepKey, StepResult] = field(default_factory=dict)
     steps_begun: int = 0
     pending: Pending = field(default_factory=Pending)
@@ -72,6 +79,13 @@ class Run:
     @property
     def is_rule(self) -> bool:
         return self.scope.only is not None
+
+    def note(self, *notes: str) -> None:
+        self.notes |= dict.fromkeys(notes)
+
+    def restore(self, details: Json) -> None:
+        """Store what a step or a row did in an earlier run."""
+        self.assignments += replayed(details.get(STORED, ()), self.stored)
 
     async def record(self, result: StepResult, phase: Literal["sending", "judged"] = "judged") -> None:
         clean = self.services.redactor.value(self.resumption.identified(result))

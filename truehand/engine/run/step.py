@@ -17,6 +17,8 @@ from truehand.engine.run.context import StepContext
 from truehand.engine.run.endings import Halted, NotYet, Refusal, StepEnded
 from truehand.engine.run.state import Place, Run
 from truehand.engine.run.unproven import Unsettled
+from truehand.engine.spec.base import did_you_mean
+from truehand.engine.spec.condition import Condition
 from truehand.engine.spec.step import Step
 from truehand.engine.spec.target import Target
 from truehand.model.errors import BadInput, DisplayUnavailable, TruehandError
@@ -32,10 +34,10 @@ _HUMAN_GAP = 0.3
 _LOOKAHEAD = 8
 
 
-async def run_steps(run: Run, place: Place, steps: Sequence[Step]) -> None:
+async def run_steps(run: Run, place: Place, steps: Sequence[Step], start: int = 0) -> None:
     """Raises `Halted` at the first step that ends badly."""
     strict = place.strict or place.job.strict
-    for index, step in enumerate(steps):
+    for index, step in enumerate(steps[start:], start):
         following = (*steps[index + 1 : index + 1 + _LOOKAHEAD], *place.following)
         await _run_step(
             StepContext(run, replace(place.below(index), following=following, strict=strict), step)
@@ -69,7 +71,7 @@ async def _run_step(context: StepContext) -> None:
             await _record(context, Verdict(status, message, reason))
             raise
         except Halted:
-            await recover(run, context.place, step.on_failure)
+            await recover(run, context.place, step.recovery)
             raise
         if verdict is None:
             return
@@ -78,7 +80,7 @@ async def _run_step(context: StepContext) -> None:
         ending = ending_of(verdict.status, verdict.reason, sent=result.input_sent, repeatable=step.repeatable)
         if SEQUELS[ending] is Sequel.GO_ON:
             return
-        recovered = await recover(run, context.place, step.on_failure)
+        recovered = await recover(run, context.place, step.recovery)
         if SEQUELS[ending] is Sequel.HALT or not recovered or context.trace.attempts > step.retries:
             raise Halted
         context.try_again(verdict)
@@ -131,10 +133,16 @@ async def _perform(context: StepContext) -> Verdict | None:
             "too_many_steps", f"The run reached its limit of {limit} steps.", "Raise `guards.max_steps`."
         )
     if skipped := await run.resumption.reach(context.place.path, context.place.turn):
+        run.restore(skipped.details)
         return skipped
     await agent_limits.check(context)
     if step.skip_if and await waiting.decide(context, step.skip_if):
         return Verdict(Status.SKIPPED, f"Skipped, because {step.skip_if.describe()} holds.", "skip_if")
+    _require_values(context)
+    doubt = run.resumption.in_doubt(context.place.path, context.place.turn)
+    if doubt and doubt.status != Status.FAILED and not (doubt.safe_to_retry or step.settles_doubt):
+        row = f" in row {doubt.turn[-1] + 1}" if doubt.turn else ""
+        run.note(f"An earlier run did {doubt.summary}{row} with no proof, so that may now be done twice.")
     if (expect := context.baseline.expect) and trace.input_sent:
         # The last attempt may have worked after all.
         late = await judging.await_condition(context, expect, "Sent the input", patience=0.0)
@@ -151,6 +159,19 @@ async def _perform(context: StepContext) -> Verdict | None:
     ):
         return await _judge(context, verdict)
     return verdict
+
+
+def _require_values(context: StepContext) -> None:
+    """`{order.payee}` for a document with no such label would otherwise be typed as it stands."""
+    if context.dry_run or context.place.recovering:
+        return
+    written, known = context.written, context.variables
+    for name in sorted(written.placeholders(without=(Step, Condition)) - written.uses - known.keys()):
+        if context.run.resumption.is_computed(name):
+            owner = f"{name.partition('.')[0]}."
+            others = [each for each in known if each.startswith(owner)]
+            hint = f"; {did_you_mean(name, others)}" if others else "."
+            raise Refusal("bad_input", f"{{{name}}} has no value{hint}")
 
 
 async def _judge(context: StepContext, own: Verdict) -> Verdict:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from truehand.engine.run.endings import Declined
 from truehand.engine.run.watch import Watch
@@ -68,6 +68,12 @@ class UnprovenInputs:
             self._unsettled[request.run_id] = unsettled
         if len(self._unsettled) > KEPT:
             del self._unsettled[next(iter(self._unsettled))]
+
+    def set_aside(self, run_id: str, row: str) -> None:
+        """The run goes on to the same action in another row, which this one's late answer must not prove."""
+        if (last := self._unsettled.get(run_id)) and last.awaited:
+            del self._unsettled[run_id]
+            self._unsettled[f"{run_id} {row}"] = replace(last, summary=f"{row}: {last.summary}")
 
     def rivals(self, condition: Condition, step: Step, window: Window | None) -> bool:
         """Whether another action in that window has lately been left waiting for this very answer."""

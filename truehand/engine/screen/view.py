@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -39,6 +39,8 @@ class View:
     settings: Spec | None = None
     redactor: Redactor | None = None
     """These two only in a step."""
+    variables: Callable[[], Mapping[str, str]] | None = None
+    """A baseline has none, so that a change of a variable never passes for the effect of an input."""
 
     @property
     def look(self) -> Look:

@@ -78,19 +78,17 @@ class Spec(BaseModel):
             )
             yield from (part for part in inside if isinstance(part, Spec))
 
-    def placeholders(self) -> set[str]:
-        """Every `{name}` in this spec and in those inside it."""
-        found = {name for part in self.parts() for name in part.placeholders()}
-        for value in vars(self).values():
-            texts = (
-                [*value, *value.values()]
-                if isinstance(value, dict)
-                else value
-                if isinstance(value, tuple)
-                else [value]
-            )
-            found.update(name for text in texts if isinstance(text, str) for name in placeholders(text))
-        return found
+    @property
+    def uses(self) -> frozenset[str]:
+        """The variables that it names without braces."""
+        return frozenset()
+
+    def placeholders(self, without: tuple[type[Spec], ...] = ()) -> set[str]:
+        """Every variable that this spec names, and those inside it that are not of the kinds `without`."""
+        inside = (part for part in self.parts() if not isinstance(part, without))
+        found = {name for part in inside for name in part.placeholders(without)} | self.uses
+        texts = _texts([value for name, value in vars(self).items() if name not in self.verbatim])
+        return found | {name for text in texts for name in placeholders(text)}
 
     def expanded(self, variables: Mapping[str, str]) -> Self:
         """A copy with each `{name}` filled in. In a `regex` the value stands for itself."""
@@ -102,6 +100,14 @@ class Spec(BaseModel):
                 for name in self.model_fields_set - self.verbatim
             }
         )
+
+
+def _texts(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list | tuple):
+        for each in [*value, *value.values()] if isinstance(value, dict) else value:
+            yield from _texts(each)
 
 
 def _expand(value: Any, variables: Mapping[str, str], quote: Callable[[str], str]) -> Any:

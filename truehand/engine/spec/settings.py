@@ -180,6 +180,11 @@ class Settings(Spec):
         return secrets_in(self) | set(self.guards.agents.secrets)
 
     @property
+    def notes(self) -> list[str]:
+        """What had to be guessed in reading the configuration."""
+        return []
+
+    @property
     def remote(self) -> bool:
         """Whether the desktop is another computer's."""
         return False

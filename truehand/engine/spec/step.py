@@ -40,6 +40,10 @@ class Step(Spec):
     """It decides on steps as it runs, and judges them and its own `expect` itself."""
     default_timeout: ClassVar[float | None] = None
     redone_on_resume: ClassVar[bool] = False
+    computes: ClassVar[bool] = False
+    """What it stores follows from variables and files, and not from the screen."""
+    settles_doubt: ClassVar[bool] = False
+    """A resumed run can find out whether it happened, and so never does it twice."""
     sees_tooltips: ClassVar[bool] = False
     verbatim: ClassVar[frozenset[str]] = frozenset({"on_failure"})
 
@@ -114,6 +118,17 @@ class Step(Spec):
     def data_file(self) -> str | None:
         """The file that it takes its values from."""
         return None
+
+    @property
+    def stores(self) -> tuple[str, ...]:
+        """The variables that it sets."""
+        name = None if self.holds_steps else vars(self).get("as_")
+        return (name,) if name else ()
+
+    @property
+    def recovery(self) -> Steps:
+        """What runs once it has ended badly."""
+        return self.on_failure
 
     @property
     def branches(self) -> tuple[Steps, ...]:

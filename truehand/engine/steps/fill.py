@@ -18,6 +18,7 @@ from truehand.engine.input.typing import FieldTyping
 from truehand.engine.locate.fields import find_field
 from truehand.engine.run.context import StepContext
 from truehand.engine.run.endings import NotYet
+from truehand.engine.spec.files import FileKeys
 from truehand.engine.spec.step import Step
 from truehand.engine.spec.target import Target
 from truehand.formats.data import read_pairs
@@ -30,14 +31,12 @@ _PAIRS = TypeAdapter(dict[str, TextOrSecret])
 
 
 def _pairs_or_path(value: Any) -> dict[str, str | Secret] | str:
-    if isinstance(value, Mapping) and set(value) in ({"file"}, {"from"}):
-        value = next(iter(value.values()))
     if not value or not isinstance(value, Mapping | str):
         raise ValueError("write labels with their values, or the path of a file that has them")
     return value if isinstance(value, str) else _PAIRS.validate_python(value)
 
 
-class Fill(Step, verb="fill"):
+class Fill(FileKeys, Step, verb="fill"):
     checks_itself = True
 
     fill: Annotated[
@@ -45,6 +44,14 @@ class Fill(Step, verb="fill"):
         PlainValidator(_pairs_or_path),
         WithJsonSchema({"type": ["object", "string"]}),
     ]
+
+    @classmethod
+    def longhand(cls, value: Any) -> Any:
+        inner = value.get("fill") if isinstance(value, Mapping) else None
+        if isinstance(inner, Mapping) and set(inner) - set(FileKeys.model_fields) in ({"file"}, {"from"}):
+            keys = {key: each for key, each in inner.items() if key in FileKeys.model_fields}
+            return {**value, **keys, "fill": inner.get("file") or inner.get("from")}
+        return value
 
     @property
     def converges(self) -> bool:
@@ -90,7 +97,9 @@ class Fill(Step, verb="fill"):
 
     async def _pairs(self, context: StepContext) -> dict[str, Typed]:
         if isinstance(self.fill, str):
-            pairs = await asyncio.to_thread(read_pairs, context.path(self.fill))
+            options = self.file_options()
+            pairs = await asyncio.to_thread(read_pairs, context.path(self.fill), options)
+            context.run.note(*options.notes)
             return {label: Typed.of(context, value) for label, value in pairs.items()}
         written = {expand(label, context.variables): v for label, v in vars(context.written)["fill"].items()}
         return {label: Typed.of(context, value, written[label]) for label, value in self.fill.items()}

@@ -111,6 +111,15 @@ class Actions(ABC, Generic[R]):
     def archive(self, folder: PathName, to: PathName | None = None, **keys: Any) -> R:
         return self._step({"archive": folder, "to": to}, keys)
 
+    def load(self, file: PathName, as_: str = "value", **keys: Any) -> R:
+        """The outcome's `variables` have its text or rows, and each of its labels."""
+        return self._step({"load": file, "as": as_}, keys)
+
+    def write(self, file: PathName, *rows: Mapping[str, object], **keys: Any) -> R:
+        """Add rows to an xlsx, CSV or JSON file."""
+        texts = [{name: "" if value is None else str(value) for name, value in row.items()} for row in rows]
+        return self._step({"write": file, "rows": texts}, keys)
+
     def _step(self, own: Mapping[str, Any], options: Mapping[str, Any]) -> R:
         keys = dict(options)
         call = {name: keys.pop(name) for name in ("key", "dry_run", "check") if name in keys}

@@ -104,11 +104,15 @@ class AsyncDesk(Actions[Coroutine[Any, Any, Outcome]]):
         key: str | None = None,
         dry_run: bool = False,
         resume: str | None = None,
+        from_: int | None = None,
+        until: int | None = None,
         check: bool | None = None,
     ) -> Outcome:
-        """A job of the configuration."""
+        """A job of the configuration. `from_` and `until` are its first and last steps to run, from 1."""
         texts = {name: str(_written(value)) for name, value in (variables or {}).items()}
-        running = self._session.run_job(job, texts, key=key, dry_run=dry_run, resume=resume)
+        running = self._session.run_job(
+            job, texts, key=key, dry_run=dry_run, resume=resume, first=from_, last=until
+        )
         return await self._judged(running, check)
 
     async def runs(

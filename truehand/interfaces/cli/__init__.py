@@ -39,6 +39,7 @@ _COMMANDS: tuple[Any, ...] = (
     check.check,
     record.record,
     run.run,
+    run.try_,
     do.do,
     daemon.daemon,
     doors.mcp,
@@ -101,7 +102,7 @@ def _application() -> typer.Typer:
     )
     application.callback()(_truehand)
     for command in _COMMANDS:
-        application.command()(command)
+        application.command(command.__name__.removesuffix("_"))(command)
     application.add_typer(service.group, name="service")
     application.add_typer(verifier.group, name="verifier")
     return application

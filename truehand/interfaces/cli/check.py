@@ -22,18 +22,29 @@ def check(
     config: ConfigOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Validate the configuration, and show when its jobs run next."""
+    """Validate the configuration, point out input that nothing will check, and show when jobs run next."""
     from truehand.config.service import next_times
+    from truehand.engine.spec.unchecked import unchecked_input
 
     loaded = configuration(config, required=True)
     moment = _moment(start, loaded.zone)
     due = {name: next_times(job, loaded.zone, moment, count) for name, job in loaded.jobs.items()}
+    warnings = [
+        {"job": name, "line": step.line, "step": step.summary(), "message": f"{step.summary()}: {why}"}
+        for name in loaded.jobs
+        for step, why in unchecked_input(loaded, name)
+    ]
     if as_json:
         jobs = {name: {"next": [time.isoformat() for time in times]} for name, times in due.items()}
-        print_json({"valid": True, "file": loaded.path, "timezone": str(loaded.zone), "jobs": jobs})
+        facts = {"valid": True, "file": loaded.path, "timezone": str(loaded.zone), "jobs": jobs}
+        print_json(facts | {"warnings": warnings, "notes": loaded.notes})
         return
     contents = f"{counted(len(loaded.jobs), 'job')}, {counted(len(loaded.popups), 'popup rule')}"
     say(("✓ ", "bold green"), f"{loaded.path} is valid: {contents}.")
+    for note in loaded.notes:
+        say(("note: ", "bold"), note)
+    for each in warnings:
+        say(("warning: ", "bold yellow"), f"{each['job']}, line {each['line']}: {each['message']}")
     rows = []
     for name, job in loaded.jobs.items():
         first, *later = [f"{time:%a %Y-%m-%d %H:%M:%S %Z}" for time in due[name]] or ["-"]

@@ -18,6 +18,7 @@ _LOOKS = {
 }
 _MOST_STEPS = 30
 _MOST_WORDS = 12
+_LONGEST_VALUE = 500
 
 
 def badge(status: str) -> Part:
@@ -77,7 +78,7 @@ def _files(step: StepResult) -> Iterator[str]:
 
 def _facts(outcome: Outcome) -> Iterator[tuple[str, str | None]]:
     for name, value in outcome.variables.items():
-        yield f"{{{name}}}", value or '""'
+        yield f"{{{name}}}", (f"{value[:_LONGEST_VALUE]}…" if value[_LONGEST_VALUE:] else value) or '""'
     for caveat in outcome.caveats:
         yield "Note", caveat
     if outcome.status.good:

@@ -1,4 +1,4 @@
-"""`truehand run`."""
+"""`truehand run` and `truehand try`."""
 
 from __future__ import annotations
 
@@ -17,15 +17,22 @@ if TYPE_CHECKING:
     from truehand.config import Configuration
     from truehand.model.records import RunRequest
 
+_DryRun = Annotated[bool, typer.Option("--dry-run", help="Send nothing; show what would be done.")]
+_Settings = Annotated[
+    list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Set a variable. May be repeated.")
+]
+
 
 def run(
     job: Annotated[str, typer.Argument(metavar="JOB", help="A job in the configuration.")],
-    dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="Send nothing; show what would be done.")
-    ] = False,
+    dry_run: _DryRun = False,
     step: Annotated[bool, typer.Option("--step", help="Ask before each step.")] = False,
-    settings: Annotated[
-        list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Set a variable. May be repeated.")
+    settings: _Settings = None,
+    first: Annotated[
+        int | None, typer.Option("--from", metavar="N", min=1, help="Begin with this step. The first is 1.")
+    ] = None,
+    last: Annotated[
+        int | None, typer.Option("--until", metavar="N", min=1, help="End after this step.")
     ] = None,
     resume: Annotated[
         str | None, typer.Option(metavar="RUN", help="Go on after that run's last verified row; or `last`.")
@@ -52,8 +59,42 @@ def run(
         stepwise=step,
         resume=None if resume is None else _earlier_run(loaded, job, resume),
         key=key,
+        first=first,
+        last=last,
     )
     perform(loaded, request, as_json=as_json)
+
+
+def try_(
+    step: Annotated[
+        str, typer.Argument(metavar="STEP", help="As in a job, such as 'click: Save, expect: Saved'.")
+    ],
+    window: Annotated[str | None, typer.Option(metavar="NAME", help="The window to work in.")] = None,
+    dry_run: _DryRun = False,
+    settings: _Settings = None,
+    config: ConfigOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Run one step now, or a list of them, and print the outcome."""
+    from truehand.model.records import RunRequest
+
+    request = RunRequest(job="try", variables=dict(map(_variable, settings or ())), dry_run=dry_run)
+    job = {"steps": _steps(step), **({"window": window} if window else {})}
+    perform(configuration(config), request, job, as_json=as_json)
+
+
+def _steps(text: str) -> list[Any]:
+    """On one line, the braces round several keys may be left out."""
+    from truehand.formats.yaml import parse_yaml
+
+    try:
+        written = parse_yaml(text, "the step")
+    except BadInput as error:
+        try:
+            written = parse_yaml(f"{{{text}}}", "the step")
+        except BadInput:
+            raise error from None
+    return written if isinstance(written, list) else [written]
 
 
 def perform(

@@ -77,6 +77,10 @@ WORDINGS = {
     "command": _Wording(
         "Run a command that the user has allowed, with no shell. `target` is its argument list."
     ),
+    "load": _Wording("Read a table or a document into the result's `variables`.", "file"),
+    "write": _Wording(
+        "Add `row`, which is {column: value}, or `rows` to an xlsx, CSV or JSON `file`.", "file"
+    ),
     "archive": _Wording(
         "Move, copy, zip or trash the files of the folder `target`, each proven by hash. `to` may hold"
         " {category} {ext} {year} {month} {date}. Files changed within `quiet_for` (60s) are left."
@@ -105,7 +109,7 @@ def to_step(verb: str, arguments: Json) -> Json:
     step = {verb: rest.pop(names[0])}
     if wording.place and "target" in rest and wording.place not in rest:
         step[wording.place] = rest.pop("target")
-    return step | ({"as": "value"} if verb == "read" else {}) | rest
+    return step | ({"as": "value"} if verb in ("read", "load") else {}) | rest
 
 
 def simplified(schema: Json) -> Json:

@@ -19,7 +19,7 @@ from truehand.model.outcome import Json, Outcome, Status
 
 S = TypeVar("S", bound=Spec)
 _DEEPEST = 40
-_FORMS = ("fill", "for_each", "data")
+_FORMS = ("fill", "for_each", "data", "let", "rows")
 """Their keys are the user's own, so a field named "id" or "picture" is no target."""
 
 
@@ -59,6 +59,8 @@ class _RunJob(_Once):
     job: Text
     variables: dict[str, str] = Field(default_factory=dict)
     resume: Text | None = Field(None, description="A run whose verified rows are not done again.")
+    from_: int | None = Field(None, alias="from", ge=1, description="The first step to run, from 1.")
+    until: int | None = Field(None, ge=1, description="The last step to run.")
 
 
 class _Runs(Spec):
@@ -179,7 +181,13 @@ class Toolbox:
     async def _run_job(self, arguments: Json) -> Reply:
         asked = _parse(_RunJob, {"job" if k in ("target", "name") else k: v for k, v in arguments.items()})
         outcome = await self.session.run_job(
-            asked.job, asked.variables, key=asked.idempotency_key, dry_run=asked.dry_run, resume=asked.resume
+            asked.job,
+            asked.variables,
+            key=asked.idempotency_key,
+            dry_run=asked.dry_run,
+            resume=asked.resume,
+            first=asked.from_,
+            last=asked.until,
         )
         return _reply(results.of_outcome(outcome))
 
@@ -220,6 +228,6 @@ def _mappings(value: object, depth: int) -> Iterator[Json]:
         raise BadInput("The steps are nested too deeply.")
     if isinstance(value, dict):
         yield value
-        value = [each for key, each in value.items() if key not in _FORMS]
+        value = [each for key, each in value.items() if key not in _FORMS and "write" not in value]
     for each in value if isinstance(value, list) else ():
         yield from _mappings(each, depth - 1)

@@ -10,6 +10,8 @@ run stores that with the part's result. `decide` lays those records over the job
 - A row is known by its content and its deeds, and is a little job of its own.
 - A deed that was done and is no longer in the job may have been edited into any that would now be sent.
   That is unclear, unless the job has only lost steps or rows since.
+- Where a loop goes on after a bad row, nobody is there to look at that row, and the screen moves on. It is
+  run again only if nothing of it can have happened, and is otherwise *held*.
 """
 
 from truehand.policies.resumption.identity import (

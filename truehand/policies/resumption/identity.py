@@ -37,6 +37,8 @@ class Action:
     repeatable: bool = False
     irreversible: bool = False
     """It is known to commit something, so it is not done again even to begin a row or a session anew."""
+    settles_doubt: bool = False
+    """It can find out whether it happened before."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,6 +62,8 @@ class Loop:
     rows: Sequence[Row]
     sets: str = ""
     """For a loop that only sets values, and so is part of a form: what it sets."""
+    goes_on: bool = False
+    """A row that ends badly does not end it."""
 
 
 Node = Action | Choice | Loop

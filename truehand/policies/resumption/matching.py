@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import chain
+from itertools import chain, dropwhile
 
 from truehand.model.outcome import Identity, RowIdentity
 from truehand.policies.resumption.identity import Action, Id, Level, Loop, Node, Role, Row, row_levels, total
@@ -18,13 +18,18 @@ class Decision:
     """The steps, rows and loops to skip, each with the record that stands for it."""
     branches: dict[Id, int] = field(default_factory=dict)
     """The choices that must go the way they went, because a deed was done there."""
+    held: dict[Id, Record] = field(default_factory=dict)
+    """The rows that can be neither skipped nor run, each with the deed that stands in the way."""
+    sent: dict[Id, Record] = field(default_factory=dict)
+    """The deeds to do that an earlier run sent without success."""
     unclear: str | None = None
     """Why nothing may be sent."""
 
 
 def decide(job: Sequence[Node], runs: Sequence[Sequence[Record]]) -> Decision:
     """`runs` are all the runs of the chain, oldest first, each with its records in order."""
-    matching = _Matching()
+    acted = (each for run in reversed(runs) for each in reversed(run) if each.state != State.UNSENT)
+    matching = _Matching(next(acted, None))
     matching.lay(Level(job, ()), [Past.of(run) for run in runs])
     unclear = matching.decision.unclear or matching.doubt_about_lost()
     return Decision(unclear=unclear) if unclear else matching.decision
@@ -41,13 +46,19 @@ class _PlannedRow:
     def ended(self) -> Record | None:
         return self.pasts[-1].ended if self.pasts and self.pasts[-1].finished else None
 
+    @property
+    def passed_over(self) -> bool:
+        return any(past.ended and past.ended.passed_over for past in self.pasts)
+
     def deed_keys(self) -> Counter[str]:
         return Counter(each.key for each in self.level.identities().values() if each.deed)
 
 
 class _Matching:
-    def __init__(self) -> None:
+    def __init__(self, last: Record | None) -> None:
         self.decision = Decision()
+        self._last = last
+        """The screen is as this left it."""
         self._to_send: set[str] = set()
         self._lost: list[Record] = []
         self._removed: list[list[Record]] = []
@@ -72,10 +83,14 @@ class _Matching:
         identities = level.own_identities()
         matched = self._match_deeds(level, identities, pasts)
         rows = self._match_rows(level, identities, pasts)
+        retried = {each.loop for each in rows if each.passed_over}
+        begun = [each.loop for each in rows if any(any(past.deeds()) for past in each.pasts)]
+        self._hold(level, rows)
+        rows = [each for each in rows if each.row.id not in self.decision.held]
         open_loops = {each.loop for each in rows if not each.ended}
+        self._reopen(level, matched, open_loops & retried)
         self._forget(level, matched, open_loops)
         self._check_order(level, matched, pasts)
-        begun = [each.loop for each in rows if any(any(past.deeds()) for past in each.pasts)]
         if level.rows and not begun:
             self._check_half_done(level, matched)
         self._take_branches(level, [*matched, *begun])
@@ -86,6 +101,10 @@ class _Matching:
             if each not in matched and all(ways.get(choice, way) == way for choice, way in level.ways[each])
         }
         self._to_send |= {identities[each].key for each in level.deeds if each in pending}
+        sent = {(e.identity.key, e.identity.nth): e for p in pasts for e in p.steps if e.state == State.SENT}
+        for each in pending.intersection(level.deeds):
+            if record := sent.get((identities[each].key, identities[each].nth)):
+                self.decision.sent[each] = record
         submits = {each.loop: each.ended for each in rows if each.ended and each.loop not in open_loops}
         again = self._skip(level, identities, matched | submits, pending, pasts)
         for each in rows:
@@ -100,6 +119,29 @@ class _Matching:
 
     def _unclear(self, why: str) -> None:
         self.decision.unclear = self.decision.unclear or why
+
+    def _hold(self, level: Level, rows: Sequence[_PlannedRow]) -> None:
+        disturbed = False
+        for each in (each for each in rows if not each.ended):
+            loop = level.nodes[each.loop]
+            if each.pasts and (each.passed_over or (isinstance(loop, Loop) and loop.goes_on)):
+                left_open = not (disturbed or each.passed_over) and self._last in each.pasts[-1].trail
+                if obstacle := _obstacle(each, left_open=left_open):
+                    self.decision.held[each.row.id] = obstacle
+                    continue
+            disturbed = True
+
+    def _reopen(self, level: Level, matched: dict[Id, Record], retried: set[Id]) -> None:
+        """What came after a loop, such as saving, was done without the rows that are now tried again."""
+        after = list(dropwhile(lambda each: each not in retried, level.nodes))
+        for each in level.actions(each for each in after if each in matched):
+            if each.repeatable:
+                del matched[each.id]
+            elif each.role == Role.ACTS:
+                self._unclear(
+                    f"An earlier run did {matched[each.id].label} without the rows that had failed. "
+                    "Give that step `repeatable: true` to do it again after them."
+                )
 
     def _lose(self, deeds: list[Record], *, only_removed: bool) -> None:
         if only_removed:
@@ -169,11 +211,14 @@ class _Matching:
             index[own.under, own.content].append(each)
             index[own.under, own.body].append(each)
         unmatched: list[tuple[RowIdentity, Past]] = []
-        for (_, was), past in (each for run in pasts for each in run.inner.items()):
-            if found := _find_row(was, past, index):
-                found.pasts.append(past)
-            else:
-                unmatched.append((was, past))
+        for run in pasts:
+            taken: set[_PlannedRow] = set()
+            for (_, was), past in run.inner.items():
+                if found := _find_row(was, past, index, taken):
+                    found.pasts.append(past)
+                    taken.add(found)
+                else:
+                    unmatched.append((was, past))
         missing: dict[str, set[tuple[str, int]]] = defaultdict(set)
         for was, _ in unmatched:
             missing[was.among].add((was.content, was.nth))
@@ -276,23 +321,58 @@ class _Matching:
 
 
 def _find_row(
-    was: RowIdentity, past: Past, index: dict[tuple[str, str], list[_PlannedRow]]
+    was: RowIdentity, past: Past, index: dict[tuple[str, str], list[_PlannedRow]], taken: set[_PlannedRow]
 ) -> _PlannedRow | None:
     """By content, or by what its steps do if the columns have changed. Each list has its first row last."""
     deeds = Counter(each.identity.key for each in past.deeds())
+    tried = deeds + Counter(each.identity.key for each in past.attempts())
 
     def unfinished(key: str) -> Iterator[tuple[_PlannedRow, RowIdentity]]:
         rows = index.get((was.under, key), [])
         while rows and rows[-1].ended:
             rows.pop()
-        return ((each, each.level.rows[-1]) for each in reversed(rows) if not each.ended)
+        return ((each, each.level.rows[-1]) for each in reversed(rows) if not (each.ended or each in taken))
 
-    candidates = chain(
-        (each for each, now in unfinished(was.content) if now.body == was.body),
-        (each for each, _ in unfinished(was.content) if deeds),
-        (each for each, now in unfinished(was.body) if deeds and now.columns != was.columns),
-    )
-    return next((each for each in candidates if deeds <= each.deed_keys()), None)
+    def candidates() -> Iterator[_PlannedRow]:
+        return chain(
+            (each for each, now in unfinished(was.content) if now.body == was.body),
+            (each for each, _ in unfinished(was.content) if tried),
+            (each for each, now in unfinished(was.body) if tried and now.columns != was.columns),
+        )
+
+    return next((e for wanted in (tried, deeds) for e in candidates() if wanted <= e.deed_keys()), None)
+
+
+def _obstacle(planned: _PlannedRow, *, left_open: bool) -> Record | None:
+    """The deed because of which an unfinished row cannot be run. One that can is prepared for that."""
+    actions = dict(_actions(planned.level))
+    done = [each for past in planned.pasts for each in past.deeds()]
+    settled = {(each.identity.key, each.identity.nth, each.identity.rows[-1].content) for each in done}
+
+    def harmless(record: Record) -> bool:
+        action = actions.get(record.identity.key)
+        return action.repeatable if action else record.repeatable
+
+    for record in (each for past in planned.pasts for each in past.attempts()):
+        was, action = record.identity, actions.get(record.identity.key)
+        known = record.rejected or (was.key, was.nth, was.rows[-1].content) in settled
+        if not (known or harmless(record) or (action and action.settles_doubt)):
+            return record
+    on_screen = [] if left_open else [each for each in done if actions[each.identity.key].role == Role.ACTS]
+    if lasting := [each for each in on_screen if not harmless(each)]:
+        return lasting[-1]
+    for past in planned.pasts:  # The screen that those deeds led to is gone, so they are done again.
+        past.steps[:] = [each for each in past.steps if each not in on_screen]
+    return None
+
+
+def _actions(level: Level) -> Iterator[tuple[str, Action]]:
+    for each, node in level.nodes.items():
+        if isinstance(node, Action):
+            yield level.keys[each], node
+        else:
+            for row in node.rows:
+                yield from _actions(Level(row.steps, ()))
 
 
 def _which_one(record: Record) -> str:

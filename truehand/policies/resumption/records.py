@@ -28,6 +28,10 @@ class Record:
     repeatable: bool = False
     forgotten: bool = False
     """The program that it acted on has been restarted since."""
+    rejected: bool = False
+    """There is evidence that it did not work."""
+    passed_over: bool = False
+    """It is a row that ended badly, and its loop went on."""
 
 
 @dataclass(slots=True, eq=False)
@@ -62,3 +66,7 @@ class Past:
     def deeds(self) -> Iterator[Record]:
         """Those that were done, at any depth."""
         return (each for each in self.trail if each.identity.deed and each.state == State.DONE)
+
+    def attempts(self) -> Iterator[Record]:
+        """The deeds that were sent and not verified, at any depth."""
+        return (each for each in self.trail if each.identity.deed and each.state == State.SENT)

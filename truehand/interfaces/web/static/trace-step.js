@@ -157,7 +157,7 @@ function findings({ target, point, changes, details, verification, input_sent: s
     ["Opened", listed(changes?.opened)],
     ["Closed", listed(changes?.closed)],
     ...own
-      .filter(([name, value]) => !["pid", "digest"].includes(name) && value !== null)
+      .filter(([name, value]) => !["pid", "digest", "stored", "loaded", "mark", "series"].includes(name) && value !== null)
       .map(([name, value]) => [
         name.replaceAll("_", " "),
         typeof value === "string" ? value : JSON.stringify(value),
