@@ -24,7 +24,7 @@ from typing import Any
 from truehand.config.loading import parse
 from truehand.config.rendering import Noted, Style, as_read
 from truehand.config.splicing import Splice, splice
-from truehand.formats.text import BadFile, read_text
+from truehand.formats.text import BadFile, FileOptions, decode, read_bytes, read_text
 from truehand.formats.yaml import MAX_BYTES, parse_yaml
 from truehand.model.errors import BadInput
 
@@ -41,7 +41,7 @@ __all__ = [
 ]
 
 _NEW_FILE = "version: 1\n"
-_ENCODINGS = ("utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be", "gb18030", "cp1252")
+_ENCODINGS = ("utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be")
 _LINE_END = re.compile(r"\r+\n|\r|\n")
 _ATTEMPTS = 5
 _one_at_a_time = threading.Lock()
@@ -107,9 +107,9 @@ def _attempt(
 ) -> Written | None:
     """None if the file changed meanwhile."""
     file = path.resolve()  # A link stays a link.
-    text = read_text(path, MAX_BYTES) if file.exists() else ""
+    text, guessed = decode(read_bytes(path, MAX_BYTES) if file.exists() else b"", path, FileOptions())
     original = _contents(file)
-    raw, encoding = _decoded(original or b"", text)
+    raw, encoding = _decoded(original or b"", text, guessed)
     if raw is None:
         return None
     if parse_yaml(text, path) is None:
@@ -162,9 +162,9 @@ def _contents(file: Path) -> bytes | None:
     return file.read_bytes() if file.exists() else None
 
 
-def _decoded(data: bytes, text: str) -> tuple[str | None, str]:
+def _decoded(data: bytes, text: str, guessed: str) -> tuple[str | None, str]:
     """The file with its own line ends and byte order mark, in the encoding that the reader took it for."""
-    for encoding in _ENCODINGS:
+    for encoding in (*_ENCODINGS, guessed):
         with contextlib.suppress(UnicodeDecodeError):
             raw = data.decode(encoding)
             if _LINE_END.sub("\n", raw).lstrip("\ufeff").removesuffix("\x1a") == text:

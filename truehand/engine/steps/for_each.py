@@ -38,20 +38,25 @@ class Source(FileKeys):
     verbatim = frozenset({"rows"})
 
     table: Text | None = None
-    csv: Text | None = None
     files: Text | None = None
     rows: Text | None = None
 
     @model_validator(mode="after")
     def _names_one(self) -> Self:
-        if [self.table, self.csv, self.files, self.rows].count(None) != 3:
+        if len({key for key, value in vars(self).items() if value} - FileKeys.model_fields.keys()) != 1:
             raise ValueError(_SOURCES)
         return self
 
 
+class CsvFile(Source):
+    """`csv` is another word for `table`."""
+
+    csv: Text
+
+
 def _source(value: Any) -> Source | tuple[Item, ...]:
     if isinstance(value, Mapping):
-        return Source.model_validate(value)
+        return (CsvFile if "csv" in value else Source).model_validate(value)
     if not isinstance(value, list | tuple):
         raise ValueError(_SOURCES)
     return _ITEMS.validate_python(value)
@@ -65,7 +70,9 @@ class ForEach(FileKeys, Step, verb="for_each"):
     verbatim = Step.verbatim | {"steps"}
 
     for_each: Annotated[
-        Source | tuple[Item, ...], PlainValidator(_source), WithJsonSchema({"type": ["array", "object"]})
+        CsvFile | Source | tuple[Item, ...],
+        PlainValidator(_source),
+        WithJsonSchema({"type": ["array", "object"]}),
     ]
     as_: Text | None = Field(default=None, alias="as")
     steps: Steps = Field(min_length=1)
@@ -86,7 +93,7 @@ class ForEach(FileKeys, Step, verb="for_each"):
 
     @property
     def data_file(self) -> str | None:
-        return (self.source.table or self.source.csv) if self.source else None
+        return vars(self.source).get("csv") or self.source.table if self.source else None
 
     @property
     def uses(self) -> frozenset[str]:
