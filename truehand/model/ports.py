@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, Protocol
+from typing import Literal, Protocol, runtime_checkable
 
 from truehand.model.abilities import ABILITIES, Ability
 from truehand.model.frame import Frame
@@ -126,6 +126,14 @@ class Selection(Protocol):
         """
 
 
+@runtime_checkable
+class Clipboard(Protocol):
+    async def text(self) -> str:
+        """Empty if it holds none."""
+
+    async def set_text(self, text: str) -> None: ...
+
+
 class Person(Protocol):
     def inputs(self) -> AsyncIterator[PersonInput]: ...
 
@@ -149,6 +157,11 @@ class Desktop:
     """The pointer is always part of the picture, so a target cannot be read from under it."""
     select_all: tuple[str, ...] | None = None
     """The chord that selects a field's text, where Home and End do not move the caret."""
+
+    @property
+    def clipboard(self) -> Clipboard | None:
+        """It belongs to the port that also borrows it to read a selection."""
+        return self.selection if isinstance(self.selection, Clipboard) else None
 
     def can(self, ability: Ability) -> bool:
         return ability not in self.lacks and getattr(self, ability, True) is not None

@@ -11,7 +11,7 @@ def log(*entry):
 
 
 def book():
-    log("booked", payee.get())
+    log("booked", payee.get(), amount.get())
     root.after(50, status.set, "Booked")
 
 

@@ -55,6 +55,8 @@ FORBIDDEN = [
     "{click: {image: ~/.netrc}}",
     "{archive: ~/.ssh, to: out}",
     "{archive: .., to: out, recursive: true}",
+    "{get_clipboard: a}",
+    "{wait: {clipboard: a}}",
     "{job: main}",
     "{publish: lights/off}",
 ]

@@ -27,7 +27,7 @@ from truehand.policies.templates import placeholders
 STEPS = (
     *("click", "double_click", "right_click", "hover", "drag", "scroll", "type", "press", "check", "select"),
     *("fill", "read", "wait", "verify", "focus", "close", "launch", "command", "archive"),
-    *("if", "for_each", "checkpoint", "approve", "while", "let", "load", "write"),
+    *("if", "for_each", "checkpoint", "approve", "while", "let", "load", "write", "set_clipboard"),
 )
 """Any other needs `guards.agents.steps`."""
 
@@ -36,7 +36,7 @@ _ASK = "Only the user can allow it, under `guards.agents.{}`. Tell them; do not 
 
 @dataclass(frozen=True, slots=True)
 class _Need:
-    kind: Literal["commands", "launches", "secrets", "read", "write", "folder", "tree"]
+    kind: Literal["commands", "launches", "secrets", "clipboard", "read", "write", "folder", "tree"]
     words: tuple[str, ...]
 
 
@@ -130,6 +130,8 @@ def _needs(spec: Spec) -> Iterator[_Need]:
             yield _Need("read", (value,))
         elif key in ("write", "results") and isinstance(value, str):
             yield _Need("write", (value,))
+        elif key == "clipboard":
+            yield _Need("clipboard", ())
         elif key == "archive":
             yield _Need("tree" if vars(spec).get("recursive") else "folder", (value,))
     for part in spec.parts():
@@ -143,6 +145,8 @@ async def _require(settings: Settings, needs: Iterable[_Need]) -> None:
         what = " ".join(need.words)
         if need.kind == "secrets":
             key, deed, fine = "secrets", f'use the secret "{what}"', what in allowed.secrets
+        elif need.kind == "clipboard":
+            key, deed, fine = "steps", "read the clipboard", "get_clipboard" in allowed.steps
         elif need.kind in ("commands", "launches"):
             key, deed = need.kind, f"run `{what}`"
             fine = allows_program(getattr(allowed, key), need.words)

@@ -108,6 +108,7 @@ class Attempt:
             listed=services.listed,
             settings=services.settings,
             redactor=services.redactor,
+            clipboard=self.run.desk.desktop.clipboard if self.run.desk else None,
             variables=lambda: self.variables,
         )
 

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
+from truehand.engine.guards.redaction import MASK
 from truehand.engine.run import file_work
 from truehand.engine.run.context import StepContext
 from truehand.engine.run.endings import Refusal, StepEnded
@@ -32,10 +33,12 @@ async def write_rows(
 ) -> Verdict:
     """A step that appends must have `settles_doubt`. Agents' limits know the keys `write` and `results`."""
     path, options = await allowed_path(context, name), options or FileOptions()
-    output = Output(path, context.run.services.redactor.value(list(rows)), columns, append, options)
+    if context.run.request.by_agent:  # For the user, a mask would spoil an amount that has a PIN's digits.
+        rows = context.run.services.redactor.value(list(rows))
+    output = Output(path, rows, columns, append, options)
     what = f"{len(rows)} row{'' if len(rows) == 1 else 's'} to {path}"
     with file_errors(path):
-        if append and await _written_before(context, options):
+        if append and await _written_before(context, path, options):
             message = f"Found that an earlier run had written {what} before it was cut short."
             return proof.of_state(proof.at_once(True), message, _READ_BACK, already=True)
         draft = await asyncio.to_thread(output.draft)
@@ -66,10 +69,11 @@ def file_errors(path: Path) -> Iterator[None]:
         raise StepEnded(Verdict(Status.FAILED, message, "io_error", "Mend the cause, and resume.")) from None
 
 
-async def _written_before(context: StepContext, options: FileOptions) -> bool:
+async def _written_before(context: StepContext, path: Path, options: FileOptions) -> bool:
     """A run that was killed between the journal's entry and the verdict has left the answer in the file."""
     earlier = context.run.resumption.in_doubt(context.place.path, context.place.turn)
     if earlier is None or "mark" not in earlier.details:
         return False
-    file, (last_row, alike) = Path(earlier.details["file"]), earlier.details["mark"]
+    last_row, alike = earlier.details["mark"]
+    file = path if MASK in earlier.details["file"] else Path(earlier.details["file"])  # It may name a day.
     return bool(await asyncio.to_thread(count_alike, file, replace(options, notes=[]), last_row) > alike)

@@ -80,8 +80,7 @@ class RowResults:
             status, reason, values = entries.get(index, _NOT_RUN)
             cells = (str(status), reason, *(values.get(name, "")[:_LONGEST_CELL] for name in read))
             rows.append(row | dict(zip(added, cells, strict=True)))
-        clean = self._run.services.redactor.value(rows)
-        if not Output(self._path, clean, columns, append=False, options=FileOptions(sheet="Results")).write():
+        if not Output(self._path, rows, columns, append=False, options=FileOptions(sheet="Results")).write():
             raise OSError("it does not read back as it was written")
 
 

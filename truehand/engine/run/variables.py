@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Mapping
 from datetime import datetime
 
+from truehand.engine.guards.redaction import MASK
 from truehand.engine.spec.settings import Settings
 from truehand.formats import expressions
 from truehand.model.outcome import Json
@@ -24,6 +25,10 @@ def replayed(entries: Iterable[Json], stored: dict[str, str]) -> list[Json]:
     for entry in entries:
         inputs = entry.get("inputs", {})
         now = inputs | {name: stored[name] for name in entry.get("carried", ()) if name in stored}
+        if inputs and MASK in str([entry["value"], *now.values()]):  # Better no value than a wrong one.
+            stored.pop(entry["name"], None)
+            done.append(entry)
+            continue
         if now != inputs:
             entry = entry | {"inputs": now, "value": expressions.parse(entry["expression"]).value(now)}
         stored[entry["name"]] = entry["value"]

@@ -12,6 +12,7 @@ from truehand.engine.screen import unlisted
 from truehand.engine.spec.base import Spec, resolve_path
 from truehand.model.errors import DisplayUnavailable
 from truehand.model.geometry import Rect
+from truehand.model.ports import Clipboard
 from truehand.model.screen import Element, Wanted, Window, WindowKind
 from truehand.model.windows import window_name
 from truehand.observers.sight import Look
@@ -39,6 +40,7 @@ class View:
     settings: Spec | None = None
     redactor: Redactor | None = None
     """These two only in a step."""
+    clipboard: Clipboard | None = None
     variables: Callable[[], Mapping[str, str]] | None = None
     """A baseline has none, so that a change of a variable never passes for the effect of an input."""
 

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from pydantic import Field
 
+from truehand.engine.guards.redaction import MASK
 from truehand.engine.run.context import StepContext
 from truehand.engine.run.variables import belongs_to, spellings
 from truehand.engine.spec.base import Text
@@ -41,7 +42,10 @@ class Load(FileKeys, Step, verb="load"):
     async def perform(self, context: StepContext) -> Verdict:
         path, options, stored = context.path(self.load), self.file_options(), context.run.stored
         earlier = context.run.resumption.loaded(str(path))
-        if earlier and not await asyncio.to_thread(path.exists):  # A later step may have archived it.
+        usable = earlier and MASK not in str(earlier)
+        if (
+            earlier and usable and not await asyncio.to_thread(path.exists)
+        ):  # A later step may have archived it.
             whole, pairs = earlier["whole"], earlier["pairs"]
         else:
             whole, pairs = await asyncio.to_thread(_content, path, options)

@@ -42,6 +42,10 @@ def text() -> str | None:
     return content.decode("utf-16-le", "replace").partition("\0")[0].replace("\r\n", "\n") or None
 
 
+def set_text(text: str) -> None:
+    restore({_TEXT: f"{text}\0".replace("\n", "\r\n").encode("utf-16-le")})
+
+
 def restore(contents: Contents) -> None:
     if contents:  # They are in the clipboard's history already.
         contents = {**contents, user32.RegisterClipboardFormatW("CanIncludeInClipboardHistory"): bytes(4)}

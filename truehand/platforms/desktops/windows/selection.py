@@ -53,6 +53,14 @@ class WindowsSelection:
                 if user32.GetClipboardSequenceNumber() != before and _copied_by(programs):
                     await self._thread.finish(partial(clipboard.restore, saved))
 
+    async def text(self) -> str:
+        async with self._turn:
+            return await self._call(clipboard.text) or ""
+
+    async def set_text(self, text: str) -> None:
+        async with self._turn:
+            await self._call(partial(clipboard.set_text, text))
+
     async def _call(self, function: Callable[[], T]) -> T:
         self._session.check()
         try:

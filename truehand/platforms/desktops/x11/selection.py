@@ -55,6 +55,20 @@ class X11Selection:
                 return await self._link.call(self._text, Xatom.PRIMARY) or await self._copy(window, copy)
             return await self._copy(window, copy)
 
+    async def text(self) -> str:
+        async with self._turn:
+            return await self._link.call(self._text, self._clipboard) or ""
+
+    async def set_text(self, text: str) -> None:
+        def offer() -> None:
+            kinds = map(self._link.x.atom, ("UTF8_STRING", "text/plain;charset=utf-8"))
+            contents = {kind: Content(kind, 8, text.encode()) for kind in kinds}
+            plain = {Xatom.STRING: Content(Xatom.STRING, 8, text.encode())} if text.isascii() else {}
+            self._transfer.offer(contents | plain)
+
+        async with self._turn:
+            await self._link.call(offer)
+
     async def _copy(self, window: WindowId, copy: Gesture) -> str | None:
         owner, contents = await self._link.call(self._save_clipboard)
         was_its_own = await self._link.call(self._owns, self._clipboard, window)
