@@ -45,10 +45,11 @@ class Frame:
             for index, cell in self._cells(box):
                 part = cell.clip(box)
                 new, old = window_on(pixels, box, part), (tiles or self.tiles)[index]
-                if not np.array_equal(window_on(old, cell, part), new):
+                if _differ(window_on(old, cell, part), new):
                     tiles = tiles or list(self.tiles)
-                    tiles[index] = old.copy()
-                    window_on(tiles[index], cell, part)[:] = new
+                    tiles[index] = (new if part == cell else old).copy()
+                    if part != cell:
+                        window_on(tiles[index], cell, part)[:] = new
         return Frame(self.layout, self.box, tuple(tiles) if tiles else self.tiles, time)
 
     def crop(self, box: PixelBox | None = None) -> Pixels:
@@ -93,6 +94,10 @@ class Frame:
             for x in range(box.x // TILE * TILE, box.right, TILE):
                 cell = PixelBox(x, y, min(TILE, width - x), min(TILE, height - y))
                 yield y // TILE * columns + x // TILE, cell
+
+
+def _differ(one: Pixels, other: Pixels) -> bool:
+    return one[0].tobytes() != other[0].tobytes() or one.tobytes() != other.tobytes()
 
 
 def window_on(pixels: Pixels, placed_at: PixelBox, part: PixelBox) -> Pixels:

@@ -49,24 +49,28 @@ class _Box:
 
     def clip(self, other: Self) -> Self:
         """The shared part, which has no area if there is none."""
-        return self.from_edges(
-            max(self.x, other.x),
-            max(self.y, other.y),
-            min(self.right, other.right),
-            min(self.bottom, other.bottom),
-        )
+        left, top = max(self.x, other.x), max(self.y, other.y)
+        width = min(self.x + self.width, other.x + other.width) - left
+        height = min(self.y + self.height, other.y + other.height) - top
+        return type(self)(left, top, max(0, width), max(0, height))
 
+    # These two run for every line of a window at each change, so they call nothing.
     def overlaps(self, other: Self) -> bool:
-        return max(self.x, other.x) < min(self.right, other.right) and max(self.y, other.y) < min(
-            self.bottom, other.bottom
+        return (
+            self.y < other.y + other.height
+            and other.y < self.y + self.height
+            and self.x < other.x + other.width
+            and other.x < self.x + self.width
+            and self.width > 0 < self.height
+            and other.width > 0 < other.height
         )
 
     def encloses(self, other: Self) -> bool:
         return (
             self.x <= other.x
             and self.y <= other.y
-            and other.right <= self.right
-            and other.bottom <= self.bottom
+            and other.x + other.width <= self.x + self.width
+            and other.y + other.height <= self.y + self.height
         )
 
     def grown(self, by: int, vertically: int | None = None) -> Self:

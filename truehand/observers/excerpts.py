@@ -28,6 +28,17 @@ def same_tiles(a: Frame, b: Frame, box: PixelBox) -> bool:
     return a.box == b.box and all(all(map(operator.is_, a.tiles[r], b.tiles[r])) for r in _rows(a, box))
 
 
+def changed_tiles(a: Frame, b: Frame, box: PixelBox) -> list[PixelBox]:
+    """The parts of `box` whose tiles two frames of one size do not share."""
+    columns = -(-a.box.width // TILE)
+    return [
+        PixelBox(index % columns * TILE, index // columns * TILE, TILE, TILE).clip(box)
+        for row in _rows(a, box)
+        for index in range(row.start, row.stop)
+        if a.tiles[index] is not b.tiles[index]
+    ]
+
+
 def in_grey(frame: Frame, box: PixelBox) -> Pixels:
     """The brightness within `box`, made straight from the tiles: a colour copy would cost more than it."""
     rows = _rows(frame, box)

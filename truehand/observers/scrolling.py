@@ -6,11 +6,13 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from truehand.model.frame import Frame
+from truehand.model.frame import TILE, Frame
 from truehand.model.geometry import PixelBox
+from truehand.observers.excerpts import changed_tiles
 
 _PROBES, _PROBE_WIDTH = 4, 64
 _AGREEING_ROWS = 16
@@ -19,20 +21,30 @@ _WEIGHTS = np.random.default_rng(0).integers(2**63, size=3 * _PROBE_WIDTH // 8, 
 
 @dataclass(frozen=True, slots=True)
 class Scroll:
+    area: PixelBox
     down: int
     changes: Sequence[PixelBox]
     """What the movement does not explain: the rows that came into view, and any other difference."""
 
 
-def scroll_of(before: Frame, after: Frame, area: PixelBox, changes: Sequence[PixelBox]) -> Scroll:
-    """The movement of `area` that leaves less than `changes` to explain, or else none."""
-    if down := _likely_distance(before, after, area):
-        arrived = area.clip(area.moved(0, down))
-        expected = after.patched([(arrived, before.crop(arrived.moved(0, -down)))], after.time)
-        left = [*after.changes_since(expected, arrived), uncovered(area, down)]
-        if sum(box.area for box in left) < sum(box.area for box in changes):
-            return Scroll(down, left)
-    return Scroll(0, changes)
+def scroll_of(before: Frame, after: Frame, box: PixelBox, whole: Sequence[PixelBox] = ()) -> Scroll | None:
+    """The movement that explains most of what changed in `box`. None of `whole` is taken to move in part."""
+    tiles = changed_tiles(before, after, box)
+    if not tiles or not (down := _likely_distance(before, after, PixelBox.around(tiles))):
+        return None
+    outer = PixelBox.around(tiles).grown(-1)
+    rim = [change for t in tiles if not outer.encloses(t) for change in after.changes_since(before, t)]
+    changed = PixelBox.around([*rim, *filter(outer.encloses, tiles)] or tiles)
+    area = PixelBox.around([changed, *filter(changed.overlaps, whole)]).clip(box)
+    arrived, changes = area.clip(area.moved(0, down)), [uncovered(area, down)]
+    # A row of tiles at a time stays in the processor's cache.
+    for top in range(arrived.y, arrived.bottom, TILE):
+        band = PixelBox(arrived.x, top, arrived.width, TILE).clip(arrived)
+        expected = before.crop(band.moved(0, -down))
+        if cv2.norm(expected, after.crop(band), cv2.NORM_INF):
+            changes += after.changes_since(after.patched([(band, expected)], after.time), band)
+    explains = 2 * sum(change.area for change in changes) < sum(tile.area for tile in tiles)
+    return Scroll(area, down, changes) if explains else None
 
 
 def uncovered(box: PixelBox, down: int) -> PixelBox:
@@ -50,8 +62,9 @@ def _likely_distance(before: Frame, after: Frame, area: PixelBox) -> int:
         (old, were), (new, are) = (_unique_rows(frame, column) for frame in (before, after))
         _, earlier, later = np.intersect1d(old, new, assume_unique=True, return_indices=True)
         votes.update((are[later] - were[earlier]).tolist())
-    distance, rows = max(votes.items(), key=lambda vote: vote[1], default=(0, 0))
-    return distance if rows >= _AGREEING_ROWS else 0
+        if votes and (best := votes.most_common(1)[0])[0] and best[1] >= _AGREEING_ROWS:
+            return best[0]
+    return 0
 
 
 def _unique_rows(frame: Frame, column: PixelBox) -> tuple[NDArray[np.uint64], NDArray[np.intp]]:

@@ -180,10 +180,9 @@ class Look:
             return (window.rect,)
 
         def boxes() -> list[PixelBox]:
-            if not (changes := self.frame.changes_since(earlier.frame, self.pixels(window.rect))):
-                return []
-            scroll = scroll_of(earlier.frame, self.frame, PixelBox.around(changes), changes)
-            return merged(box.grown(2) for box in scroll.changes)
+            scroll = scroll_of(earlier.frame, self.frame, box := self.pixels(window.rect))
+            changes = scroll.changes if scroll else self.frame.changes_since(earlier.frame, box)
+            return merged(change.grown(2) for change in changes)
 
         return tuple(map(self.layout.to_desktop, await asyncio.to_thread(boxes)))
 

@@ -20,6 +20,8 @@ from truehand.policies.guards import Burst, in_corner
 from truehand.policies.popups import may_be_popup
 
 _FIRST_PAINT = 0.03
+_JUST_TAKEN = 0.025
+"""The frame that showed a change to be at rest need not be taken again."""
 _CORNER_POLL = 0.04
 _SECOND_CHANCE = 5.0
 _TEXT_LINES = 100
@@ -138,8 +140,9 @@ class Attendant:
         while True:
             await self._due(self._dialogs_due)
             settled, self._unreported = self._unreported, {}
-            look = await self._look()
-            small = [window for window in look.stack if may_be_popup(window, look.layout.bounds)]
+            if not _small(await self._look(_JUST_TAKEN)):
+                continue
+            small = _small(look := await self._look())
             if await self._interceptor.sweep(look, small):
                 self._dialogs_due.set()
             for window in small:
@@ -149,7 +152,7 @@ class Attendant:
     async def _overlays(self) -> None:
         while True:
             await self._due(self._overlays_due)
-            look = await self._look()
+            look = await self._look(_JUST_TAKEN)
             large = [window for window in look.stack if not may_be_popup(window, look.layout.bounds)]
             if await self._interceptor.sweep(look, large):
                 self._overlays_due.set()
@@ -160,11 +163,14 @@ class Attendant:
                 await event.wait()
         event.clear()
 
-    async def _look(self) -> Look:
+    async def _look(self, no_older_than: float = 0.0) -> Look:
         """Reading a video frame by frame would keep a core busy."""
         ignored = [Rect(*region) for region in self._services.settings.stability.ignore]
         unread = [*self._stability.animations, *ignored]
-        return self._desk.sight.look(await self._desk.stream.fresh(), unread)
+        snapshot = self._desk.stream.latest
+        if snapshot is None or now() - snapshot.frame.time >= no_older_than:
+            snapshot = await self._desk.stream.fresh()
+        return self._desk.sight.look(snapshot, unread)
 
     async def _person(self) -> None:
         if self._desk.desktop.person is None:
@@ -203,3 +209,7 @@ class Attendant:
                 if thrown and self._services.settings.guards.stop.corner:
                     self._stop("the pointer in a corner")
                 resting = point
+
+
+def _small(look: Look) -> list[Window]:
+    return [window for window in look.stack if may_be_popup(window, look.layout.bounds)]

@@ -40,17 +40,24 @@ class Area:
 
     def visible_change(self, before: Frame, after: Frame, ignored: Sequence[PixelBox]) -> PixelBox | None:
         """The tight box round what a person could see to differ in this area."""
-        found = []
-        for index, tile, inside in self._tiles(before, after):
+        found: PixelBox | None = None
+        # The last tile comes first: those that lie between two changes add nothing.
+        tiles = list(self._tiles(before, after))
+        for index, tile, inside in (*tiles[-1:], *tiles[:-1]):
+            if found and found.encloses(tile):
+                continue
             distance = cv2.absdiff(before.tiles[index], after.tiles[index])
-            visible = cv2.bitwise_not(cv2.inRange(distance, (0, 0, 0), (_TOLERANCE,) * 3))
+            # Channels side by side, as one plane: OpenCV is several times faster on that.
+            visible = cv2.threshold(distance.reshape(len(distance), -1), _TOLERANCE, 1, cv2.THRESH_BINARY)[1]
             if inside is not None:
-                visible[~inside] = 0
+                visible *= inside.repeat(3, axis=1)
             for box in ignored:
-                visible[squares(box.moved(-tile.x, -tile.y), 1)] = 0
-            if (box := PixelBox(*cv2.boundingRect(visible))).area:
-                found.append(box.moved(tile.x, tile.y))
-        return PixelBox.around(found) if found else None
+                visible.reshape(distance.shape)[squares(box.moved(-tile.x, -tile.y), 1)] = 0
+            x, y, width, height = cv2.boundingRect(visible)
+            if width:
+                box = PixelBox.from_edges(x // 3, y, (x + width + 2) // 3, y + height).moved(tile.x, tile.y)
+                found = PixelBox.around([found or box, box])
+        return found
 
     def copied(self, source: Frame, onto: Frame) -> Frame:
         tiles = list(onto.tiles)

@@ -36,6 +36,10 @@ class Unread:
     lacks: set[tuple[str, bool]] = field(default_factory=set)
     """The texts that it cannot be, or with True cannot hold."""
 
+    @classmethod
+    def of(cls, strip: Strip, earlier: Unread | None) -> Unread:
+        return earlier if earlier and np.array_equal(earlier.ink, strip.ink) else cls(strip.box, strip.ink)
+
     @property
     def strip(self) -> Strip:
         return Strip(self.box, self.ink)

@@ -12,7 +12,6 @@ from truehand.observers.excerpts import excerpt, merged
 from truehand.observers.scrolling import scroll_of, uncovered
 from truehand.observers.text.narrowing import Unread
 from truehand.observers.text.readings import Piece
-from truehand.observers.text.survey import closure
 
 _MOST_PAGES, _MOST_PIXELS = 48, 12_000_000
 
@@ -37,18 +36,14 @@ class Page:
             earlier = frame.patched([(box, earlier.crop(self.box))], frame.time)
             ink = [each.moved(dx, dy) for each in ink]
         were_hidden = {cover.moved(dx, dy) for cover in self.hidden}
-        changes = _showing(frame.changes_since(earlier, box), hidden)
-        if changes:
-            area = closure(PixelBox.around(changes), [each.box for each in ink]).clip(box)
-            if (scroll := scroll_of(earlier, frame, area, changes)).down:
-                ink, torn = _scrolled(ink, area, scroll.down, [*hidden, *were_hidden])
-                changes = _showing([*scroll.changes, *torn], hidden)
+        if scroll := scroll_of(earlier, frame, box, [each.box for each in ink]):
+            ink, torn = _scrolled(ink, scroll.area, scroll.down, [*hidden, *were_hidden])
+            changes = [*scroll.changes, *torn]
+        else:
+            changes = frame.changes_since(earlier, box)
+        changes = [c for c in changes if c.area and not any(cover.encloses(c) for cover in hidden)]
         changes += hidden ^ were_hidden
         return ink, merged(change.grown(12, 3).clip(box) for change in changes)
-
-
-def _showing(changes: Sequence[PixelBox], hidden: frozenset[PixelBox]) -> list[PixelBox]:
-    return [change for change in changes if change.area and not any(h.encloses(change) for h in hidden)]
 
 
 def _scrolled(ink: Ink, area: PixelBox, down: int, covers: Sequence[PixelBox]) -> tuple[Ink, list[PixelBox]]:
@@ -60,7 +55,9 @@ def _scrolled(ink: Ink, area: PixelBox, down: int, covers: Sequence[PixelBox]) -
             kept.append(each)
             continue
         moved = each.moved(0, down)
-        if area.encloses(moved.box) and not any(map(moved.box.overlaps, covers)):
+        if not area.encloses(each.box):
+            torn += [each.box, moved.box.clip(area)]
+        elif area.encloses(moved.box) and not any(map(moved.box.overlaps, covers)):
             kept.append(moved)
         else:
             torn.append(moved.box.clip(area))

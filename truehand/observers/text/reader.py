@@ -36,7 +36,7 @@ from truehand.observers.text.pages import Ink, Page, Pages
 from truehand.observers.text.ppocr import Detector, PpocrRecogniser
 from truehand.observers.text.readings import Piece, Reading, Recogniser, confidence_of, is_wide, without_icons
 from truehand.observers.text.strips import Strip
-from truehand.observers.text.survey import rows_in, survey
+from truehand.observers.text.survey import RecentRows, rows_in, survey
 from truehand.observers.text.tesseract import TesseractRecogniser
 
 T = TypeVar("T")
@@ -89,7 +89,7 @@ class _Reader:
         self._recogniser, self._packs, self._threads = recogniser, packs, threads
         self._detector = Detector()
         self._tidying: asyncio.TimerHandle | None = None
-        self._pages, self._glyphs = Pages(), Glyphs()
+        self._pages, self._glyphs, self._rows = Pages(), Glyphs(), RecentRows()
         self._readings: OrderedDict[bytes, Reading] = OrderedDict()
 
     async def read(
@@ -117,12 +117,15 @@ class _Reader:
         frame, box, covers = new.frame, new.box, new.hidden
         ink, zones = await self._off_loop(old.compare, frame, box, covers) if old else ([], [box])
         while zones:
-            found = await self._off_loop(survey, frame, box, list(covers), zones.pop(), [p.box for p in ink])
+            known = [each.box for each in ink]
+            found = await self._off_loop(survey, frame, box, list(covers), zones.pop(), known, self._rows)
             zones = [zone for zone in zones if not found.zone.encloses(zone)]
             kept = [each for each in ink if not each.box.overlaps(found.zone)]
+            replaced = [each for each in ink if each.box.overlaps(found.zone)]
             dense = narrow and is_dense(each.box for each in chain(kept, found.strips))
+            unread = {each.box: each for each in replaced if isinstance(each, Unread)}
             later = {
-                strip: Unread(strip.box, strip.ink)
+                strip: Unread.of(strip, unread.get(strip.box))
                 for strip in (found.strips if dense else ())
                 if strip.key not in self._readings and not any(map(strip.box.overlaps, found.blind))
             }
@@ -133,7 +136,7 @@ class _Reader:
                 pieces = await self._detect(frame, area, covers, pieces)
             surveyed: Ink = [*pieces, *later.values()]
             fresh = [each for each in surveyed if each.box.overlaps(found.zone)]
-            if _lines_of(fresh) != _lines_of(each for each in ink if each.box.overlaps(found.zone)):
+            if _lines_of(fresh) != _lines_of(replaced):
                 ink = kept + fresh
         if old and ink is old.ink:
             return replace(new, ink=ink, lines=old.lines, answers=old.answers)
@@ -333,8 +336,8 @@ class _Reader:
         return await asyncio.get_running_loop().run_in_executor(self._threads, work, *arguments)
 
 
-def _lines_of(ink: Iterable[Piece | Unread]) -> set[tuple[PixelBox, Reading | bytes]]:
-    said = ((each.box, each.reading if isinstance(each, Piece) else each.strip.key) for each in ink)
+def _lines_of(ink: Iterable[Piece | Unread]) -> set[tuple[PixelBox, Reading | Unread]]:
+    said = ((each.box, each.reading if isinstance(each, Piece) else each) for each in ink)
     return {(box, what) for box, what in said if what}
 
 

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import cv2
 import numpy as np
@@ -19,6 +20,7 @@ from truehand.observers.text.rows import gather
 from truehand.observers.text.signs import is_on_key, sign_of
 from truehand.observers.text.strips import Strip
 
+_RECENT_ROWS, _LARGEST_ROW = 96, 150_000
 _CONTEXT = 64, 40
 """How far round a change to look, sideways and up, to see the borders and words that it belongs with."""
 
@@ -26,16 +28,40 @@ _CONTEXT = 64, 40
 @dataclass(frozen=True, slots=True)
 class Survey:
     zone: PixelBox
-    """What was surveyed: it cuts through no row, old or new."""
+    """What was surveyed: it takes in the core of each row that it touches, old or new."""
     strips: list[Strip]
     blind: list[PixelBox]
 
 
+class RecentRows:
+    """`extract_strips` with a memory. In closely set text, a change's zone takes in the lines round it."""
+
+    def __init__(self) -> None:
+        self._strips = lru_cache(_RECENT_ROWS)(self._extract)
+
+    def __call__(self, pixels: Pixels, row: PixelBox) -> list[Strip] | None:
+        left, top = max(0, row.x - 1), max(0, row.y - 1)
+        patch = pixels[top : row.bottom, left : row.right]
+        if patch.size > _LARGEST_ROW:
+            return extract_strips(pixels, row)
+        strips = self._strips(patch.tobytes(), patch.shape, row.moved(-left, -top))
+        return strips and [replace(strip, box=strip.box.moved(left, top)) for strip in strips]
+
+    @staticmethod
+    def _extract(patch: bytes, shape: tuple[int, ...], row: PixelBox) -> list[Strip] | None:
+        return extract_strips(np.frombuffer(patch, np.uint8).reshape(shape), row)
+
+
 def survey(
-    frame: Frame, window: PixelBox, hidden: Sequence[PixelBox], zone: PixelBox, known: Sequence[PixelBox] = ()
+    frame: Frame,
+    window: PixelBox,
+    hidden: Sequence[PixelBox],
+    zone: PixelBox,
+    known: Sequence[PixelBox] = (),
+    extract: Callable[[Pixels, PixelBox], list[Strip] | None] = extract_strips,
 ) -> Survey:
     """Survey `zone`, widened to take in whole every row that touches it and each `known` box that does."""
-    zone, view = closure(zone, known).clip(window), None
+    zone, view = _widened(zone, known).clip(window), None
     while True:
         if view is None or not view.encloses(zone.grown(_CONTEXT[0] // 2, _CONTEXT[1] // 2).clip(window)):
             view = zone.grown(*_CONTEXT).clip(window)
@@ -45,7 +71,8 @@ def survey(
             found = gather(marks)
         local = zone.moved(-view.x, -view.y)
         rows = _rows_at(local, found, pixels)
-        wider = closure(PixelBox.around([local, *rows]).moved(view.x, view.y), known).clip(window)
+        reached = PixelBox.around([local, *map(_core, rows)]).moved(view.x, view.y)
+        wider = _widened(reached, known).clip(window)
         if wider == zone:
             break
         zone = wider
@@ -57,9 +84,7 @@ def survey(
         blind = [PixelBox(*stats[:4]) for stats in components(clutter)[1].tolist()]
     strips: list[Strip] = []
     for row in rows:
-        extracted = (
-            None if clutter[row.y : row.bottom, row.x : row.right].any() else extract_strips(pixels, row)
-        )
+        extracted = None if clutter[row.y : row.bottom, row.x : row.right].any() else extract(pixels, row)
         if extracted is None and row.height >= 9:
             blind.append(row)
         strips += extracted or ()
@@ -113,8 +138,12 @@ def _is_legible(strip: Strip, pixels: Pixels) -> bool:
     return not is_blob(strip) or sign_of(strip) is not None
 
 
-def closure(zone: PixelBox, boxes: Sequence[PixelBox]) -> PixelBox:
-    """`zone`, widened until it cuts through none of `boxes`."""
-    while cut := [box for box in boxes if box.overlaps(zone) and not zone.encloses(box)]:
+def _core(row: PixelBox) -> PixelBox:
+    """Without the tips of its letters. Close lines touch there, and each would bring in the next."""
+    return row.grown(0, -min(3, row.height // 4))
+
+
+def _widened(zone: PixelBox, rows: Sequence[PixelBox]) -> PixelBox:
+    while cut := [core for row in rows if row.overlaps(zone) and not zone.encloses(core := _core(row))]:
         zone = PixelBox.around([zone, *cut])
     return zone

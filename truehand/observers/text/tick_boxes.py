@@ -13,7 +13,7 @@ _SMALLEST, _LARGEST_ALONE = 9, 20
 
 def tick_boxes_in(difference: Plane) -> list[tuple[int, int]]:
     """The columns of each, in a row less its background. Unlike letters, they have their own colour."""
-    marked = np.abs(difference).max(axis=2) > _FAINTEST
+    marked = np.maximum.reduce(cv2.split(np.abs(difference))) > _FAINTEST
     glyphs, found = spans(marked.any(axis=0)), []
     for index, (start, end) in enumerate(glyphs):
         before, after = glyphs[max(0, index - 1) : index], glyphs[index + 1 : index + 2]
