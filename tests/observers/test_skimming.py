@@ -148,3 +148,14 @@ async def test_scrolling_under_a_cover_reads_as_a_first_look_does(reader):
         followed = await read(first, offset)
         reader._pages = Pages()
         assert followed == await read(first, offset)
+
+
+async def test_the_first_match_is_among_the_first_few_rows_that_are_read(reader, work):
+    canvas = Canvas(760, 300)
+    names = [word.title() for word in WORDS] + ["Reports", "Receipts", "Minutes", "Archive", "Options"]
+    for index in range(42):
+        name = "Approve" if index == 29 else names[index % len(names)]
+        canvas.text(10 + 125 * (index % 6), 30 + 40 * (index // 6), name, 12 + index // 14, SERIF)
+    frame = canvas.frame
+    line = await reader.find_first(frame, frame.box, "approve", lambda text: text == "Approve")
+    assert line.box.overlaps(PixelBox(635, 180, 50, 10)) and len(work["read"]) <= 8

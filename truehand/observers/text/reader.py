@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import asyncio
 import gc
-import math
 import os
 import sys
 import unicodedata
@@ -27,6 +26,7 @@ from truehand.model.screen import BoxText, TextLine, Wanted
 from truehand.observers.excerpts import merged, same_tiles
 from truehand.observers.text.boxes import read_box
 from truehand.observers.text.glyphs import Glyphs
+from truehand.observers.text.guessing import likeliest_first
 from truehand.observers.text.ink import textured
 from truehand.observers.text.joining import join
 from truehand.observers.text.languages import beyond_ppocr, packs_for
@@ -34,7 +34,7 @@ from truehand.observers.text.models import release_memory
 from truehand.observers.text.narrowing import Unread, finished, is_dense, next_suspects, still_needed
 from truehand.observers.text.pages import Ink, Page, Pages
 from truehand.observers.text.ppocr import Detector, PpocrRecogniser
-from truehand.observers.text.readings import Piece, Reading, Recogniser, confidence_of, is_wide, without_icons
+from truehand.observers.text.readings import Piece, Reading, Recogniser, confidence_of, without_icons
 from truehand.observers.text.strips import Strip
 from truehand.observers.text.survey import RecentRows, rows_in, survey
 from truehand.observers.text.tesseract import TesseractRecogniser
@@ -42,7 +42,6 @@ from truehand.observers.text.tesseract import TesseractRecogniser
 T = TypeVar("T")
 _REMEMBERED_STRIPS, _GUESSES, _ANSWERS = 3000, 48, 16
 _TIDY_AFTER = 2.0
-_EMS = dict.fromkeys("iljI.,:;!' ", 0.28) | dict.fromkeys("tfr()-", 0.37) | dict.fromkeys("mwMW", 0.87)
 _LANES = min(os.cpu_count() or 1, 4)
 """How many strips one reading recognises at once."""
 
@@ -191,7 +190,7 @@ class _Reader:
     ) -> TextLine | None:
         """Read the rows that are shaped most like `label`, in lanes that do not wait for each other."""
         bands = await asyncio.gather(*(self._off_loop(rows_in, frame, box, i, _LANES) for i in range(_LANES)))
-        queue = sorted(chain(*bands), key=lambda row: _unlikeness(row, label))[:_GUESSES]
+        queue = (await self._off_loop(likeliest_first, frame, list(chain(*bands)), label))[:_GUESSES]
         batch = self._recogniser.batch
         matches: list[TextLine] = []
 
@@ -358,10 +357,3 @@ def _same_line(a: PixelBox, b: PixelBox) -> bool:
 
 def _plain(text: str) -> str:
     return "".join(unicodedata.normalize("NFKC", text).casefold().split())
-
-
-def _unlikeness(row: PixelBox, label: str) -> float:
-    """How far the row's proportions are from those that the label would have in an ordinary font."""
-    ems = sum(_EMS.get(c, 1.0 if is_wide(c) else 0.66 if c.isupper() else 0.59) for c in label)
-    tall = 0.95 if any(is_wide(c) or c in "gjpqy()" for c in label) else 0.76
-    return abs(math.log(row.width / (row.height - 1) * tall / max(ems, 0.3)))
