@@ -10,14 +10,14 @@ from pathlib import Path
 from playwright.sync_api import expect, sync_playwright
 
 PATIENCE_MS = 90_000
-_OFFLINE = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+OFFLINE = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
 
 
 @contextlib.contextmanager
 def chromium():
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=[_OFFLINE])
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=[OFFLINE])
         with contextlib.closing(browser):
             yield browser
 

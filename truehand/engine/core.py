@@ -248,9 +248,10 @@ class Engine:
         async def finish() -> Outcome:
             try:
                 await asyncio.wait([work])
+                error = None if work.cancelled() else work.exception()
                 await recorded
                 ended = conclusion_of(run, cancelled=work.cancelled())
-                if not work.cancelled() and (error := work.exception()):
+                if error:
                     ended = cut_short(ended, error)
                 ended = with_files(ended, run.results.values())
                 return await self._finish(run.request, outcome_of(run, ended, started_at, now() - began))

@@ -4,13 +4,18 @@ from __future__ import annotations
 
 import json
 import sqlite3
-from collections.abc import Collection
+import sys
+from collections.abc import AsyncIterator, Collection
+from contextlib import closing
 
 from truehand.journal.database import Database
-from truehand.journal.rows import OUTCOME, outcome_from, step_from
+from truehand.journal.rows import OUTCOME, outcome_from, step_from, value_from
 from truehand.model.errors import BadInput
 from truehand.model.outcome import Outcome, Status, StepResult
 
+_PAGE_BYTES = 1_000_000
+_PAGE_STEPS = 500
+_LATEST = "SELECT max(seq) FROM steps WHERE run_id = ? GROUP BY path, turn"
 _LIST_THEM = "`truehand runs` lists them."
 
 
@@ -27,14 +32,40 @@ class History:
         limit: int = 50,
     ) -> list[Outcome]:
         """Newest first. For the next page, pass the last one's run id as `before`."""
+        return [each async for each in self.each(job=job, status=status, before=before, limit=limit)]
+
+    async def each(
+        self,
+        *,
+        job: str | None = None,
+        status: Status | None = None,
+        before: str | None = None,
+        limit: int = sys.maxsize,
+        steps: bool = True,
+    ) -> AsyncIterator[Outcome]:
+        """`outcomes`, with only a few in memory at a time."""
         filters = {
             "job = ?": job,
             "status = ?": status and status.value,
             "seq < (SELECT seq FROM outcomes WHERE run_id = ?)": before,
         }
         used = {clause: _storable(value) for clause, value in filters.items() if value is not None}
-        where = " AND ".join(used) or "1"
-        return await self._outcomes(f"WHERE {where} ORDER BY seq DESC LIMIT ?", *used.values(), limit)
+        where = " AND ".join([*used, "seq < ?"])
+        query = f"SELECT seq, {_columns(steps)} FROM outcomes WHERE {where} ORDER BY seq DESC LIMIT ?"
+
+        def read(db: sqlite3.Connection) -> list[tuple[int, Outcome]]:
+            found, size = [], 0
+            with closing(db.execute(query, (*used.values(), below, limit))) as rows:
+                while size < _PAGE_BYTES and (row := rows.fetchone()):
+                    found.append((row[0], outcome_from(*row[1:])))
+                    size += len(row[1])
+            return found
+
+        below = sys.maxsize
+        while limit > 0 and (page := await self._database.read(read)):
+            below, limit = page[-1][0], limit - len(page)
+            for _, outcome in page:
+                yield outcome
 
     async def outcome(self, run_id: str) -> Outcome | None:
         return next(iter(await self._outcomes("WHERE run_id = ?", _storable(run_id))), None)
@@ -66,15 +97,39 @@ class History:
             return outcome
         raise BadInput(f"Run {ids[0]} has not finished.", "`truehand watch` follows it.")
 
-    async def steps(self, run_id: str) -> list[StepResult]:
+    async def steps(self, run_id: str, last: int | None = None) -> list[StepResult]:
         """What is known so far of each step, finished or not: the records that nothing supersedes."""
-        query = """
-            SELECT result FROM steps WHERE seq IN
-                (SELECT max(seq) FROM steps WHERE run_id = ? GROUP BY path, turn) ORDER BY seq
-        """
+        query = f"SELECT result FROM steps WHERE seq IN ({_LATEST}) ORDER BY seq DESC LIMIT ?"
         return await self._database.read(
-            lambda db: [step_from(text) for (text,) in db.execute(query, (run_id,))]
+            lambda db: [step_from(text) for (text,) in db.execute(query, (run_id, last or -1))][::-1]
         )
+
+    async def step_pages(self, run_id: str) -> AsyncIterator[list[StepResult]]:
+        """All of a run's steps, in the order of its outcome, however many that has left out."""
+        query = """
+            SELECT seq, (
+                SELECT result FROM steps WHERE (run_id, path, turn) = (first.run_id, first.path, first.turn)
+                ORDER BY seq DESC LIMIT 1
+            ) FROM steps AS first
+            WHERE seq > ? AND seq <= ? AND +run_id = ? AND supersedes ISNULL ORDER BY seq LIMIT ?
+        """
+        span = "SELECT min(seq) - 1, max(seq) FROM steps WHERE run_id = ?"
+        after, end = await self._database.read(lambda db: db.execute(span, (run_id,)).fetchone())
+
+        def read(db: sqlite3.Connection) -> list[tuple[int, StepResult]]:
+            return [
+                (seq, step_from(text)) for seq, text in db.execute(query, (after, end, run_id, _PAGE_STEPS))
+            ]
+
+        while page := await self._database.read(read):
+            after = page[-1][0]
+            yield [step for _, step in page]
+
+    async def variables(self, run_id: str) -> dict[str, str]:
+        """Those that the run was started with."""
+        query = "SELECT variables FROM variables WHERE run_id = ?"
+        row = await self._database.read(lambda db: db.execute(query, (_storable(run_id),)).fetchone())
+        return value_from(row and row[0]) or {}
 
     async def tally(self) -> dict[str, dict[Status, int]]:
         """How often each job ended in each status."""
@@ -85,9 +140,13 @@ class History:
         return counts
 
     async def _outcomes(self, clauses: str, *values: object, steps: bool = True) -> list[Outcome]:
-        column = "outcome" if steps else f"CAST(json_remove({OUTCOME}, '$.steps') AS TEXT)"
-        query = f"SELECT {column}, run_id, job, finished_at FROM outcomes {clauses}"
+        query = f"SELECT {_columns(steps)} FROM outcomes {clauses}"
         return await self._database.read(lambda db: [outcome_from(*row) for row in db.execute(query, values)])
+
+
+def _columns(steps: bool) -> str:
+    outcome = "outcome" if steps else f"json_remove({OUTCOME}, '$.steps')"
+    return f"{outcome}, run_id, job, finished_at"
 
 
 def stored_key(key: str) -> str:

@@ -19,6 +19,8 @@ _PLACES = {name: name for name in _BRIEF} | {"goal": "steps[0].details.goal"}
 _EXTRACTED = "json_extract({}, {})".format(OUTCOME, ", ".join(f"'$.{place}'" for place in _PLACES.values()))
 _REAL = "seq NOT IN (SELECT seq FROM runs CROSS JOIN outcomes USING (run_id) WHERE dry_run)"
 _TROUBLE = (Status.FAILED, Status.UNVERIFIED, Status.REFUSED, Status.MISSED)
+_CUT_OFF = f"(status = 'cancelled' AND json_extract({OUTCOME}, '$.reason') = 'shutting_down')"
+"""Nobody meant to stop such a run, so it counts among those that went wrong."""
 _RECENT = 20
 _MOST_PROBLEMS = 50
 _MOST_RELATED = 100
@@ -36,7 +38,8 @@ class Summaries:
     async def page(self, job: str | None, statuses: list[str], before: int | None, limit: int) -> Json:
         """Newest first. For the next page, pass the last one's `seq` as `before`."""
         clauses = ["job = ?"] if job else []
-        clauses += [f"status IN ({', '.join('?' * len(statuses))})"] if statuses else []
+        either = f" OR {_CUT_OFF}" if {*_TROUBLE} <= {*statuses} else ""
+        clauses += [f"(status IN ({', '.join('?' * len(statuses))}){either})"] if statuses else []
         where, values = " AND ".join(clauses) or "1", [*([job] if job else []), *statuses]
         chosen = f"seq IN (SELECT seq FROM outcomes WHERE {where} AND seq < ? ORDER BY seq DESC LIMIT ?)"
 
@@ -57,6 +60,10 @@ class Summaries:
                 count(*), max(seq)
             FROM outcomes INDEXED BY outcomes_by_time WHERE finished_at >= :since AND {_REAL} GROUP BY 1, 2, 3
         """
+        cut_off = f"""
+            SELECT job, count(*), max(seq) FROM outcomes
+            WHERE {_CUT_OFF} AND finished_at >= ? AND {_REAL} GROUP BY job
+        """
 
         def read(db: sqlite3.Connection) -> Json:
             by_slot = [Counter[str]() for _ in range(slots)]
@@ -67,7 +74,11 @@ class Summaries:
                 by_slot[min(slot, slots - 1)][status] += count
                 counts[job, status] += count
                 latest[job, status] = max(seq, latest.get((job, status), 0))
-            troubled = sorted((key for key in latest if key[1] in _TROUBLE), key=lambda key: -latest[key])
+            for job, count, seq in (cut := db.execute(cut_off, (since,)).fetchall()):
+                counts[job, "cut off"], latest[job, "cut off"] = count, seq
+            troubled = sorted(
+                (key for key in latest if key[1] in (*_TROUBLE, "cut off")), key=lambda key: -latest[key]
+            )
             problems = [
                 _briefs(db, "seq = ?", latest[job, status])[0]
                 | {
@@ -76,7 +87,13 @@ class Summaries:
                 }
                 for job, status in troubled[:_MOST_PROBLEMS]
             ]
-            return {"since": since, "hours": hours, "slots": by_slot, "problems": problems}
+            return {
+                "since": since,
+                "hours": hours,
+                "slots": by_slot,
+                "problems": problems,
+                "cut_off": sum(row[1] for row in cut),
+            }
 
         return await self._database.read(read)
 

@@ -59,7 +59,8 @@ class ActionData:
 @dataclass(frozen=True, slots=True)
 class ApprovalData:
     id: str
-    state: Literal["waiting", "approved", "denied", "expired"]
+    state: Literal["waiting", "approved", "denied", "expired", "withdrawn"]
+    """`withdrawn`: its run was stopped before anybody answered."""
     run_id: str
     job: str
     effect: str

@@ -26,6 +26,19 @@ def popup():
         button(dialog, label, 60 + 180 * column, 85, label, dialog.destroy)
 
 
+def update(version, labels):
+    """The same dialog each time, while it is open."""
+    dialog = root.children.get("update") or tkinter.Toplevel(root, name="update")
+    dialog.title(f"Updater {version}")
+    dialog.geometry("520x330+300+200")
+    dialog.transient(root)
+    for child in dialog.winfo_children():
+        child.destroy()
+    tkinter.Label(dialog, text=f"A newer edition is ready for you: {version}").place(x=20, y=15)
+    for row, label in enumerate(labels):
+        button(dialog, label, 20 + 250 * (row % 2), 65 + 62 * (row // 2), label, dialog.destroy)
+
+
 def spin(turn=0):
     lamp.configure(background=("red", "blue", "green")[turn % 3])
     if spinning:
@@ -36,7 +49,9 @@ def obey(*_):
     global spinning
     order = sys.stdin.readline().strip()
     spinning = order == "spin"
-    {"popup": popup, "spin": spin, "reset": lambda: status.set("Ready"), "": root.destroy}[order]()
+    if order.startswith("update "):
+        return update(order.split()[1], order.split()[2:])
+    return {"popup": popup, "spin": spin, "reset": lambda: status.set("Ready"), "": root.destroy}[order]()
 
 
 root, spinning = tkinter.Tk(), False

@@ -1,9 +1,11 @@
 """The dashboard with no daemon and no display, and who may use it."""
 
+import asyncio
 import json
 import os
 import re
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from playwright.sync_api import expect
@@ -12,10 +14,26 @@ from tests.interfaces.doors.support import Http, serving
 from tests.interfaces.web.pages import MARKUP, assert_only_text, ends, press, visit
 from tests.support import eventually_sync
 from tests.support.browsing import dashboard, truehand
+from truehand.journal.journal import Journal
+from truehand.model.events import Event, timestamp
+from truehand.model.outcome import Outcome, Status
 
 pytestmark = pytest.mark.timeout(400)
+ENTER = 'echo "$0" >> booked'
 JOBS = {
     "tidy": {"description": MARKUP, "steps": [{"archive": "in", "to": "out", "quiet_for": "0s"}]},
+    "book": {
+        "triggers": {"file": "tray"},
+        "hold": 0,
+        "steps": [
+            {
+                "for_each": ["a", "b"],
+                "steps": [{"command": ["sh", "-c", ENTER, "{file}{item}"], "expect": {"file": "booked"}}],
+            },
+            {"wait": {"file": "gate"}, "timeout": "100ms"},
+        ],
+    },
+    "sift": {"steps": [{"archive": "sieve", "to": "out", "older_than": "1d", "quiet_for": 0}]},
     "greet": {"variables": {"who": "nobody"}, "steps": [{"approve": "Greet {who}?", "timeout": "5m"}]},
 }
 CONFIGURATION = json.dumps({"state_dir": "state", "jobs": JOBS}, indent=1)
@@ -50,6 +68,7 @@ def test_dry_run_run_and_undo(page, link, folder):
     page.get_by_role("button", name="Dry run tidy").click()
     ends(page, "skipped")
     assert not (folder / "out").exists()
+    expect(page.locator(".file-totals")).to_contain_text("122 would move")
 
     press(page, "Run tidy")
     ends(page, "verified")
@@ -63,13 +82,66 @@ def test_dry_run_run_and_undo(page, link, folder):
     assert "发票.pdf" in download.value.path().read_text("utf-8")
 
     page.get_by_role("button", name="Undo…").click()
-    page.get_by_role("button", name="Undo", exact=True).click()
+    page.get_by_role("button", name="Preview").click()
+    expect(page.locator(".verdict")).to_contain_text("Would restore 122 files")
+    press(page, "Undo")
     expect(page.locator(".verdict")).to_contain_text("Restored 122 files")
     assert {path.name for path in (folder / "in").iterdir()} == names
     visit(page, "runs?job=tidy&status=verified")
     expect(page.locator(".run")).to_have_count(1)
     page.locator(".run").click()
     expect(page.locator(".verdict .actions")).to_contain_text("undone")
+
+
+def test_run_again_keeps_the_variables_and_can_skip_the_rows_of_a_finished_loop(page, link, folder):
+    first = json.loads(truehand(folder, "run", "book", "--set", "file=x", "--json").stdout)["run_id"]
+    (folder / "gate").write_text("open")
+    page.goto(link)
+    visit(page, f"runs/{first}")
+    press(page, "Run book")
+    page.get_by_role("button", name="Skip the verified rows").click()
+    ends(page, "verified")
+    assert (folder / "booked").read_text().split() == ["xa", "xb"]
+    press(page, "Run book")
+    eventually_sync(lambda: (folder / "booked").read_text().split() == ["xa", "xb"] * 2)
+    visit(page, "")
+    press(page, "Run book")
+    expect(page.get_by_role("dialog").get_by_label("file")).to_have_value("")
+
+
+def test_files_that_were_passed_over_are_found_by_the_words_on_the_page(page, link, folder):
+    (folder / "sieve").mkdir()
+    (folder / "sieve/fresh.txt").write_text("fresh")
+    page.goto(link)
+    press(page, "Run sift")
+    page.get_by_label("Find a file").fill("Too new")
+    expect(page.locator(".files tbody tr")).to_contain_text("fresh.txt")
+
+
+def test_a_cut_off_run_went_wrong_and_back_finds_the_place_in_the_history(page, tmp_path):
+    async def fill():
+        async with Journal(tmp_path / "state") as journal:
+            for number in range(130):
+                ended = (Status.VERIFIED, None) if number else (Status.CANCELLED, "shutting_down")
+                times = dict.fromkeys(("started_at", "finished_at"), timestamp())
+                outcome = Outcome(run_id=f"r{number}", job="tidy", status=ended[0], reason=ended[1], **times)
+                await journal.close_run(outcome, Event("outcome", {}))
+
+    (tmp_path / "truehand.yaml").write_text(CONFIGURATION)
+    with ThreadPoolExecutor() as thread:
+        thread.submit(asyncio.run, fill()).result()
+    with dashboard(tmp_path) as (link, _):
+        page.goto(link)
+        expect(page.locator("h1")).to_contain_text("1 of 130 runs went wrong")
+        expect(page.locator(".heading")).to_contain_text("Times in UTC")
+        page.get_by_role("link", name="In the history").click()
+        expect(page.locator(".run")).to_have_count(1)
+        visit(page, "runs")
+        page.get_by_role("button", name="Show older runs").click()
+        (oldest := page.locator("a.run[href$='/r0']")).click()
+        ends(page, "cancelled")
+        page.go_back()
+        expect(oldest).to_be_in_viewport()
 
 
 def test_a_goal_is_listed_by_its_words(page, link, folder):
@@ -98,6 +170,8 @@ def test_an_agents_token_neither_approves_nor_resumes(page, link, http, folder):
     assert http.curl("/api/now")[1]["approvals"] == [waiting]
     kept = [path.read_bytes() for path in folder.rglob("*") if path.is_file()]
     assert not any(http.token.encode() in content for content in kept)
+    page.evaluate("document.querySelector('.page').style.minHeight = '5000px'; scrollTo(0, 4000)")
+    expect(page.get_by_role("button", name="Approve")).to_be_in_viewport()
     press(page, "Approve")
     ends(page, "verified")
 

@@ -15,6 +15,7 @@ from tests.interfaces.web.pages import MARKUP, assert_fits, assert_only_text
 from tests.support import browsing
 from truehand.interfaces.cli import execute
 from truehand.interfaces.web import report
+from truehand.interfaces.web.dashboard.teaching import lasting
 from truehand.journal.journal import Journal
 from truehand.model.events import Event
 from truehand.model.outcome import Changes, Delay, Outcome, Sighting, Status, StepResult, Verification
@@ -90,6 +91,19 @@ def test_it_opens_at_the_step_that_went_wrong_and_works_by_keyboard(opened):
         expect(page.get_by_role("dialog").get_by_alt_text(picture)).to_have_js_property("naturalWidth", 400)
     page.keyboard.press("Escape")
     expect(page.get_by_role("dialog")).to_have_count(0)
+
+
+def test_the_output_may_be_a_new_folder_and_is_always_private(truehand, tmp_path):
+    async def record():
+        async with Journal(tmp_path / "state") as journal:
+            await journal.close_run(Outcome(run_id="r", job="j", status=Status.MISSED), Event("outcome", {}))
+
+    with ThreadPoolExecutor() as thread:
+        thread.submit(asyncio.run, record()).result()
+    (loose := tmp_path / "loose.html").touch(0o644)
+    assert [truehand("report", "-o", output)[0] for output in ("new/", "loose.html")] == [0, 0]
+    files = [loose, *tmp_path.glob("new/trace-*.html")]
+    assert [file.stat().st_mode & 0o777 for file in files] == [0o600] * 2
 
 
 def test_marks_lie_where_the_step_saw_them(opened):
@@ -193,3 +207,17 @@ def test_mistakes_exit_2_and_write_nothing(truehand, tmp_path):
     browsing.truehand(tmp_path, "run", "a")
     code, printed = truehand("report", "last", "--output", "truehand.yaml/trace.html")
     assert (code, "cannot be written" in printed.err, list(tmp_path.glob("*.html"))) == (2, True, [])
+
+
+@pytest.mark.parametrize(
+    ("words", "kept"),
+    [
+        ("Updater 2.1.0", "Updater"),
+        ("Backup Tool v3 - Update", "Backup Tool"),
+        ("Version 10.2 (build 7) is ready to install", "is ready to install"),
+        ("发现新版本3.9.12，是否更新", "发现新版本"),
+        ("MP3 Studio", "MP3 Studio"),
+    ],
+)
+def test_a_taught_rule_leaves_out_what_will_change(words, kept):
+    assert lasting(words) == kept

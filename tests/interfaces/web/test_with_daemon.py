@@ -1,8 +1,11 @@
 """A real browser drives the dashboard of a real daemon, which drives a real program."""
 
 import json
+import shutil
+import signal
 import subprocess
 import sys
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
@@ -10,9 +13,10 @@ from types import SimpleNamespace
 import pytest
 from playwright.sync_api import expect
 
+from tests.interfaces.doors.support import Http
 from tests.interfaces.web.pages import MARKUP, assert_fits, assert_only_text, ends, press, visit
 from tests.support import TK_PYTHON, eventually_sync
-from tests.support.browsing import dashboard, truehand
+from tests.support.browsing import OFFLINE, dashboard, truehand, watched_page
 from truehand.app.sandbox import PrivateDesktop
 from truehand.config import load
 from truehand.config.writing import add_job
@@ -134,6 +138,8 @@ def test_an_approval_shows_its_picture_and_only_a_yes_clicks(page, site):
         assert site.clicks().count("deleted") == clicks
     expect(page.locator(".timeline [data-delay=approval]")).to_have_count(1)
     expect(page.locator(".spans")).to_contain_text("Approved: Click")
+    visit(page, "events")
+    expect(page.locator(".feed")).to_contain_text("delete refused, not sent")
 
 
 def test_cancel_and_the_emergency_stop(page, site):
@@ -180,6 +186,10 @@ def test_a_picked_target_and_a_cropped_template_work_in_a_job(page, site):
     page.get_by_role("button", name="Pause", exact=True).click()
     max(page.locator(".box[title=Order]").all(), key=lambda box: box.bounding_box()["y"]).click()
     step = page.locator(".snippet", has_text="Step").locator("pre").inner_text()
+    expect(page.locator(".snippet", has_text="In its window only")).to_contain_text("window:")
+    page.get_by_role("button", name="Save template").click()
+    expect(page.locator(".template")).to_contain_text("on the screen 2 times")
+    assert not (site.folder / "pictures").exists()
     label = page.locator(".box[title=Apples]").bounding_box()
     page.mouse.move(label["x"] - 4, label["y"] - 4)
     page.mouse.down()
@@ -225,6 +235,51 @@ def test_an_unknown_popup_becomes_a_rule_in_two_clicks(page, site):
     visit(page, "events")
     expect(page.locator(".feed")).to_contain_text(f"Offer {MARKUP}")
     assert_only_text(page)
+
+
+def test_a_popup_is_taught_in_a_browser_that_covers_it(browser, site):
+    def popups():
+        return Http(*site.link.split("/#key=")).curl("/api/now")[1]["popups"]
+
+    labels = ["Install", "Postpone", "Details", "Settings", "Feedback", "Website", "Remove", "Help"]
+    site.tell("update 2.1.0 Wait")
+    eventually_sync(popups)
+    site.tell(f"update 2.1.0 {' '.join(labels)}")
+    eventually_sync(lambda: "Postpone" in popups()[0]["text"])
+    flags = ["--window-position=0,0", "--window-size=1024,640", OFFLINE]
+    options = {"executable_path": shutil.which("chromium"), "headless": False, "env": site.env, "args": flags}
+    with (
+        closing(browser.browser_type.launch(**options)) as shown,
+        watched_page(shown, no_viewport=True) as page,
+    ):
+        page.goto(site.link)
+        expect(page.locator(".standing")).to_have_text("Daemon running")
+        visit(page, "screen")
+        expect(page.locator(".veil")).to_contain_text("This dashboard")
+        visit(page, "")
+        request = page.get_by_role("region", name="Unknown popup")
+        expect(request.locator("button.choice")).to_have_count(len(labels))
+        request.get_by_role("button", name="Remove").click()
+        expect(request).to_contain_text("will wait for your approval")
+        request.get_by_role("button", name="Postpone").click()
+        expect(request.locator("pre")).to_contain_text("Postpone")
+        request.get_by_role("button", name="Add this rule").click()
+        expect(request).to_contain_text("is in truehand.yaml")
+        assert "Postpone" not in site.clicks()
+    eventually_sync(lambda: "Postpone" in site.clicks() and not popups())
+    site.tell(f"update 3.0 {' '.join(labels)}")
+    eventually_sync(lambda: site.clicks().count("Postpone") == 2)
+    assert set(site.clicks()) & set(labels) == {"Postpone"}
+
+
+def test_a_hung_daemon_is_not_shown_as_live(page, site):
+    visit(page, "screen")
+    expect(page.locator(".heading .fate")).to_have_text("Live")
+    site.daemon.send_signal(signal.SIGSTOP)
+    try:
+        expect(page.locator(".heading .fate")).to_contain_text("Out of date")
+    finally:
+        site.daemon.send_signal(signal.SIGCONT)
 
 
 def test_every_page_fits_a_narrow_window(page):

@@ -54,6 +54,8 @@ class _Client(aiomqtt.Client):
         super()._on_publish(client, userdata, mid, reason_code, properties)
 
     def _on_disconnect(self, *arguments: Any, **named: Any) -> None:
+        if self._connected.cancelled():  # aiomqtt would raise that into the event loop.
+            return
         # aiomqtt would wait out its deadline for a greeting that can no longer come.
         if not self._connected.done():
             self._connected.set_exception(aiomqtt.MqttError("it hung up before the login"))

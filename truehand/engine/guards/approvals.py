@@ -94,10 +94,12 @@ class Approvals:
         answer: asyncio.Future[Answer] = asyncio.get_running_loop().create_future()
         self._waiting[question.id] = (question, answer)
         self._announce(question)
+        ended = replace(question, state="withdrawn")
         try:
             await asyncio.wait([answer], timeout=timeout)
+            state: Answer = answer.result() if answer.done() else "expired"
+            ended = replace(question, state=state)
         finally:
             del self._waiting[question.id]
-            state: Answer = answer.result() if answer.done() else "expired"
-            self._announce(replace(question, state=state))
+            self._announce(ended)
         return state

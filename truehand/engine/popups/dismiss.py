@@ -26,7 +26,7 @@ from truehand.model.outcome import Outcome
 from truehand.model.payloads import PopupData
 from truehand.model.records import RunRequest
 from truehand.model.screen import Window, WindowId
-from truehand.model.windows import place_in, window_name
+from truehand.model.windows import covers_of, place_in, window_name
 from truehand.observers.sight import Look
 from truehand.policies.guards import Burst
 from truehand.policies.labels import likeness
@@ -72,6 +72,7 @@ class Interceptor:
         self._desk, self._services, self._tasks, self._run_rule = desk, services, tasks, run_rule
         self._left_alone: dict[tuple[WindowId, str], _Stayed] = {}
         self._reported: dict[WindowId, PopupData] = {}
+        self._last_views: dict[WindowId, Look] = {}
         self._bursts: dict[tuple[str, int, float], Burst] = {}
         self._focus_history: list[WindowId] = []
         self._locked_out = False
@@ -87,6 +88,10 @@ class Interceptor:
         """The popups that no rule knows, and that are still there."""
         return self._services.redactor.value(list(self._reported.values()))
 
+    def last_view(self, window_id: WindowId) -> Look | None:
+        """Of an unknown popup, from when it last lay open. The browser that asks for it may cover it now."""
+        return self._last_views.get(window_id)
+
     def note_focus(self, look: Look) -> None:
         focused = look.focused()
         others = [
@@ -94,6 +99,7 @@ class Interceptor:
         ]
         self._focus_history = others + ([focused.id] if focused else [])
         self._reported = {each: told for each, told in self._reported.items() if look.window(each)}
+        self._last_views = {each: seen for each, seen in self._last_views.items() if look.window(each)}
         self._left_alone = {key: stayed for key, stayed in self._left_alone.items() if look.window(key[0])}
 
     async def make_way(self, look: Look, windows: Sequence[Window]) -> bool:
@@ -159,14 +165,17 @@ class Interceptor:
             return False
         if await is_expected(step, window, view):
             return False
-        if window.id not in self._reported:
+        first = window.id not in self._reported
+        if first or not covers_of(look.stack, window):
+            self._last_views[window.id] = look.frozen()
             nearly = self._nearly_matched([window.title, *texts])
             message = "No rule knows this popup, so it was left alone."
             message += f' The rule "{nearly}" nearly matched.' if nearly else ""
             info = self._services.redactor.window(window)
             told = PopupData("unknown", message, None, info, info.box, tuple(texts[:40]), nearly)
             self._reported[window.id] = told
-            self._services.emit("popup", told)
+            if first:
+                self._services.emit("popup", told)
         return True
 
     def _asking(self) -> list[_Handling]:

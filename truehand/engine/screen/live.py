@@ -6,7 +6,7 @@ import asyncio
 import base64
 import secrets
 from collections import OrderedDict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,15 +19,17 @@ from truehand.engine.popups.detect import popups_in
 from truehand.engine.run.endings import NotYet
 from truehand.engine.screen.session import DesktopSession
 from truehand.engine.screen.view import View
-from truehand.engine.spec.settings import PopupRule, Settings
+from truehand.engine.spec.settings import Guards, PopupRule, Settings
 from truehand.model.errors import BadInput, DisplayUnavailable
 from truehand.model.frame import Pixels
 from truehand.model.geometry import PixelBox, Rect
 from truehand.model.outcome import Json
 from truehand.model.screen import Element, Window, WindowId
-from truehand.model.windows import covers_of, is_dashboard
+from truehand.model.windows import belongs_to, covers_of, is_dashboard
 from truehand.observers.difference import same_pixels
+from truehand.observers.images import Template
 from truehand.observers.sight import Look
+from truehand.policies.labels import first_word_in
 from truehand.policies.layout import reading_order
 
 _KEPT = 6
@@ -76,7 +78,8 @@ class Glances:
 
     async def window(self, window_id: WindowId) -> Json:
         look, window = await self._showing(window_id)
-        return await self._picture(look, window.outer, await self._read(look, [window]))
+        picture = await self._picture(look, window.outer, await self._read(look, [window]))
+        return picture | {"covered": bool(covers_of(look.stack, window))}
 
     async def rehearse(self, window_id: WindowId, written: Json, settings: Settings) -> Json:
         """Why a rule of one click would not dismiss this popup, or None. Nothing is sent."""
@@ -87,8 +90,8 @@ class Glances:
         )
         async for popup in popups_in(settings, look, window, [rule]):
             try:
-                await find_one(popup.view, vars(rule.steps[0])["click"])
-                return {"objection": None}
+                button = await find_one(popup.view, vars(rule.steps[0])["click"])
+                return {"objection": None, "warnings": list(_warnings(settings.guards, look, window, button))}
             except NotYet as why:
                 objection = why.message
         return {"objection": self._redactor.value(objection)}
@@ -103,7 +106,10 @@ class Glances:
         named = element in landmarks and await target_for(
             View(base_dir, glance.look.frozen()), element, landmarks
         )
-        return {"target": self._redactor.value(named or None)}
+        window = (
+            element.window and element.window.id >= 0 and (element.window.title.strip() or element.window.app)
+        )
+        return self._redactor.value({"target": named or None, "window": window or None})
 
     async def crop(self, glance_id: str, box: Sequence[int]) -> Json:
         look = self._recall(glance_id).look
@@ -112,7 +118,19 @@ class Glances:
         if min(width, height) < 4:
             raise BadInput("A template must be at least 4 pixels wide and high.")
         pixels = (await self._redactor.picture(look, look.layout.bounds))[y : y + height, x : x + width]
-        return {"png": await asyncio.to_thread(_encoded, pixels)}
+        template, corner = Template(pixels.copy()), PixelBox(x, y, width, height).moved(whole.x, whole.y)
+        found = [] if template.plain else await look.sight.images.find(look.frame, template, whole)
+        hidden = [
+            look.pixels(w.outer) for w in look.stack if is_dashboard(w) and not covers_of(look.stack, w)
+        ]
+        twins = [
+            m for m in found if not m.box.overlaps(corner) and not any(m.box.overlaps(h) for h in hidden)
+        ]
+        return {
+            "png": await asyncio.to_thread(_encoded, pixels),
+            "twins": len(twins),
+            "plain": template.plain,
+        }
 
     async def _look(self, unread: Sequence[Rect]) -> Look:
         look = self._desk.sight.look(await self._desk.stream.fresh(), unread)
@@ -127,7 +145,9 @@ class Glances:
             raise BadInput("That window is no longer showing.")
         if self._redactor.is_sensitive(look, window):
             raise BadInput("That window is marked sensitive, and is never shown.")
-        return look, window
+        earlier = self._desk.popups.last_view(window_id) if covers_of(look.stack, window) else None
+        then = earlier and earlier.window(window_id)
+        return (earlier, then) if earlier and then else (look, window)
 
     async def _read(self, look: Look, windows: Sequence[Window]) -> list[Element]:
         return [element for each in windows for element in reading_order(await look.elements([each]))]
@@ -172,6 +192,18 @@ class Glances:
         if glance_id not in self._kept:
             raise BadInput("That picture is too old.", "Go back to the live screen, and pick again.")
         return self._kept[glance_id]
+
+
+def _warnings(guards: Guards, look: Look, window: Window, button: Element) -> Iterator[str]:
+    """What the guards will make of a rule's click on this button."""
+    if guards.windows is not None and not belongs_to(look.stack, window, guards.windows):
+        yield "The click will be refused, because this window is not in `guards.windows`."
+    if guards.regions is not None and not any(Rect(*r).contains(button.rect.center) for r in guards.regions):
+        yield "The click will be refused, because the button is outside `guards.regions`."
+    if guards.hours is not None:
+        yield f"The click will be refused outside `guards.hours` ({', '.join(guards.hours)})."
+    if word := first_word_in(button.text, guards.confirm):
+        yield f'Each click will wait for your approval, because "{word}" is in `guards.confirm`.'
 
 
 def _described(look: Look, area: Rect, number: int, element: Element) -> Json:

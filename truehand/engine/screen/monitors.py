@@ -39,6 +39,7 @@ class Attendant:
         self._reconfigured = asyncio.Event()
         self._dialogs_due, self._overlays_due = asyncio.Event(), asyncio.Event()
         self._unreported: dict[int, Window] = {}
+        self._redrawn: list[Rect] = []
         self._driving = asyncio.Event()
         desk.animations = lambda: self._stability.animations
         self.glances = Glances(desk, services.redactor, desk.animations)
@@ -113,6 +114,7 @@ class Attendant:
             )
             self._services.emit("screen", data)
             self._unreported.update((window.id, window) for window in change.opened)
+            self._redrawn += change.regions if self._interceptor.unknown else ()
             self.look_again()
 
     async def _text_in(self, regions: Sequence[Rect]) -> tuple[str, ...]:
@@ -140,13 +142,15 @@ class Attendant:
         while True:
             await self._due(self._dialogs_due)
             settled, self._unreported = self._unreported, {}
+            redrawn, self._redrawn = self._redrawn, []
             if not _small(await self._look(_JUST_TAKEN)):
                 continue
             small = _small(look := await self._look())
             if await self._interceptor.sweep(look, small):
                 self._dialogs_due.set()
             for window in small:
-                if window.id in settled:
+                changed = self._interceptor.last_view(window.id) and any(map(window.outer.overlaps, redrawn))
+                if window.id in settled or changed:
                     await self._interceptor.report_if_unknown(look, window)
 
     async def _overlays(self) -> None:

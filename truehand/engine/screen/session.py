@@ -13,7 +13,7 @@ from truehand.engine.input.lease import Lease
 from truehand.model.errors import DisplayUnavailable
 from truehand.model.geometry import Point, Rect
 from truehand.model.ports import Desktop, TextReader
-from truehand.model.screen import Window
+from truehand.model.screen import Window, WindowId
 from truehand.model.windows import real_id
 from truehand.observers.sight import Look, Sight
 from truehand.observers.stream import FrameStream, Snapshot
@@ -42,6 +42,9 @@ class Popups(Protocol):
 
     def standing_by(self, run_id: str) -> AbstractAsyncContextManager[None]:
         """While a rule's run waits for a person, it leaves the input to others."""
+
+    def last_view(self, window_id: WindowId) -> Look | None:
+        """The latest look at an unknown popup in which nothing covered it."""
 
     def awaits_answer(self, window: Window) -> bool:
         """Whether a rule is asking a person about this window, or about something in it."""

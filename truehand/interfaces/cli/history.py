@@ -10,7 +10,7 @@ import typer
 
 from truehand.interfaces.cli.options import ConfigOption, JsonOption, complete, reachable
 from truehand.interfaces.cli.outcomes import badge, print_outcome
-from truehand.interfaces.cli.output import duration, local_time, print_json, say, table
+from truehand.interfaces.cli.output import Part, duration, local_time, print_json, print_json_list, say, table
 from truehand.model.outcome import Status
 
 if TYPE_CHECKING:
@@ -35,14 +35,13 @@ def runs(
     """List past runs, newest first."""
     from truehand.model.serial import to_json
 
-    most = limit or (sys.maxsize if as_json else _SCREENFUL)
-    outcomes = ask(reachable(config), lambda history: history.outcomes(job=job, status=status, limit=most))
-    if as_json:
-        print_json([to_json(outcome) for outcome in outcomes])
-    elif not outcomes:
-        say("No run fits." if job or status else "Nothing has run yet. Start a job with `truehand run JOB`.")
-    else:
-        rows = [
+    async def print_all(history: History) -> None:
+        outcomes = history.each(job=job, status=status, limit=limit or sys.maxsize)
+        await print_json_list(to_json(outcome) async for outcome in outcomes)
+        print(flush=True)
+
+    async def lines(history: History) -> list[tuple[Part, ...]]:
+        return [
             (
                 (outcome.run_id, "dim"),
                 local_time(outcome.started_at),
@@ -51,8 +50,14 @@ def runs(
                 duration(outcome.duration_ms),
                 outcome.message,
             )
-            for outcome in outcomes
+            async for outcome in history.each(job=job, status=status, limit=limit or _SCREENFUL, steps=False)
         ]
+
+    if as_json:
+        ask(reachable(config), print_all)
+    elif not (rows := ask(reachable(config), lines)):
+        say("No run fits." if job or status else "Nothing has run yet. Start a job with `truehand run JOB`.")
+    else:
         table(("Run", "Started", "Job", "Status", "Took", "Message"), rows)
 
 

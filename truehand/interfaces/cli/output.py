@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import AsyncIterable, Iterable, Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING
 
@@ -21,9 +21,22 @@ _UNWRAPPED = 10_000
 
 
 def print_json(document: object, *, one_line: bool = False) -> None:
+    print(json_text(document, one_line=one_line), flush=True)
+
+
+def json_text(document: object, *, one_line: bool = False) -> str:
     text = json.dumps(document, ensure_ascii=False, indent=None if one_line else 2, default=str)
     exact = (sys.stdout.encoding or "").lower() == "utf-8" and not _UNPRINTABLE.search(text.replace("\n", ""))
-    print(text if exact else json.dumps(document, indent=None if one_line else 2, default=str), flush=True)
+    return text if exact else json.dumps(document, indent=None if one_line else 2, default=str)
+
+
+async def print_json_list(items: AsyncIterable[object], margin: str = "") -> None:
+    """As they come, so that a long list is never in memory. No line break follows it."""
+    opening = "["
+    async for item in items:
+        sys.stdout.write(opening + f"\n{json_text(item)}".replace("\n", f"\n{margin}  "))
+        opening = ","
+    sys.stdout.write("[]" if opening == "[" else f"\n{margin}]")
 
 
 def say(*parts: Part, stderr: bool = False) -> None:

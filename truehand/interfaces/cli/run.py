@@ -15,6 +15,8 @@ from truehand.model.errors import BadInput
 
 if TYPE_CHECKING:
     from truehand.config import Configuration
+    from truehand.journal.history import History
+    from truehand.model.outcome import Outcome
     from truehand.model.records import RunRequest
 
 _DryRun = Annotated[bool, typer.Option("--dry-run", help="Send nothing; show what would be done.")]
@@ -123,9 +125,14 @@ def _variable(setting: str) -> tuple[str, str]:
 
 def _earlier_run(loaded: Configuration, job: str, reference: str) -> str:
     if reference == "last":
-        outcomes = ask(loaded, lambda history: history.outcomes(job=job))
-        # A dry run, or one that never began, has no rows to go on from.
-        earlier = next((each for each in outcomes if each.steps and not each.dry_run), None)
+
+        async def latest(history: History) -> Outcome | None:
+            # A dry run, or one that never began, has no rows to go on from.
+            return await anext(
+                (each async for each in history.each(job=job) if each.steps and not each.dry_run), None
+            )
+
+        earlier = ask(loaded, latest)
         if earlier is None:
             raise BadInput(f"{job} has not run yet, so there is nothing to resume.")
     else:

@@ -25,7 +25,9 @@ def undo(
     loaded = configuration(config)
     run_id = ask(loaded, lambda history: history.find(run)).run_id
     if run == "last":  # a preview, of the job or of its undo, is never the run that is meant
-        recent = ask(loaded, lambda history: history.outcomes())
-        run_id = next((outcome.run_id for outcome in recent if not outcome.dry_run), run_id)
+        real = ask(
+            loaded, lambda history: anext((o async for o in history.each(steps=False) if not o.dry_run), None)
+        )
+        run_id = real.run_id if real else run_id
     request = RunRequest(job="undo", dry_run=dry_run, parent=run_id)
     perform(loaded, request, {"steps": [{"undo": run_id}]}, as_json=as_json)

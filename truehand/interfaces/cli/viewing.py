@@ -20,7 +20,7 @@ def report(
         str, typer.Argument(metavar="RUN", help="A run's id, its start or end, or `last`.")
     ] = "last",
     output: Annotated[
-        Path | None,
+        str | None,
         typer.Option("--output", "-o", metavar="FILE", help="Default: trace-RUN.html here. `-` is stdout."),
     ] = None,
     show: Annotated[bool, typer.Option("--open", help="Open it in the browser.")] = False,
@@ -44,13 +44,14 @@ def report(
 
     trace, evidence = complete(gather())
     run_id, page = trace["run"]["run_id"], render(trace, evidence)
-    if str(output) == "-":
+    if output == "-":
         if as_json or show:
             raise BadInput("`--output -` goes with neither --json nor --open.")
         sys.stdout.buffer.write(page)
         return
     path = Path(os.path.expanduser(output or ".")).absolute()  # noqa: PTH111 (it leaves an unknown ~name alone)
-    path = path / f"trace-{run_id}.html" if path.is_dir() else path
+    is_folder = path.is_dir() or (output or "").endswith(("/", os.sep))
+    path = path / f"trace-{run_id}.html" if is_folder else path
     _write_privately(path, page)
     if as_json:
         print_json(
@@ -96,6 +97,8 @@ def _write_privately(path: Path, page: bytes) -> None:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with open(path, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+            if path.is_file():  # One that was there keeps its mode when it is opened.
+                path.chmod(0o600)
             file.write(page)
     except OSError as error:
         raise BadInput(f"{path} cannot be written: {error.strerror}.", "Give another --output.") from None

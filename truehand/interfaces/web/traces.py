@@ -9,7 +9,7 @@ from itertools import groupby
 from pathlib import Path, PureWindowsPath
 
 from truehand.actors import files
-from truehand.actors.files.faults import WORDS
+from truehand.actors.files.faults import PASSED_OVER, WORDS
 from truehand.actors.files.names import shown
 from truehand.journal.journal import Journal
 from truehand.journal.summaries import Summaries
@@ -19,13 +19,14 @@ from truehand.model.serial import to_json
 
 _MOST_FILES = 20_000
 _FILES_A_REPORT = 100
+_STEPS_OF_A_LIVE_RUN = 2000
 
 
 async def trace_of(journal: Journal, reference: str) -> Json:
     """A run that has not ended has the status `running` or `queued`, and the steps known so far."""
     summaries = Summaries(journal.database)
     if unfinished := await summaries.unfinished(reference):
-        steps = await journal.history.steps(reference)
+        steps = await journal.history.steps(reference, _STEPS_OF_A_LIVE_RUN)
         run: Json = unfinished | {
             "status": "running" if unfinished["began"] else "queued",
             "steps": await asyncio.to_thread(lambda: [to_json(step) for step in steps]),
@@ -38,7 +39,13 @@ async def trace_of(journal: Journal, reference: str) -> Json:
         step["pictures"] = {name: file_name(path) for name, path in step["pictures"].items()}
     if any(step["details"].get("files_omitted") for step in run["steps"]) and not run["dry_run"]:
         await asyncio.to_thread(_list_all_files, run["steps"], await journal.moves.of_run(run["run_id"]))
-    return {"run": run, "opens_at": opens_at, "words": WORDS, **await summaries.surroundings(run["run_id"])}
+    run["started_with"] = await journal.history.variables(run["run_id"])
+    return {
+        "run": run,
+        "opens_at": opens_at,
+        "words": PASSED_OVER | WORDS,
+        **await summaries.surroundings(run["run_id"]),
+    }
 
 
 def file_name(path: str) -> str:

@@ -9,6 +9,7 @@ from pydantic import Field
 
 from truehand.config.service import ServiceJob
 from truehand.config.writing import add_popup, render_popup
+from truehand.engine.guards.redaction import MASK
 from truehand.engine.run.repeats import at_stake
 from truehand.engine.spec.base import did_you_mean, seconds_text
 from truehand.interfaces.client import connect
@@ -74,17 +75,19 @@ class Questions:
         return await self._board.glance("screen", known=known, read=read)
 
     async def pick(self, glance: str, number: Number) -> Json:
-        return teaching.pasteable(
-            (await self._board.glance("pick", glance_id=glance, number=number))["target"]
-        )
+        picked = await self._board.glance("pick", glance_id=glance, number=number)
+        return teaching.pasteable(picked["target"], picked.get("window"))
 
     async def popup(self, window: int) -> Json:
         return teaching.read_popup(await self._board.glance("window", window_id=window))
 
     async def _runnable(self, name: str, job: ServiceJob, again: str | None = None) -> Json:
         repeat = await at_stake(self._board.journal, name, Caution(again=again))
-        doubtful = repeat and to_json(repeat.run) | {"resumable": repeat.unfinished}
-        return _job(name, job) | {"doubtful": doubtful}
+        doubtful = repeat and to_json(repeat.run) | {
+            "resumable": repeat.unfinished,
+            "started_with": await self._board.journal.history.variables(repeat.run.run_id),
+        }
+        return _job(name, job, str(self._board.live.value.zone)) | {"doubtful": doubtful}
 
 
 class Orders:
@@ -99,15 +102,20 @@ class Orders:
         resume: str | None = None,
         again: str | None = None,
         despite: str | None = None,
+        like: str | None = None,
     ) -> Json:
+        """It starts with the variables of the run that it resumes, is `like`, or repeats."""
         await self._board.live.refresh()
         if job not in (jobs := self._board.live.value.jobs):
             raise BadInput(f'There is no job "{job}"; {did_you_mean(job, jobs)}')
+        given = await self._board.journal.history.variables(resume or like or again or "") | (variables or {})
+        for name in (name for name, value in given.items() if MASK in value):
+            raise BadInput(f"The variable {name} held a secret, which was not kept.", "Enter it again.")
         request = RunRequest(
             job=job,
             trigger=_TRIGGER,
             dry_run=dry_run,
-            variables=variables or {},
+            variables=given,
             resume=resume,
             caution=Caution(again=again, despite=despite),
         )
@@ -142,9 +150,13 @@ class Orders:
             raise BadInput("That request is no longer waiting; it may have expired.")
         return {"approved": approved}
 
-    async def template(self, glance: str, box: Box, name: str) -> Json:
-        png = (await self._board.glance("crop", glance_id=glance, box=box))["png"]
-        return await asyncio.to_thread(teaching.save_template, self._board.live.value, name, png)
+    async def template(self, glance: str, box: Box, name: str, anyway: bool = False) -> Json:
+        cut = await self._board.glance("crop", glance_id=glance, box=box)
+        if cut.get("plain") and not anyway:
+            return {"doubt": "This picture has only one colour, so it fits wherever that colour is."}
+        if (twins := cut.get("twins")) and not anyway:
+            return {"doubt": f"This picture is on the screen {twins + 1} times, so a click would be refused."}
+        return await asyncio.to_thread(teaching.save_template, self._board.live.value, name, cut["png"])
 
     async def rule(self, window: int, when: str, click: str, save: bool = False) -> Json:
         """Without `save`, it only shows what would be written."""
@@ -153,12 +165,18 @@ class Orders:
         popup, picture = await self._unknown_popup(window), await board.glance("window", window_id=window)
         lines = [each["text"] for each in picture["elements"]]
         rule = teaching.rule_for(board.live.value, popup, lines, when, click)
-        if objection := (await board.glance("rehearse", window_id=window, written=rule))["objection"]:
+        rehearsal = await board.glance("rehearse", window_id=window, written=rule)
+        if objection := rehearsal["objection"]:
             raise BadInput(objection, "Try another of its lines, or a part of one.")
         written = (
             await asyncio.to_thread(add_popup, teaching.own_file(board.live.value), rule) if save else None
         )
-        return {"name": rule["name"], "yaml": render_popup(rule), "line": written and written.line}
+        return {
+            "name": rule["name"],
+            "yaml": render_popup(rule),
+            "line": written and written.line,
+            "warnings": rehearsal.get("warnings", []),
+        }
 
     async def _unknown_popup(self, window: int) -> PopupData:
         for status in await self._board.client.statuses():
@@ -168,7 +186,11 @@ class Orders:
         raise BadInput("That popup is no longer showing.")
 
 
-def _job(name: str, job: ServiceJob) -> Json:
+def _uses_file(job: ServiceJob) -> bool:
+    return "file" not in job.variables and any("file" in step.placeholders() for step in job.walk())
+
+
+def _job(name: str, job: ServiceJob, zone: str) -> Json:
     schedule = job.schedule
     starts = [schedule.cron or f"every {seconds_text(schedule.every or 0)}"] if schedule else []
     for trigger in job.triggers:
@@ -182,5 +204,7 @@ def _job(name: str, job: ServiceJob) -> Json:
         "name": name,
         "description": job.description,
         "starts": starts,
+        "zone": zone if schedule and schedule.cron else None,
         "variables": job.variables,
+        "needs": ["file"] if any(trigger.file for trigger in job.triggers) and _uses_file(job) else [],
     }

@@ -1,7 +1,7 @@
 // What waits for a person: approvals, and popups that no rule knows.
 
 import { ask, order, picture } from "./api.js";
-import { fill, h, openDialog } from "./dom.js";
+import { fill, h, openDialog, prose } from "./dom.js";
 import { follow, live, pause } from "./live.js";
 import { mark, shot } from "./shot.js";
 import { doing, explained, noteShift, runLink, toast, weighty, when } from "./widgets.js";
@@ -12,6 +12,7 @@ export function approvals(signal) {
     (each) => each.id,
     approvalCard,
     signal,
+    ".pinned",
   );
 }
 
@@ -25,8 +26,8 @@ export function unknownPopups(signal) {
 }
 
 /** Each card is drawn once and keeps its place, so that nothing changes under the pointer or while typing. */
-function cards(items, keyOf, draw, signal) {
-  const element = h(".requests", { "aria-live": "polite" });
+function cards(items, keyOf, draw, signal, kind = "") {
+  const element = h(`.requests${kind}`, { "aria-live": "polite" });
   const drawn = new Map();
   follow(() => {
     const wanted = new Map(live.trouble ? [] : items().map((item) => [keyOf(item), item]));
@@ -37,6 +38,7 @@ function cards(items, keyOf, draw, signal) {
       noteShift();
     }
     for (const [key, item] of wanted) {
+      drawn.get(key)?.update?.(item);
       if (drawn.has(key)) continue;
       drawn.set(key, element.appendChild(draw(item)));
       noteShift();
@@ -84,46 +86,59 @@ async function again(request) {
   return picture(request.run_id, request.picture);
 }
 
-function popupCard(popup) {
-  const { id, title, app } = popup.window;
-  const stage = h("div");
-  const form = h(".teaching", h("p.faint", popup.text.join(" · ")));
-  const nearly = popup.nearly_matched && ` The rule “${popup.nearly_matched}” nearly matched.`;
-  ask("popup", { window: id }).then(
-    (seen) => teach(id, title, seen, stage, form),
-    (error) => form.append(h("p.mistake", error.message)),
-  );
-  return h(
-    "section.request",
-    { "data-status": "refused", "aria-label": "Unknown popup" },
-    stage,
-    h(
-      ".words",
-      h("h3", "No rule knows this popup, so it was left alone.", nearly),
-      h("p.question", h("bdi", title || app)),
-      form,
-    ),
-  );
+/** It follows a dialog that changes, and keeps what the person has typed and chosen if that still fits. */
+function popupCard(first) {
+  const [stage, form, name] = [h("div"), h(".teaching"), h("bdi")];
+  const nearly = first.nearly_matched && ` The rule “${first.nearly_matched}” nearly matched.`;
+  const lesson = { phrase: h("input"), edited: false, click: null, saved: false };
+  let shown = null;
+  async function update({ window: { id, title, app }, text }) {
+    const stamp = JSON.stringify([title, text]);
+    if (stamp === shown || lesson.saved) return;
+    if (!shown) fill(form, h("p.faint", text.join(" · ")));
+    shown = stamp;
+    fill(name, title || app);
+    const seen = await ask("popup", { window: id }).catch((error) => ({ error }));
+    if (stamp !== shown) return;
+    if (seen.error) fill(form, h("p.faint", text.join(" · ")), h("p.mistake", seen.error.message));
+    else teach(id, title, seen, stage, form, lesson);
+  }
+  update(first);
+  const heading = h("h3", "No rule knows this popup, so it was left alone.", nearly);
+  const words = h(".words", heading, h("p.question", name), form);
+  const options = { "data-status": "refused", "aria-label": "Unknown popup" };
+  return Object.assign(h("section.request", options, stage, words), { update });
 }
 
-function teach(window, title, seen, stage, form) {
+function teach(window, title, seen, stage, form, lesson) {
   const area = [0, 0, ...seen.size];
-  const phrase = h("input", { value: seen.lines[0] ?? title, oninput: () => click && preview() });
+  const { phrase } = lesson;
+  const labels = [...seen.choices, ...seen.others];
+  if (!lesson.edited) phrase.value = seen.phrase ?? title;
+  phrase.oninput = () => {
+    lesson.edited = true;
+    if (click) preview();
+  };
   const result = h(".rule");
-  let click = null;
+  let click = labels.includes(lesson.click) ? lesson.click : null;
   let turn = 0;
 
   async function preview() {
     const [mine, rule] = [++turn, { window, when: phrase.value, click }];
     const save = async () => {
       const { name, line } = await order("rule", { ...rule, save: true });
-      const effect = live.now.daemon ? "" : " It acts once the daemon or a job runs.";
+      const effect = ` It acts once ${live.now.daemon ? "nothing covers the popup" : "the daemon or a job runs"}.`;
+      lesson.saved = true;
       fill(form, h("p", `The rule “${name}” is in ${live.now.file}, at line ${line}.${effect}`));
       toast("verified", `Added the rule “${name}” at line ${line} of ${live.now.file}.`);
     };
     result.querySelector("button")?.setAttribute("disabled", "");
     const content = await order("rule", rule).then(
-      ({ yaml }) => [h("pre.code", h("div", yaml.trimEnd())), doing("primary", "Add this rule", save)],
+      ({ yaml, warnings }) => [
+        h("pre.code", h("div", yaml.trimEnd())),
+        warnings.map((warning) => h("p.mistake", prose(warning))),
+        doing("primary", "Add this rule", save),
+      ],
       (error) => h("p.mistake", explained(error)),
     );
     if (mine === turn) fill(result, content);
@@ -136,21 +151,25 @@ function teach(window, title, seen, stage, form) {
     fill(stage, shot(`data:image/png;base64,${seen.png}`, area, "The popup", chosen));
   }
 
-  const buttons = seen.choices.map((text) => {
+  const buttons = labels.map((text, place) => {
     const onclick = () => {
-      click = text;
-      buttons.forEach((button, index) => button.setAttribute("aria-pressed", seen.choices[index] === text));
+      click = lesson.click = text;
+      buttons.forEach((button, index) => button.setAttribute("aria-pressed", labels[index] === text));
       draw();
       preview();
     };
-    return h("button.choice", { onclick, "aria-pressed": "false" }, h("bdi", text));
+    const options = { onclick, "aria-pressed": String(text === click) };
+    return h(place < seen.choices.length ? "button.choice" : "button.choice.faint", options, h("bdi", text));
   });
+  const typing = document.activeElement === phrase;
   draw();
-  if (!buttons.length) return;
   fill(
     form,
-    h("label", "Whenever it says", phrase),
-    h(".actions", h("span.faint", "click"), buttons),
-    result,
+    seen.covered && h("p.mistake", "Another window has covered it from the start. Bring it to the front for a moment."),
+    buttons.length > 0
+      ? [h("label", "Whenever it says", phrase), h(".actions", h("span.faint", "click"), buttons), result]
+      : h("p.faint", seen.lines.join(" · ")),
   );
+  if (typing) phrase.focus();
+  if (click) preview();
 }

@@ -2,7 +2,7 @@
 
 import { h, prose } from "./dom.js";
 import { follow, live } from "./live.js";
-import { card, empty, redraw, runLink, segments } from "./widgets.js";
+import { card, empty, redraw, runLink, segments, zoneNote } from "./widgets.js";
 import { clock, counted, sentence } from "./words.js";
 
 const GROUPS = {
@@ -16,6 +16,7 @@ const TONES = {
   failed: "failed",
   denied: "refused",
   expired: "refused",
+  withdrawn: "cancelled",
   escalated: "unverified",
   unknown: "refused",
   waiting: "running",
@@ -36,7 +37,7 @@ export function eventsPage(_, signal) {
     draw();
   });
   follow(draw, signal);
-  return [h("header.heading", h("h1", "Events"), filter), h("section.card.wide-feed", list)];
+  return [h("header.heading", h("h1", "Events"), h(".actions", zoneNote(), filter)), h("section.card.wide-feed", list)];
 }
 
 export function eventsCard(most, signal) {
@@ -90,9 +91,10 @@ function eventLine(event) {
 function inWords({ kind, data }) {
   switch (kind) {
     case "outcome":
-      return [data.status, `${data.job} ${data.status}`, data.message];
+      return [data.status, `${data.job} ${data.dry_run ? "dry run" : data.status}`, data.message];
     case "action":
-      return [data.status, data.job, data.summary];
+      if (data.status === "verified") return [data.status, data.job, data.summary];
+      return [data.status, `${data.job} ${fateOfStep(data)}`, `${data.summary}. ${data.message}`];
     case "approval":
       return [TONES[data.state], `${data.job} ${data.state}`, data.effect];
     case "popup":
@@ -112,6 +114,10 @@ function inWords({ kind, data }) {
     default:
       return ["", null, JSON.stringify(data)];
   }
+}
+
+function fateOfStep({ status, input_sent: sent }) {
+  return sent ? `sent, ${status}` : `${status}, not sent`;
 }
 
 function screenChange({ regions, animations, opened, closed, focused }) {

@@ -3,15 +3,29 @@
 import { ask } from "./api.js";
 import { badge, fill, h } from "./dom.js";
 import { live } from "./live.js";
-import { doing, empty, goalChip, historyLink, keepLoaded, redraw, runLink, segments } from "./widgets.js";
+import { doing, empty, goalChip, historyLink, keepLoaded, redraw, runLink, segments, zoneNote } from "./widgets.js";
 import { MEANINGS, TROUBLE, clock, counted, day, duration, startedBy } from "./words.js";
+
+/** The page as it was left for a run's trace, so that Back finds the same place. */
+let leftAt = null;
 
 export function historyPage({ query }, signal) {
   const filters = { job: query.get("job") ?? "", status: query.get("status") ?? "" };
   const go = (change) => (location.hash = historyLink({ ...filters, ...change }));
   const [total, list, more] = [h("span.faint"), h("section.card.history"), h(".more")];
   const jobs = h("select", { "aria-label": "Job", onchange: (event) => go({ job: event.target.value }) });
-  let [runs, count] = [[], 0];
+  const address = location.hash;
+  const back = leftAt?.address === address && history.state?.visited ? leftAt : null;
+  let { runs = [], count = 0 } = back ?? {};
+  history.replaceState({ visited: true }, "");
+  const remember = () => location.hash === address && (leftAt = { address, runs, count, scrolled: scrollY });
+  addEventListener("scroll", remember, { signal });
+  addEventListener("click", remember, { signal, capture: true });
+  if (back) {
+    const { scrolled } = back;
+    draw();
+    queueMicrotask(() => scrollTo(0, scrolled));
+  }
 
   function draw() {
     const fits = filters.job || filters.status;
@@ -76,5 +90,5 @@ export function historyPage({ query }, signal) {
     ...Object.keys(MEANINGS).map((status) => [status, status]),
   ];
   const byStatus = segments("Status", statuses, filters.status, (status) => go({ status }));
-  return [h("header.heading", h("h1", "History", total), h(".actions", jobs, byStatus)), list, more];
+  return [h("header.heading", h("h1", "History", total), h(".actions", zoneNote(), jobs, byStatus)), list, more];
 }

@@ -62,6 +62,7 @@ function drawFrame() {
 
 function inShort({ daemon, stopped_by: stoppedBy, silence, runs }) {
   if (stoppedBy) return ["failed", "Stopped"];
+  if (daemon?.journal_problem) return ["failed", "Cannot record"];
   if (silence) return ["unverified", "No answer"];
   if (runs.length) return ["running", runs.length > 1 ? `${runs.length} runs` : `Running ${runs[0].job}`];
   return daemon ? ["verified", "Daemon running"] : ["", "No daemon"];
@@ -96,7 +97,8 @@ function warnings({ daemon, stopped_by: stoppedBy, silence, mistake, file }) {
       daemon.display_problem,
       "Only jobs that need no screen can run.",
     ],
-    broker?.problem && !broker.connected && ["unverified", broker.problem, "Outcomes wait in the outbox."],
+    daemon?.journal_problem && ["failed", daemon.journal_problem, "Nothing begins until that is mended."],
+    broker?.problem && ["unverified", broker.problem, broker.connected ? "" : "Outcomes wait in the outbox."],
   ].filter(Boolean);
 }
 

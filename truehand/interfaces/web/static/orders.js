@@ -1,7 +1,7 @@
 // Buttons that start and end runs.
 
 import { order } from "./api.js";
-import { h, icon, openDialog } from "./dom.js";
+import { facts, h, icon, openDialog } from "./dom.js";
 import { doing, runLink, weighty } from "./widgets.js";
 import { counted } from "./words.js";
 
@@ -10,19 +10,30 @@ async function start(name, parameters) {
   location.hash = runLink((await order(name, parameters)).run_id);
 }
 
-/** `again` is the run whose page this is. The page may be out of date, so the engine has the last word. */
-export function runButtons(job, label = "Run", again = undefined) {
-  const begin = (how) =>
-    Object.keys(job.variables).length ? askVariables(job, how) : start("run", { job: job.name, ...how });
+/** `run` is the one whose page this is. The page may be out of date, so the engine has the last word. */
+export function runButtons(job, label = "Run", run = undefined) {
+  const begin = (how) => {
+    const model = how.resume || (!run && how.again) ? job.doubtful : run;
+    const values = { ...Object.fromEntries(job.needs.map((name) => [name, ""])), ...job.variables, ...model?.started_with };
+    const lacking = job.needs.some((name) => !values[name]) || Object.values(values).some(isMasked);
+    const like = { ...how, like: model?.run_id };
+    return lacking || Object.keys(job.variables).length
+      ? askVariables(job, values, like)
+      : start("run", { job: job.name, ...like });
+  };
   return [
     doing("", "Dry run", () => begin({ dry_run: true }), `Dry run ${job.name}`),
     weighty(
       "",
       [icon("play"), label],
-      () => (job.doubtful ? askFirst(job.doubtful, begin) : begin({ again })),
+      () => (job.doubtful ? askFirst(job.doubtful, begin) : begin({ again: run?.run_id })),
       `Run ${job.name}`,
     ),
   ];
+}
+
+function isMasked(value) {
+  return value.includes("••••••");
 }
 
 function askFirst(run, begin) {
@@ -35,6 +46,7 @@ function askFirst(run, begin) {
     "Run again",
     h("h2", "This could repeat an action"),
     h("p", `An earlier run sent input and ended ${run.status ?? "unverified"}. ${run.message}`),
+    facts(Object.entries(run.started_with)),
     h(
       "p.faint",
       "Look at what the program did before you go on.",
@@ -72,11 +84,16 @@ export function undoButton(runId, files) {
   return h("button", { onclick: confirm }, icon("undo"), "Undo…");
 }
 
-function askVariables(job, how) {
+/** On the page of an undo's preview. */
+export function previewedUndoButton(runId) {
+  return weighty("primary", [icon("undo"), "Undo"], () => start("undo", { run: runId }));
+}
+
+function askVariables(job, values, how) {
   // An input drops line breaks, so only a value that was edited is sent.
   const variables = {};
   const field = ([name, value]) =>
-    h("label", name, h("input", { value, oninput: (event) => (variables[name] = event.target.value) }));
+    h("label", name, h("input", { value: isMasked(value) ? "" : value, oninput: (event) => (variables[name] = event.target.value) }));
   const go = doing("primary", how.dry_run ? "Dry run" : "Run", () =>
     start("run", { job: job.name, ...how, variables }).finally(() => dialog.close()),
   );
@@ -85,7 +102,7 @@ function askVariables(job, how) {
     "small",
     job.name,
     h("h2", job.name),
-    h(".fields", { onkeydown }, Object.entries(job.variables).map(field)),
+    h(".fields", { onkeydown }, Object.entries(values).map(field)),
     h("footer", h("button", { onclick: () => dialog.close() }, "Close"), go),
   );
 }

@@ -18,6 +18,7 @@ import {
   shifting,
   weighty,
   when,
+  zoneNote,
 } from "./widgets.js";
 import { MEANINGS, TROUBLE, clock, counted, dated, day, grouped, startedBy } from "./words.js";
 
@@ -37,7 +38,7 @@ export function overviewPage(_, signal) {
     if (!overview) return;
     const { runs, daemon } = live.now;
     const counts = totals(overview.slots);
-    redraw(headline, [counts, overview.hours], () => inAWord(counts, overview));
+    redraw(headline, [counts, overview.hours, overview.cut_off], () => inAWord(counts, overview));
     redraw(summary, [overview.slots, overview.hours], () => summaryCard(counts, overview));
     redraw(problems, overview.problems, () => problemsCard(overview.problems));
     redraw(running, runs, () => runningCard(runs));
@@ -57,7 +58,7 @@ export function overviewPage(_, signal) {
   });
   follow(draw, signal);
   return [
-    h("header.heading", headline, period),
+    h("header.heading", headline, h(".actions", zoneNote(), period)),
     shifting(unknownPopups(signal)),
     h(
       ".columns",
@@ -77,10 +78,11 @@ function added(counts, statuses = Object.keys(counts)) {
 }
 
 function inAWord(counts, overview) {
-  const [all, bad] = [added(counts), added(counts, TROUBLE)];
+  const [all, bad] = [added(counts), added(counts, TROUBLE) + overview.cut_off];
   const period = h("span.faint", ` in the last ${PERIODS.find(([each]) => each === overview.hours)[1]}`);
   if (!all) return ["Nothing ran", period];
   if (bad) return [`${grouped(bad)} of ${counted(all, "run")} went wrong`, period];
+  if (counts.cancelled) return [`${counted(all, "run")}, ${grouped(counts.cancelled)} cancelled`, period];
   return [
     counts.verified === all
       ? `${counted(all, "run")}, all verified`
@@ -177,7 +179,8 @@ function jobsCard(jobs, daemon, runs) {
     return card("Jobs", null, empty("There are no jobs yet", first));
   }
   const line = (job) => {
-    const about = [job.description, ...job.starts.map(spoken)].filter(Boolean).join(" · ");
+    const starts = job.starts.map((start, place) => spoken(start) + (job.zone && !place ? ` (${job.zone})` : ""));
+    const about = [job.description, ...starts].filter(Boolean).join(" · ");
     return h(
       ".job",
       named(job, about),

@@ -16,10 +16,10 @@ export function pickedElement(glance, element) {
   const result = h(".snippets", h("p.faint", "Finding a target…"));
   const isField = element.source === "accessibility" && element.states.includes("editable");
   ask("pick", { glance: glance.id, number: element.number }).then(
-    ({ target }) =>
+    ({ target, in_window: inWindow }) =>
       fill(
         result,
-        target ? snippets(target, isField) : h("p", "No words single this out. Save it as a template."),
+        target ? snippets(target, inWindow, isField) : h("p", "No words single this out. Save it as a template."),
       ),
     (error) => fill(result, h("p.mistake", explained(error))),
   );
@@ -46,10 +46,11 @@ export function pickedRegion(glance, box) {
   return template(glance, box, "");
 }
 
-function snippets(target, isField) {
+function snippets(target, inWindow, isField) {
   return [
     snippet("Target", target),
     snippet("Step", isField ? `- type: TEXT\n  into: ${target}` : `- click: ${target}`),
+    inWindow && snippet("In its window only", inWindow),
   ];
 }
 
@@ -75,10 +76,14 @@ function template(glance, box, text) {
     ?.slice(0, 4)
     .join("-");
   const name = h("input", { value: suggested ?? "picture", "aria-label": "The template's name" });
-  const save = async () => {
-    const { target } = await order("template", { glance: glance.id, box, name: name.value });
-    fill(form, h("p.faint", "Saved beside the configuration."), snippet("Target", target));
+  const save = async (anyway) => {
+    const { target, doubt } = await order("template", { glance: glance.id, box, name: name.value, anyway });
+    if (doubt) {
+      const advice = `${doubt} Drag a larger box, or narrow the target in your job.`;
+      fill(doubts, h("p.mistake", advice), doing("", "Save it anyway", () => save(true)));
+    } else fill(form, h("p.faint", "Saved beside the configuration."), snippet("Target", target));
   };
-  const form = h(".snippets", h(".naming", name, doing("", "Save template", save)));
+  const doubts = h("div");
+  const form = h(".snippets", h(".naming", name, doing("", "Save template", () => save(false))), doubts);
   return h(".template", h("h3", `Template, ${box[2]} × ${box[3]}`), cutOut, form);
 }

@@ -3,7 +3,7 @@
 import { ask, picture, report } from "./api.js";
 import { h, icon } from "./dom.js";
 import { live } from "./live.js";
-import { cancelButton, runButtons, undoButton } from "./orders.js";
+import { cancelButton, previewedUndoButton, runButtons, undoButton } from "./orders.js";
 import { traceView } from "./trace.js";
 import { doing, empty, keepLoaded, redraw, runLink } from "./widgets.js";
 import { MEANINGS } from "./words.js";
@@ -70,7 +70,8 @@ function actionsOn({ run, job, moves }) {
   return [
     moves.undone > 0 && h("span.fate", moves.done ? "partly undone" : "undone"),
     moves.done > 0 && run.job !== "undo" && undoButton(run.run_id, moves.done),
-    job && runButtons(job, run.dry_run ? "Run" : "Run again", run.run_id),
+    job && runButtons(job, run.dry_run ? "Run" : "Run again", run),
+    run.job === "undo" && run.dry_run && run.parent && previewedUndoButton(run.parent),
     doing("plain", icon("download"), download, "Save this trace as a file"),
   ];
 }

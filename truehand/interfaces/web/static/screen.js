@@ -11,6 +11,7 @@ import { counted } from "./words.js";
 
 const FRAME_GAP_MS = 250;
 const DELAY_SECONDS = 5;
+const STALE_MS = 4000;
 const LEAST_DRAG = 6;
 const ELEMENTS_LISTED = 300;
 const OWN_WINDOW = `This dashboard. To see behind it, press “Pause in ${DELAY_SECONDS} s” and switch windows.`;
@@ -37,11 +38,14 @@ export function screenPage(_, signal) {
     oninput: drawList,
   });
   let [glance, paused, countdown] = [null, false, 0];
+  let askedAt = null;
   const area = () => [0, 0, ...glance.size];
 
   async function look() {
     // The first picture comes unread, because reading a whole screen takes a moment.
-    const seen = await ask("screen", { known: glance?.id ?? "", read: glance !== null }, signal);
+    askedAt = performance.now();
+    const asking = ask("screen", { known: glance?.id ?? "", read: glance !== null }, signal);
+    const seen = await asking.finally(() => (askedAt = null));
     if (paused) return;
     glance = seen.png ? seen : { ...glance, ...seen };
     if (seen.png) drawGlance();
@@ -103,11 +107,9 @@ export function screenPage(_, signal) {
 
   function drawState() {
     const busy = glance?.driving ? "A job is at work" : glance && !glance.read ? "Reading…" : "Live";
-    const [status, words] = paused
-      ? ["cancelled", "Paused"]
-      : glance
-        ? ["verified", busy]
-        : ["failed", "No picture"];
+    const late = askedAt !== null && performance.now() - askedAt > STALE_MS;
+    const showing = late || live.now.silence ? ["unverified", "Out of date: waiting for a picture"] : ["verified", busy];
+    const [status, words] = paused ? ["cancelled", "Paused"] : glance ? showing : ["failed", "No picture"];
     redraw(state, words, () => h("span.fate", { "data-status": status }, words));
     redraw(controls, [paused, countdown, !glance], () =>
       paused
@@ -185,7 +187,11 @@ export function screenPage(_, signal) {
   }
 
   live.watching = true;
-  signal.addEventListener("abort", () => (live.watching = false));
+  const ticking = setInterval(drawState, 1000);
+  signal.addEventListener("abort", () => {
+    live.watching = false;
+    clearInterval(ticking);
+  });
   document.addEventListener("keydown", (event) => event.key === "Escape" && hold(false), { signal });
   hold(false);
   keepLooking();

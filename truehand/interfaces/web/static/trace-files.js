@@ -3,32 +3,52 @@
 import { fill, h, section } from "./dom.js";
 import { counted, grouped, size } from "./words.js";
 
-const FATES = ["failed", "moved", "copied", "packed", "trashed", "restored", "removed", "left"];
+/** Each with how a dry run puts it. */
+const FATES = {
+  failed: "would fail",
+  moved: "would move",
+  copied: "would copy",
+  packed: "would pack",
+  trashed: "would trash",
+  restored: "would restore",
+  removed: "would remove",
+  left: "would leave",
+  ignored: "passed over",
+};
 const FILES_SHOWN = 200;
 
 export function filesOf(details, words, dryRun) {
-  if (!Array.isArray(details.files) || !details.files.length) return null;
-  const from = commonFolder(details.files.map((file) => file.source));
+  if (!Array.isArray(details.files)) return null;
+  const passed = (details.ignored_files ?? []).map((file) => ({ ...file, result: "ignored" }));
+  const files = [...details.files, ...passed];
+  const unlisted = details.files_omitted + (passed.length && details.ignored - passed.length);
+  if (!files.length) return null;
+  const fateOf = (result) => (dryRun || result === "ignored" ? FATES[result] : result);
+  const whyOf = (file) => [words[file.reason] ?? file.reason, file.detail].filter(Boolean).join(": ");
+  const from = commonFolder(files.map((file) => file.source));
   const to = commonFolder(details.files.flatMap((file) => file.target ?? []));
   const body = h("tbody");
   const rest = h("p.faint");
   const row = (file) => {
     const target = file.target && `${file.target.slice(to.length)}${file.member ? ` › ${file.member}` : ""}`;
-    const why = [words[file.reason] ?? file.reason, file.detail].filter(Boolean).join(": ");
     return h(
       "tr",
-      h("td", h("span.fate", { "data-status": fateStatus(file.result, dryRun) }, file.result)),
+      h("td", h("span.fate", { "data-status": fateStatus(file.result, dryRun) }, fateOf(file.result))),
       h("td", h("bdi", file.source.slice(from.length))),
       h(
         "td",
-        target ? h("bdi", target) : h("span.faint", why),
+        target ? h("bdi", target) : h("span.faint", whyOf(file)),
         file.duplicate_of && h(".faint", "same content as ", h("bdi", file.duplicate_of)),
       ),
     );
   };
   const list = (wanted) => {
-    const found = details.files.filter((file) =>
-      Object.values(file).join(" ").toLowerCase().includes(wanted),
+    const found = files.filter((file) =>
+      [...Object.values(file), fateOf(file.result), whyOf(file), file.duplicate_of && "same content as"]
+        .join(" ")
+        .normalize()
+        .toLowerCase()
+        .includes(wanted.normalize()),
     );
     const unseen = Math.max(0, found.length - FILES_SHOWN);
     fill(body, found.slice(0, FILES_SHOWN).map(row));
@@ -36,15 +56,15 @@ export function filesOf(details, words, dryRun) {
       rest,
       !found.length && "No file fits. ",
       unseen > 0 && `${counted(unseen, "more file")}; search to find one. `,
-      details.files_omitted > 0 && `${counted(details.files_omitted, "file")} not listed.`,
+      unlisted > 0 && `${counted(unlisted, "file")} not listed.`,
     );
   };
   list("");
-  const totals = FATES.filter((fate) => details[fate]).map((fate) =>
+  const totals = Object.keys(FATES).filter((fate) => details[fate]).map((fate) =>
     h(
       "span.fate",
       { "data-status": fateStatus(fate, dryRun) },
-      `${grouped(details[fate])} ${fate}`,
+      `${grouped(details[fate])} ${fateOf(fate)}`,
     ),
   );
   const oninput = (event) => list(event.target.value.trim().toLowerCase());
@@ -67,7 +87,7 @@ export function filesOf(details, words, dryRun) {
 }
 
 function fateStatus(fate, dryRun) {
-  return { failed: "failed", left: "cancelled" }[fate] ?? (dryRun ? "skipped" : "verified");
+  return { failed: "failed", left: "cancelled", ignored: "cancelled" }[fate] ?? (dryRun ? "skipped" : "verified");
 }
 
 function commonFolder(paths) {

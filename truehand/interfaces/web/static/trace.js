@@ -181,6 +181,8 @@ function heading(run, actions, job) {
       h(".actions", actions),
     ),
     h("p.message", message),
+    run.steps_omitted > 0 &&
+      h("p.faint", prose(`${counted(run.steps_omitted, "step")} that went well are left out. \`truehand show\` lists them.`)),
     ended &&
       !isGood(run.status) &&
       h(
@@ -202,10 +204,12 @@ function surroundings({ run, related }, linkTo) {
     );
   const parent =
     run.parent && h(linkTo ? "a" : "span", { href: linkTo?.(run.parent) }, h("code", run.parent));
-  const stored = Object.entries(run.variables ?? {}).map(([name, value]) => [name, value || '""']);
+  const pairs = (values) => Object.entries(values ?? {}).map(([name, value]) => [name, value || '""']);
+  const [given, stored] = [pairs(run.started_with), pairs(run.variables)];
   return [
     related.length > 0 && section("Related runs", h(".related", related.map(line))),
     parent && section("Follows from the run", parent),
+    given.length > 0 && section("Started with", facts(given)),
     stored.length > 0 && section("Values read", facts(stored)),
   ];
 }

@@ -3,7 +3,7 @@
 import { Refused } from "./api.js";
 import { fill, h, prose } from "./dom.js";
 import { follow, live, pause, refresh } from "./live.js";
-import { dated, relative } from "./words.js";
+import { dated, relative, zone } from "./words.js";
 
 const SETTLING_MS = 500;
 const drawnFor = new WeakMap();
@@ -45,6 +45,11 @@ export function redraw(element, facts, build) {
 /** A time that stays right as the clock goes on. */
 export function when(time) {
   return h("time", { datetime: time, title: dated(time) }, relative(time));
+}
+
+/** The browser's zone, in which the pages give times, need not be the one that schedules are written in. */
+export function zoneNote() {
+  return h("span.faint", `Times in ${zone(Date.now())}`);
 }
 
 export function updateTimes() {

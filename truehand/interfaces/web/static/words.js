@@ -6,7 +6,7 @@ export const MEANINGS = {
   failed: "There is evidence against it, or it stopped part-way",
   unverified: "Input was sent, and nothing proves its effect",
   refused: "Nothing at all was sent",
-  cancelled: "Stopped by a person",
+  cancelled: "Stopped by a person, or cut off by a shutdown",
   missed: "Should have run, and did not",
 };
 export const TROUBLE = ["failed", "unverified", "refused", "missed"];
@@ -74,7 +74,12 @@ export function day(time) {
 
 export function dated(time) {
   const date = new Date(time);
-  return isNaN(date) ? "" : `${calendar(date, true)}, ${clock(time, true)}`;
+  return isNaN(date) ? "" : `${calendar(date, true)}, ${clock(time, true)} ${zone(time)}`;
+}
+
+export function zone(time) {
+  const [, offset] = new Date(time).toTimeString().match(/GMT([+-]\d{4})/);
+  return offset === "+0000" ? "UTC" : `UTC${offset.slice(0, 3)}:${offset.slice(3)}`;
 }
 
 export function relative(time) {
