@@ -1,0 +1,1 @@
+"""Rebuilds the control detector's data and weights; docs/detector.md describes the recipe."""
