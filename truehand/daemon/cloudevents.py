@@ -28,12 +28,28 @@ def envelope(event: Event, node: str) -> Json:
 
 
 def encode(event: Event, node: str) -> bytes:
-    """An outcome that is too large keeps as many of its last steps as fit, and says how many it left out."""
+    """An outcome that is too large keeps as many of its last steps as fit, and says how many it left out.
+
+    Its long variables are left out if they would take half of the room.
+    """
     message = envelope(event, node)
-    steps = kept = event.data["steps"] if event.kind == "outcome" else []
-    while len(payload := _bytes(message)) > _LARGEST and kept:
+    if event.kind != "outcome":
+        return _bytes(message)
+    data = event.data
+    variables = data.get("variables", {})
+    if len(_bytes(variables)) > _LARGEST // 2:
+        short = {
+            name: value for name, value in variables.items() if len(value) <= _LARGEST // 8 // len(variables)
+        }
+        message["variablesomitted"], data = len(variables) - len(short), {**data, "variables": short}
+    steps = kept = data["steps"]
+    while True:
+        omitted = data.get("steps_omitted", 0) + len(steps) - len(kept)
+        message |= {"stepsomitted": omitted} if omitted else {}
+        message["data"] = {**data, "steps": kept, "steps_omitted": omitted}
+        if len(payload := _bytes(message)) <= _LARGEST or not kept:
+            break
         kept = kept[len(kept) - len(kept) // 2 :]
-        message |= {"stepsomitted": len(steps) - len(kept), "data": {**event.data, "steps": kept}}
     return payload
 
 

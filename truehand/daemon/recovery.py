@@ -6,6 +6,8 @@ import asyncio
 from dataclasses import replace
 
 from truehand.actors.files import recover, report
+from truehand.engine.run.omission import Omission
+from truehand.engine.run.pending import StepKey
 from truehand.engine.run.repeats import covering_earlier_runs
 from truehand.journal.journal import AbandonedRun, Journal
 from truehand.model.events import Event, Publish, timestamp
@@ -17,7 +19,11 @@ from truehand.policies.proof import conclude
 async def close_abandoned_runs(journal: Journal, publish: Publish) -> None:
     await recover(journal.moves)
     for run in await journal.abandoned_runs():
-        outcome = _outcome(run, await journal.history.steps(run.request.run_id))
+        steps, omission = dict[StepKey, StepResult](), Omission()
+        async for page in journal.history.step_pages(run.request.run_id):
+            steps |= {(step.path, step.turn): step for step in page}
+            omission.trim(steps, last=True)
+        outcome = replace(_outcome(run, list(steps.values())), steps_omitted=omission.counts.total())
         moves = [move for move in await journal.moves.of_run(outcome.run_id) if move.action != "folder"]
         if moves:
             moved = await asyncio.to_thread(report, moves)

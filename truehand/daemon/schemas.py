@@ -46,6 +46,7 @@ def _event_schema(kind: str, data_type: object) -> Json:
             "time": {"type": "string", "format": "date-time"},
             "datacontenttype": {"const": "application/json"},
             "stepsomitted": {"type": "integer"},
+            "variablesomitted": {"type": "integer"},
             "data": data,
         },
     }

@@ -250,10 +250,11 @@ class Engine:
                 await asyncio.wait([work])
                 error = None if work.cancelled() else work.exception()
                 await recorded
+                run.omission.trim(run.results, last=True)
                 ended = conclusion_of(run, cancelled=work.cancelled())
                 if error:
                     ended = cut_short(ended, error)
-                ended = with_files(ended, run.results.values())
+                ended = with_files(ended, run.results.values(), run.omission.files)
                 return await self._finish(run.request, outcome_of(run, ended, started_at, now() - began))
             finally:
                 del self._runs[run.request.run_id]

@@ -168,6 +168,8 @@ class Outcome:
     safe_to_retry: bool = True
     screen_text: tuple[str, ...] = ()
     steps: tuple[StepResult, ...] = ()
+    steps_omitted: int = 0
+    """How many steps of a long loop went well and are not in `steps`. The journal has them."""
     assumed: tuple[str, ...] = ()
     """Derived: the paths of the input steps that were accepted only because a later check held."""
     caveats: tuple[str, ...] = ()

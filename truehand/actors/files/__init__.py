@@ -4,7 +4,7 @@ from truehand.actors.files.names import CATEGORIES
 from truehand.actors.files.patterns import Pattern
 from truehand.actors.files.plan import plan
 from truehand.actors.files.recover import recover, sole_mover
-from truehand.actors.files.report import Report, report, sum_up
+from truehand.actors.files.report import Report, added, report, sum_up
 from truehand.actors.files.rules import FileRefusal, Filters, Guard, Rules
 from truehand.actors.files.transfer import transfer
 from truehand.actors.files.undo import Undo
@@ -20,6 +20,7 @@ __all__ = [
     "Rules",
     "Undo",
     "Work",
+    "added",
     "plan",
     "recover",
     "report",

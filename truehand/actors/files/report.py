@@ -72,12 +72,19 @@ def report(moves: list[Move], ignored: Sequence[tuple[str, str]] = (), *, dry_ru
     )
 
 
-def sum_up(reports: Iterable[Json]) -> str | None:
-    """What several steps did together, from their details. None if that was nothing."""
+def added(reports: Iterable[Json]) -> Json:
+    """The counts in several steps' details, together."""
     counts, reasons = Counter[str](), Counter[str]()
     for details in reports:
         counts.update({name: details[name] for name in _VERBS})
         reasons.update(details["reasons"])
+    return {name: counts[name] for name in _VERBS} | {"reasons": reasons}
+
+
+def sum_up(reports: Iterable[Json]) -> str | None:
+    """What several steps did together, from their details. None if that was nothing."""
+    total = added(reports)
+    reasons, counts = total.pop("reasons"), Counter(total)
     if not counts.total():
         return None
     left = f" Left {_files(reasons.total())}: {_why(reasons, WORDS)}." if reasons else ""

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from truehand.actors import files
-from truehand.model.outcome import Status, StepResult
+from truehand.model.outcome import Json, Status, StepResult
 from truehand.policies.proof import Conclusion
 
 
@@ -14,9 +14,9 @@ def moves_files(result: StepResult) -> bool:
     return result.action in ("archive", "undo") and result.status == Status.VERIFIED
 
 
-def with_files(ended: Conclusion, results: Collection[StepResult]) -> Conclusion:
+def with_files(ended: Conclusion, results: Collection[StepResult], omitted: Sequence[Json]) -> Conclusion:
     moving = [result for result in results if moves_files(result)]
-    total = files.sum_up(result.details for result in moving)
+    total = files.sum_up([*omitted, *(result.details for result in moving)])
     if total is None:
         return ended
     if ended.status != Status.VERIFIED:

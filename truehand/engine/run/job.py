@@ -141,7 +141,7 @@ def _with_bad_rows(run: Run, rest: Conclusion, rows: list[StepResult], whole: Co
 
 
 def _conclusion(run: Run, results: list[StepResult], *, cancelled: bool) -> Conclusion:
-    ended = conclude(results)
+    ended = conclude(results, omitted=run.omission.counts)
     if cancelled:
         status, reason, message = run.cancelled_for
         ended = replace(ended, status=status, reason=reason, message=message, suggestion=None)
@@ -202,6 +202,7 @@ def outcome_of(run: Run, ended: Conclusion, started_at: str, seconds: float) -> 
         safe_to_retry=ended.safe_to_retry,
         screen_text=tuple(screen_text[:_SCREEN_LINES]),
         steps=tuple(run.results.values()),
+        steps_omitted=run.omission.counts.total(),
         caveats=(*_caveats(run), *run.settings.notes, *run.notes),
         part=run.part,
         variables=run.stored,

@@ -107,10 +107,17 @@ class Outliner:
     def is_computed(self, name: str) -> bool:
         return name in self.let or belongs_to(name, self._loaded)
 
-    def rows(self, loop: StepKey, items: Sequence[Item], rows_of: RowsOf, start: int = 0) -> list[Row]:
+    def rows(
+        self,
+        loop: StepKey,
+        items: Sequence[Item],
+        rows_of: RowsOf,
+        start: int = 0,
+        before: Mapping[str, int] | None = None,
+    ) -> list[Row]:
         step, outer = self.parts[loop].step, self.parts[loop].spot
         assert isinstance(step, Looping)
-        rows, seen = [], Counter[str]()
+        rows, seen = [], Counter(before)
         for index, item in enumerate(items, start):
             variables = {**outer.variables, **step.variables_of(item)}
             seen[content := content_of(item, self.secrets)] += 1

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import count
 
 from truehand.engine.run.earlier import RESUMED, Earlier
@@ -15,6 +16,18 @@ from truehand.model.outcome import Identity, Json, Status, StepResult
 from truehand.policies import resumption
 from truehand.policies.proof import Verdict
 from truehand.policies.resumption import Decision, Record, digest
+
+_ROWS_AT_ONCE = 200
+
+
+@dataclass(slots=True)
+class _Table:
+    """A loop's rows in a run from the top. They are identified a few at a time, and then forgotten."""
+
+    items: Sequence[Item]
+    among: str
+    identified: int = 0
+    seen: Counter[str] = field(default_factory=Counter)
 
 
 class Resumption:
@@ -28,6 +41,7 @@ class Resumption:
         self._forms: dict[StepKey, tuple[StepKey, ...]] = {}
         self._items: dict[StepKey, Sequence[Item]] = {}
         self._values: dict[StepKey, str] = {}
+        self._tables: dict[StepKey, _Table] = {}
 
     async def begin(self, earlier: Earlier | None) -> None:
         """Raises `Declined` if it is unclear what is left to do."""
@@ -47,10 +61,28 @@ class Resumption:
         if self._outliner is None or loop not in self._identities or self._items.get(loop) == items:
             return
         if self._earlier is None:
-            await asyncio.to_thread(self._identify_rows, self._outliner, loop, items)
+            contents = (content_of(item, self._outliner.secrets) for item in items)
+            self._tables[loop] = _Table(items, await asyncio.to_thread(resumption.total, contents))
         else:
             self._items[loop] = items
             await asyncio.to_thread(self._decide, self._outliner, self._earlier)
+
+    async def enter_row(self, path: str, turn: tuple[int, ...]) -> None:
+        loop, index = (path, turn[:-1]), turn[-1]
+        table, outliner = self._tables.get(loop), self._outliner
+        if table is None or outliner is None or index < table.identified:
+            return
+        for known in (self._identities, self._forms, self._values, self._tables, outliner.parts):
+            for key in [key for key in known if _in_a_row(key, loop)]:
+                del known[key]
+        items = table.items[index : index + _ROWS_AT_ONCE]
+        contents = [content_of(item, outliner.secrets) for item in items]
+        before = {content: table.seen[content] for content in contents}
+        table.seen.update(contents)
+        table.identified = index + len(items)
+        if table.identified == len(table.items):
+            del self._tables[loop]
+        await asyncio.to_thread(self._identify_rows, outliner, loop, items, index, table.among, before)
 
     def turn(self, path: str, turn: tuple[int, ...], index: int) -> tuple[str, bool | None]:
         """What this turn of a `while` is known by, and whether it is taken, if earlier runs settle that."""
@@ -131,10 +163,16 @@ class Resumption:
         return self._earlier.results[record] if self._earlier and record else None
 
     def _identify_rows(
-        self, outliner: Outliner, loop: StepKey, items: Sequence[Item], start: int = 0
+        self,
+        outliner: Outliner,
+        loop: StepKey,
+        items: Sequence[Item],
+        start: int,
+        among: str | None = None,
+        before: Mapping[str, int] | None = None,
     ) -> None:
-        rows = outliner.rows(loop, items, lambda inner: (), start)
-        self._identities |= resumption.identify_rows(self._identities[loop], rows)
+        rows = outliner.rows(loop, items, lambda inner: (), start, before)
+        self._identities |= resumption.identify_rows(self._identities[loop], rows, among, before)
         for row in rows:
             self._forms |= resumption.forms(row.steps, self._forms[loop])
 
@@ -195,6 +233,11 @@ class Resumption:
 
 def _inside(keys: Iterable[StepKey], path: str, turn: tuple[int, ...]) -> Iterator[StepKey]:
     return (key for key in keys if key[0].startswith(f"{path}/") and key[1][: len(turn)] == turn)
+
+
+def _in_a_row(key: StepKey, loop: StepKey) -> bool:
+    (path, turn), depth = key, len(loop[1])
+    return f"{path}/".startswith(f"{loop[0]}/") and len(turn) > depth and turn[:depth] == loop[1]
 
 
 def _other_values(record: Record) -> str:

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import asyncio
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
+from itertools import takewhile
 
 from truehand.engine.run.context import StepContext
 from truehand.engine.run.earlier import PASSED_OVER, RESUMED
 from truehand.engine.run.endings import Halted
+from truehand.engine.run.omission import is_inside
 from truehand.engine.run.outline import Item, content_of
 from truehand.engine.run.state import Place, Run
 from truehand.engine.run.step import run_steps
@@ -39,8 +41,17 @@ class Turn:
 
     async def take(self, steps: Steps, *, go_on: bool = False) -> StepResult:
         """With `go_on`, a row that ends badly is marked as passed over, and leaves nothing to the next."""
+        run, row = self._run, (self.place.path, self.place.turn)
+        run.omission.trim(run.results, {each.key for each in run.pending.form})
+        if len(self.place.turn) == 1:
+            run.assignments.clear()  # Only rows that are under way need them.
+        await run.resumption.enter_row(*row)
+        with run.omission.during(row) as omitted:
+            return await self._take(steps, go_on, omitted)
+
+    async def _take(self, steps: Steps, go_on: bool, omitted: Counter[str]) -> StepResult:
         run, place = self._run, self.place
-        trace, first, assigned = Trace(run, place, self._step), len(run.results), len(run.assignments)
+        trace, assigned = Trace(run, place, self._step), len(run.assignments)
         if settled := settled_before(run, place.path, place.turn):
             details = self._details | {PASSED_OVER: True} if go_on else self._details
             if settled.status.good:
@@ -73,10 +84,10 @@ class Turn:
                 await run_steps(run, place.below("steps"), steps)
         except asyncio.CancelledError:
             status, reason, message = run.cancelled_for
-            own = _results_since(run, first)
+            own = _results_in(run, place)
             await record(replace(conclude(own), status=status, reason=reason, message=message), False)
             raise
-        ended = conclude(own := _results_since(run, first))
+        ended = conclude(own := _results_in(run, place), omitted=omitted)
         passed_over = go_on and not ended.status.good and ended.reason not in _ENDS_THE_RUN
         result = await record(ended, passed_over)
         if passed_over:
@@ -116,6 +127,7 @@ def _stored_since(run: Run, first: int) -> Json:
     return {STORED: run.assignments[first:]} if len(run.assignments) > first else {}
 
 
-def _results_since(run: Run, first: int) -> Sequence[StepResult]:
+def _results_in(run: Run, row: Place) -> Sequence[StepResult]:
     """From the end, so that a row costs the same however many came before it."""
-    return list(islice(reversed(run.results.values()), len(run.results) - first))[::-1]
+    keys = takewhile(lambda key: is_inside(key, (row.path, row.turn)), reversed(run.results))
+    return [run.results[key] for key in keys][::-1]

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from truehand.engine.guards.approvals import Consents
+from truehand.engine.run.omission import Omission
 from truehand.engine.run.pending import Pending, StepKey
 from truehand.engine.run.resume import Resumption
 from truehand.engine.run.services import Services
@@ -66,6 +67,7 @@ class Run:
     """What the outcome must say besides its status, such as a guess about a file."""
     part: str | None = None
     results: dict[StepKey, StepResult] = field(default_factory=dict)
+    omission: Omission = field(default_factory=Omission)
     steps_begun: int = 0
     pending: Pending = field(default_factory=Pending)
     acted_on: tuple[Window, frozenset[WindowId]] | None = None

@@ -9,8 +9,17 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 import typer
 
 from truehand.interfaces.cli.options import ConfigOption, JsonOption, complete, reachable
-from truehand.interfaces.cli.outcomes import badge, print_outcome
-from truehand.interfaces.cli.output import Part, duration, local_time, print_json, print_json_list, say, table
+from truehand.interfaces.cli.outcomes import badge, print_outcome, print_steps
+from truehand.interfaces.cli.output import (
+    Part,
+    duration,
+    json_text,
+    local_time,
+    print_json,
+    print_json_list,
+    say,
+    table,
+)
 from truehand.model.outcome import Status
 
 if TYPE_CHECKING:
@@ -71,11 +80,23 @@ def show(
     """Show one run: its steps, what was tried and its pictures."""
     from truehand.model.serial import to_json
 
-    outcome = ask(reachable(config), lambda history: history.find(run))
-    if as_json:
-        print_json(to_json(outcome))
-    else:
-        print_outcome(outcome, everything=True)
+    async def print_whole(history: History) -> None:
+        """An outcome that leaves steps out gets them from the journal, a page at a time."""
+        outcome = await history.find(run)
+        pages = history.step_pages(outcome.run_id)
+        if not outcome.steps_omitted:
+            print_json(to_json(outcome)) if as_json else print_outcome(outcome, everything=True)
+        elif as_json:
+            rest = {key: value for key, value in to_json(outcome).items() if key != "steps"}
+            print(json_text(rest | {"steps_omitted": 0}).removesuffix("\n}"), end=',\n  "steps": ')
+            await print_json_list((to_json(step) async for page in pages for step in page), margin="  ")
+            print("\n}", flush=True)
+        else:
+            print_outcome(outcome, steps=False)
+            async for page in pages:
+                print_steps(page, outcome, everything=True)
+
+    ask(reachable(config), print_whole)
 
 
 def ask(configuration: Configuration, question: Callable[[History], Awaitable[T]]) -> T:

@@ -42,13 +42,17 @@ def print_outcome(outcome: Outcome, *, steps: bool = True, everything: bool = Fa
     shown = outcome.steps if everything or outcome.dry_run else outcome.steps[-_MOST_STEPS:]
     if steps and shown:
         say()
-        if len(shown) < len(outcome.steps):
-            earlier = counted(len(outcome.steps) - len(shown), "earlier step")
+        if unshown := len(outcome.steps) + outcome.steps_omitted - len(shown):
+            earlier = counted(unshown, "earlier step")
             say((f"  {earlier}: truehand show {outcome.run_id}", "dim"))
-        table(None, [row for step in shown for row in _rows(step, outcome, everything)], indent=2)
+        print_steps(shown, outcome, everything=everything)
     if facts := [((label, "bold"), text) for label, text in _facts(outcome) if text]:
         say()
         table(None, facts, indent=2)
+
+
+def print_steps(steps: Iterable[StepResult], outcome: Outcome, *, everything: bool) -> None:
+    table(None, [row for step in steps for row in _rows(step, outcome, everything)], indent=2)
 
 
 def _rows(step: StepResult, outcome: Outcome, everything: bool) -> Iterator[tuple[Part, Part, Part]]:

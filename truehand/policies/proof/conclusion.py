@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from truehand.model.outcome import Status, StepResult
 from truehand.policies.proof.verdict import UNCHECKED
+
+_WORDS = ("verified", "assumed from a later check", "skipped")
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,8 +22,18 @@ class Conclusion:
     safe_to_retry: bool
 
 
-def conclude(results: Sequence[StepResult], *, interrupted: bool = False) -> Conclusion:
-    """`interrupted` is for a run whose process died: it is never better than `unverified`."""
+def counted_as(result: StepResult) -> str:
+    """For one that went well."""
+    return _WORDS[2 if result.status == Status.SKIPPED else result.assumed]
+
+
+def conclude(
+    results: Sequence[StepResult], *, interrupted: bool = False, omitted: Counter[str] | None = None
+) -> Conclusion:
+    """`interrupted` is for a run whose process died: it is never better than `unverified`.
+
+    `omitted` counts further results that went well, each like one of those given.
+    """
     sent = any(result.input_sent for result in results)
     safe = all(result.safe_to_retry for result in results)
 
@@ -54,14 +67,9 @@ def conclude(results: Sequence[StepResult], *, interrupted: bool = False) -> Con
         last_result = results[-1] if results else None
         message = " ".join(result.message for result in results[:5]) or "There was nothing to do."
         return conclusion(Status.SKIPPED, last_result.reason if last_result else None, message)
-    assumed = sum(result.assumed for result in verified)
-    counts = {
-        "verified": len(verified) - assumed,
-        "assumed from a later check": assumed,
-        "skipped": len(results) - len(verified),
-    }
-    tally = ", ".join(f"{count} {word}" for word, count in counts.items() if count)
-    tally = f"All {len(results)} steps verified" if counts["verified"] == len(results) else tally
+    counts = Counter(map(counted_as, results)) + (omitted or Counter())
+    tally = ", ".join(f"{counts[word]} {word}" for word in _WORDS if counts[word])
+    tally = f"All {counts.total()} steps verified" if counts["verified"] == counts.total() else tally
     return conclusion(
         Status.VERIFIED, None, (f"{tally}. " if len(results) > 1 else "") + verified[-1].message
     )

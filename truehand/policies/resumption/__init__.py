@@ -25,6 +25,7 @@ from truehand.policies.resumption.identity import (
     forms,
     identify,
     identify_rows,
+    total,
 )
 from truehand.policies.resumption.matching import Decision, decide
 from truehand.policies.resumption.records import Record, State
@@ -44,4 +45,5 @@ __all__ = [
     "forms",
     "identify",
     "identify_rows",
+    "total",
 ]

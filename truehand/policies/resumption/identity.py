@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any
@@ -78,10 +78,15 @@ def identify(job: Sequence[Node]) -> dict[Id, Identity]:
     return Level(job, ()).identities()
 
 
-def identify_rows(loop: Identity, rows: Sequence[Row]) -> dict[Id, Identity]:
-    """For a loop that was identified before its rows were known."""
+def identify_rows(
+    loop: Identity, rows: Sequence[Row], among: str | None = None, before: Mapping[str, int] | None = None
+) -> dict[Id, Identity]:
+    """For a loop that was identified before its rows were known.
+
+    If these are only some of them, give the `total` of all, and how often each content came `before`.
+    """
     found: dict[Id, Identity] = {}
-    for row, level in row_levels(loop, rows):
+    for row, level in row_levels(loop, rows, among, before):
         found |= {row.id: Identity(rows=level.rows), **level.identities()}
     return found
 
@@ -171,8 +176,10 @@ class Level:
         return found
 
 
-def row_levels(loop: Identity, rows: Sequence[Row]) -> Iterator[tuple[Row, Level]]:
-    among, seen = total(row.content for row in rows), Counter[str]()
+def row_levels(
+    loop: Identity, rows: Sequence[Row], among: str | None = None, before: Mapping[str, int] | None = None
+) -> Iterator[tuple[Row, Level]]:
+    among, seen = among or total(row.content for row in rows), Counter(before)
     for row in rows:
         level = Level(row.steps, ())
         own = RowIdentity(row.content, seen[row.content], row.columns, level.body, loop.key, among)
