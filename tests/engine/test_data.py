@@ -243,6 +243,15 @@ def test_a_while_that_ended_stays_ended(rig, ledger):
     assert rig.run(text, resume=first.run_id).success and payees(rig) == "A"
 
 
+@pytest.mark.parametrize(("silent", "ended"), [("", "verified"), ("A", "unverified row_in_doubt")])
+def test_a_turn_that_changed_its_own_condition_is_not_dropped(rig, ledger, silent, ended):
+    troubled(rig, silent=silent)
+    steps = job("{type: A, into: Payee}", BOOK if silent else f"{STOP}, {BOOK}")
+    first = rig.run(text := job(f"{{while: Ready, steps: {steps}}}"))
+    (rig.folder / "go").write_text("now")
+    assert (ending(rig.run(text, resume=first.run_id)), payees(rig)) == (ended, "A")
+
+
 def killed_everywhere(tmp_path, text, arrange=lambda rig: None):
     """Kill the run before each of its writes to the journal in turn, and give the rig and the run's id."""
     for moment in count():

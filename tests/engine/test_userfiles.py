@@ -237,6 +237,8 @@ def test_the_jobs_columns_or_a_delimiter_settle_what_a_first_line_is(saved):
     assert read_rows(path, FileOptions(columns=["city"])) == [{"name": "Al", "city": "Leith"}]
     assert read_rows(path, FileOptions(delimiter=",")) == [{"name": "Al", "city": "Leith"}]
     assert read_rows(saved("Sum\n1,50\n"), FileOptions(columns=["sum"])) == [{"Sum": "1,50"}]
+    titled = saved("Our staff\n\nName\nBerg,Anna\n")
+    assert read_rows(titled, FileOptions(columns=["name"])) == [{"Name": "Berg,Anna"}]
 
 
 def test_an_indented_line_continues_a_value(saved):

@@ -32,6 +32,7 @@ VARIABLES = {
         ("number('12.5%') + number('−１')", "-0.875"),
         ("ten > nine and ten == 10.0 and not done", "true"),
         ("ten + 1", "11"),
+        ("number('1.25E+03')", "1250"),
         ("'INV-' + ten + text(7, '000')", "INV-10007"),
         ("f'{ten}/{nine * 1.5}'", "10/13.5"),
         ("today + 30", "2025-03-02"),

@@ -76,10 +76,12 @@ def _is_punctuation(text: str, separator: str, path: Path, options: FileOptions)
         return name.casefold().replace(" ", "_")
 
     header, *below = split
-    used = set(map(plain, options.columns))
-    if used and (used == {plain(rows[0].cells[0])} or used & set(map(plain, header.cells))):
-        return used == {plain(rows[0].cells[0])}
-    above = rows[rows.index(header) - 1]
+    used, before = set(map(plain, options.columns)), rows[: rows.index(header)]
+    if used & set(map(plain, header.cells)):
+        return False
+    if any(used == {plain(row.cells[0])} for row in before):
+        return True
+    above = before[-1]
     values_below = any(is_value(cell) for row in below for cell in row.cells)
     heads_a_table = header.line > above.line + 1 or (values_below and not any(map(is_value, header.cells)))
-    return not heads_a_table and not re.search(f"{re.escape(separator)}(?! )", text)
+    return not heads_a_table and not re.search(f"{re.escape(separator)}(?![ \xa0])", text)

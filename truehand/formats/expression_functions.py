@@ -46,12 +46,12 @@ def number(value: Any, mark: str = ".") -> Decimal:
     plain = re.sub(r"^\((.*)\)$|^(.*\d)-$", r"-\1\2", plain)
     group = re.escape("," if mark == "." else ".")
     whole = rf"[1-9]\d{{0,2}}(?:[{group} '’]\d{{3}})+|\d+|(?=[{mark}]\d)"
-    if not (found := re.fullmatch(rf"([-+]?)({whole})(?:[{mark}](\d+))? ?(%?)", plain)):
+    if not (found := re.fullmatch(rf"([-+]?)({whole})(?:[{mark}](\d+))?([eE][-+]\d\d?)? ?(%?)", plain)):
         hint = "; for a decimal comma write number(…, ',')" if mark == "." and "," in plain else ""
         raise ValueError(f'"{as_text(value)[:60]}" is not a number{hint}')
     digits = re.sub(r"\D", "", found[2]) or "0"
-    amount = Decimal(f"{found[1]}{digits}.{found[3] or ''}")
-    return amount.scaleb(-2) if found[4] else amount
+    amount = Decimal(f"{found[1]}{digits}.{found[3] or ''}{found[4] or ''}")
+    return amount.scaleb(-2) if found[5] else amount
 
 
 def is_number(value: Any, mark: str = ".") -> bool:

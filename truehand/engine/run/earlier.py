@@ -32,6 +32,8 @@ class Earlier:
     unrecorded_values: dict[Record, float] = field(default_factory=dict)
     """Records that do not say what they took from files, each with the time at which it ran."""
     rows_elsewhere: dict[tuple[str, str], str] = field(default_factory=dict)
+    open_rows: set[str] = field(default_factory=set)
+    """The contents of the rows that sent input and were not verified."""
     ended_loops: dict[str, int] = field(default_factory=dict)
     """The turns that each `while` took, if it came to its end."""
     loaded: dict[str, Json] = field(default_factory=dict)
@@ -116,6 +118,9 @@ def _add(earlier: Earlier, results: Sequence[StepResult], *, old: bool, reached_
             result.identity, state, result.turn, label, result.safe_to_retry, forgotten, rejected, passed_over
         )
         records.append(record)
+        contents = [row.content for row in result.identity.rows]
+        earlier.open_rows.update(contents if result.input_sent else ())
+        earlier.open_rows.difference_update(contents[-1:] if verified and not result.identity.key else ())
         earlier.results[record] = result
         if old:
             earlier.unrecorded_values[record] = datetime.fromisoformat(result.started_at).timestamp()

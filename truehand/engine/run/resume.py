@@ -89,10 +89,14 @@ class Resumption:
         loop, done = (path, turn), self._decision.done
         series = self._outliner.parts[loop].series if self._outliner and loop in self._identities else ""
         item, own = f"{series}:{index + 1}", (*turn, index)
-        if self._earlier is None or index > len(self._items.get(loop, ())):
+        if self._earlier is None or self._outliner is None:
             return item, None
         if (path, own) in done or any(self._identities[key].deed for key in _inside(done, path, own)):
             return item, True
+        if content_of(
+            item, self._outliner.secrets
+        ) in self._earlier.open_rows and index not in self.rows_in_doubt(path, turn):
+            return item, True  # Its own input may have changed the answer.
         ended = self._earlier.ended_loops.get(series) == index
         return item, False if ended and all((path, (*turn, each)) in done for each in range(index)) else None
 

@@ -15,7 +15,7 @@ STORED = "stored"
 
 
 def built_in(settings: Settings) -> dict[str, str]:
-    now = datetime.now(settings.zone)
+    now = datetime.now(settings.zone if settings.timezone else None)  # The machine's zone may have no name.
     return {"today": f"{now:%Y-%m-%d}", "now": f"{now:%Y-%m-%d %H:%M:%S}"}
 
 

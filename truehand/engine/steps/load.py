@@ -25,6 +25,8 @@ from truehand.policies import proof
 from truehand.policies.proof import Verdict
 
 _LISTED = 12
+_KEPT_IN_LOOPS = 20_000
+"""The journal keeps the content for a resume, but not that of a thousand long documents."""
 
 
 class Load(FileKeys, Step, verb="load"):
@@ -50,7 +52,9 @@ class Load(FileKeys, Step, verb="load"):
         else:
             whole, pairs = await asyncio.to_thread(_content, path, options)
         context.run.note(*options.notes)
-        context.trace.details.update(file=str(path), loaded={"as": self.as_, "whole": whole, "pairs": pairs})
+        if not context.place.turn or len(whole) <= _KEPT_IN_LOOPS:
+            loaded = {"as": self.as_, "whole": whole, "pairs": pairs}
+            context.trace.details.update(file=str(path), loaded=loaded)
         for name in [name for name in stored if belongs_to(name, [self.as_])]:
             del stored[name]
         stored.update({self.as_: whole, **spellings(self.as_, pairs)})

@@ -55,6 +55,10 @@ class While(Step, verb="while"):
                 raise Halted
             if context.dry_run:  # Nothing has been done that could end it.
                 return Verdict(Status.SKIPPED, f"Would go on {self.summary()}.", "dry_run")
+        if index in resumption.rows_in_doubt(path, outer):
+            message = f"An earlier run left turn {index + 1} in doubt, and the condition no longer holds."
+            advice = "See that the turn's work is done, and then use `--from` for the steps after the loop."
+            return Verdict(Status.UNVERIFIED, message, "row_in_doubt", advice)
         context.trace.details.update(turns=index, series=item.partition(":")[0])
         if again is not None:
             return Verdict(Status.SKIPPED, "It ended in the run that this one resumes.", RESUMED)

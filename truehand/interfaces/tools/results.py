@@ -9,6 +9,7 @@ from truehand.model.serial import to_json
 from truehand.policies.proof import UNCHECKED
 
 _FOR_PEOPLE = ("timings", "delays", "pictures", "picture_boxes", "started_at", "line", "identity")
+_FOR_RESUMING = ("stored", "loaded", "mark", "series")
 _LINES_SHOWN = 60
 _STEPS_SHOWN = 20
 
@@ -105,7 +106,9 @@ def _last(steps: list[StepResult]) -> StepResult | None:
 
 
 def _step(step: StepResult) -> Json:
-    return {k: v for k, v in to_json(step).items() if k not in _FOR_PEOPLE and v not in (None, [], {})}
+    data = to_json(step)
+    data["details"] = {key: value for key, value in data["details"].items() if key not in _FOR_RESUMING}
+    return {k: v for k, v in data.items() if k not in _FOR_PEOPLE and v not in (None, [], {})}
 
 
 def _in_words(changes: Changes | None) -> str:
