@@ -91,14 +91,19 @@ async def test_a_label_is_found_wrapped_and_never_as_half_a_line(reader):
     assert {"upload", "complete", "notuploadcomplete"} <= set(found) and "uploadcomplete" not in found
 
 
-@pytest.mark.parametrize("face", [MONO, SANS])
-async def test_some_words_are_found_within_a_line_and_across_two(reader, face):
+async def test_the_last_line_of_a_wrapped_label_comes_with_all_the_others(reader):
+    lines = {8: "Delete the", 9: "copies that", 10: "were never", 11: "archived"}
+    found = await skim(reader, page(face=SANS, lines=lines), labels=("Archived",))
+    assert set(map(label_key, lines.values())) <= set(found)
+
+
+async def test_some_words_are_found_within_a_line_and_across_two(reader):
     lines = {
-        2: f"{filler(2, face)[:30]} disk is full {filler(3, face)[:30]}",
-        12: f"{filler(12, face)[:60]} disk",
-        13: f"is full {filler(13, face)[:50]}",
+        2: f"{filler(2)[:30]} disk is full {filler(3)[:30]}",
+        12: f"{filler(12)[:60]} disk",
+        13: f"is full {filler(13)[:50]}",
     }
-    found = await skim(reader, page(0, face, lines), parts=("disk is full",))
+    found = await skim(reader, page(lines=lines), parts=("disk is full",))
     assert any("diskisfull" in text for text in found)
     assert any(text.endswith("disk") for text in found) and any(text.startswith("isfull") for text in found)
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from truehand.policies.labels import first_word_in, has_part, same_label
+from truehand.policies.labels import first_word_in, has_part, required_words, same_label
 from truehand.policies.wording import only_negated
 
 seeded = settings(derandomize=True, deadline=None, database=None)
@@ -71,3 +71,21 @@ def test_negations(seen, part, negated):
 @pytest.mark.parametrize(("text", "word"), [("Pay now", "pay"), ("Payee", None), ("全部删除", "删除")])
 def test_destructive_words_stand_alone(text, word):
     assert first_word_in(text, ["pay", "删除"]) == word
+
+
+@pytest.mark.parametrize(
+    ("pattern", "words"),
+    [
+        (r"(?i)^Version \d+\.\d+ is ready$", "is ready"),
+        (r"colou?r (red|blue)", "colo"),
+        (r"(very long words)? sent", "sent"),
+        (r"ab{0,12345}c[a-z ]+", "a"),
+        (r"已保存 \d+ 项", "已保存"),
+        (r"Saved|Booked", None),
+        (r"\x53aved", None),
+        (r"[]abc]+", None),
+        (r"\d+", None),
+    ],
+)
+def test_the_words_that_a_pattern_needs(pattern, words):
+    assert required_words(pattern) == words

@@ -33,3 +33,14 @@ def first_word_in(text: str, words: Iterable[str]) -> str | None:
         if whole or (not word.isascii() and has_part(text, word)):
             return word
     return None
+
+
+def required_words(pattern: str) -> str | None:
+    """The longest words that every match of a regular expression has, where that is plain to see."""
+    simple = re.sub(r"\\[dswbDSWB\W]|\[\^?[^]\[\\^]+\]", "\0", pattern)
+    while (flatter := re.sub(r"\([^()[\\]*\)", "\0", simple)) != simple:
+        simple = flatter
+    if re.search(r"[\\|#[()]", simple):
+        return None
+    certain = re.sub(r"[^{}]?(?:[?*]|\{[^}]*\})", "\0", simple)
+    return max((run.strip() for run in re.findall(r"(?:[^\W_]| )+", certain)), key=len, default="") or None

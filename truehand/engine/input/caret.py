@@ -14,7 +14,7 @@ from truehand.engine.locate.content import Content
 from truehand.engine.run.context import StepContext
 from truehand.engine.run.endings import NotYet, Refusal
 from truehand.engine.run.trace import now
-from truehand.model.screen import Node, Window
+from truehand.model.screen import Node, Wanted, Window
 from truehand.model.text import plain
 from truehand.model.windows import window_name
 from truehand.observers.controls.fusion import is_field
@@ -169,14 +169,17 @@ class CaretTyping:
     async def _showed(self, character: str, before: Look, look: Look, window: Window) -> bool:
         """Whether the rows that have changed had this character before the typing."""
         changes = look.frame.changes_since(before.frame, look.pixels(window.rect))
-        lines = (e for e in await before.lines(window) if any(map(look.pixels(e.rect).overlaps, changes)))
+        shown = await before.lines(window, wanted=Wanted(areas=tuple(map(look.layout.to_desktop, changes))))
+        lines = (e for e in shown if any(map(look.pixels(e.rect).overlaps, changes)))
         return any(plain(character) in plain(line.text) for line in lines)
 
     async def _read_by_eye(self, before: Look, look: Look, window: Window) -> Content:
         text, current = self._typed.text, look.window(window.id)
-        old = [line.text for line in await before.lines(window)]
-        new = [line for line in (await look.lines(current) if current else []) if line.text not in old]
-        found = next((line for line in new if line.confidence >= 0.9 and line.text.endswith(text)), None)
+        changed = Wanted(areas=await look.changes_since(before, current or window))
+        shown = await look.lines(current, wanted=changed) if current else []
+        ending = [line for line in shown if line.confidence >= 0.9 and line.text.endswith(text)]
+        earlier = await before.lines(window, wanted=Wanted(labels=tuple(line.text for line in ending)))
+        found = next((line for line in ending if all(line.text != old.text for old in earlier)), None)
         return Content(text, "ocr", found.confidence) if found else Content(None, "ocr")
 
     def _mark_secret(self, before: Look, window: Window, node: Node | None) -> None:

@@ -16,7 +16,7 @@ from truehand.engine.run.endings import NotYet
 from truehand.engine.screen.view import View
 from truehand.engine.spec.condition import Reading
 from truehand.engine.spec.target import Target
-from truehand.model.screen import Element, WindowKind
+from truehand.model.screen import Element, Wanted, WindowKind
 from truehand.model.windows import place_in
 from truehand.observers.controls import tick_box
 from truehand.observers.controls.fusion import TICK_ROLES
@@ -104,7 +104,7 @@ async def _read(view: View, target: Target, label: Element, word: str) -> Conten
         rect = place_in(label.rect, then, window)
         still = any(
             e.rect.overlaps(rect) and likeness(e.text, label.text) >= NEAR_MISS
-            for e in await look.lines(window)
+            for e in await look.lines(window, wanted=Wanted(areas=(rect,)))
         )
         if label.node or still:
             state = await _state(look, replace(label, window=window, rect=rect), word)

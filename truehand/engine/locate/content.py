@@ -7,7 +7,7 @@ import re
 from dataclasses import dataclass, replace
 
 from truehand.model.geometry import Rect
-from truehand.model.screen import CELL_ROLES, Element, Node, Window
+from truehand.model.screen import CELL_ROLES, Element, Node, Wanted, Window
 from truehand.model.text import label_key, squeezed
 from truehand.observers.controls import has_ink, is_masked
 from truehand.observers.controls.fusion import is_field, same_glyphs
@@ -47,7 +47,8 @@ async def read_field(look: Look, field: Element) -> Content:
         return Content("", "ocr")
     if is_masked(look.frame, box):
         return Content(None, "ocr", masked=True)
-    inside = [line for line in await look.lines(window) if field.rect.contains(line.rect.center)]
+    shown = await look.lines(window, wanted=Wanted(areas=(field.rect,)))
+    inside = [line for line in shown if field.rect.contains(line.rect.center)]
     lines = layout.reading_order(
         [line if line.confidence >= SURE else await look.reread(line) for line in inside]
     )

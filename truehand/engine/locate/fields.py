@@ -11,7 +11,8 @@ from truehand.engine.locate.match import find_all
 from truehand.engine.run.endings import NotYet
 from truehand.engine.screen.view import View
 from truehand.engine.spec.target import Target
-from truehand.model.screen import Element, Node
+from truehand.model.geometry import Rect
+from truehand.model.screen import Element, Node, Wanted
 from truehand.observers.controls import field_beside
 from truehand.observers.controls.fusion import FIELD_ROLES, is_field
 from truehand.observers.sight import Look
@@ -70,7 +71,10 @@ async def _field_of(look: Look, label: Element, target: Target) -> Element | Non
         # Text inside a field names it only if it is the placeholder, not something typed there.
         typed = names_text(target) and label.source == "ocr" and node.value and not target.role
         return None if typed else replace(label, rect=node.rect, node=node, cut=False)
-    texts = [e for e in await look.elements([window]) if e.source != "accessibility" and e.rect != label.rect]
+    line = label.rect.height
+    near = Wanted(areas=(Rect(window.rect.x, label.rect.y - 4 * line, window.rect.width, 16 * line),))
+    shown = await look.elements([window], near)
+    texts = [e for e in shown if e.source != "accessibility" and e.rect != label.rect]
     if candidates := [node for node in await look.nodes(window) or () if is_field(node)]:
         beside = _node_beside(label, candidates, texts)
         return replace(label, rect=beside.rect, node=beside, source="both") if beside else None

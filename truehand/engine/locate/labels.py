@@ -17,7 +17,7 @@ from truehand.model.screen import Element, Wanted, WindowKind
 from truehand.model.text import label_key
 from truehand.observers.sight import Look
 from truehand.policies import layout
-from truehand.policies.labels import has_part, likeness, same_label
+from truehand.policies.labels import has_part, likeness, required_words, same_label
 
 NEAR_MISS = 0.6
 _REGEX_SECONDS = 0.05
@@ -47,7 +47,8 @@ def wanted_for(target: Target) -> Wanted | None:
     """What must be read to find the target. None for everything."""
     if target.label:
         return Wanted(labels=(target.label,))
-    return Wanted(parts=(target.contains,)) if target.contains else None
+    part = target.contains or (target.regex and required_words(target.regex))
+    return Wanted(parts=(part,)) if part else None
 
 
 async def labelled(view: View, target: Target, elements: Sequence[Element], *, marks: bool) -> list[Element]:

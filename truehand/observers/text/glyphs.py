@@ -11,7 +11,7 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from statistics import median
 
 import numpy as np
@@ -111,6 +111,9 @@ class Words:
 
         Its first and last letter may be an icon, an arrow or a mnemonic.
         """
+        length = sum(each.fewest if isinstance(each, Blank) else 1 for each in spelling)
+        if length > self._count + self._signs + _ICONS + 1:
+            return False
         lettered = [index for index, each in enumerate(spelling) if isinstance(each, str)]
         spare = {*lettered[:1], *(lettered[-1:] if self._count < _FORGIVEN_FROM else ())}
         exact = slipped = self._all
@@ -207,6 +210,8 @@ def _blank(glyphs: Sequence[_Glyph], strip: Strip) -> list[Blank]:
     line = strip.box.height
     if not glyphs or (len(glyphs) == 1 and 2 * max(glyphs[0].height, glyphs[0].end - glyphs[0].start) < line):
         return []  # A dot or a hyphen.
-    inked = sum(glyph.end - glyph.start for glyph in glyphs if 2 * glyph.height > line)
+    tall = [glyph for glyph in glyphs if 2 * glyph.height > line]
+    gaps = (after.start - glyph.end for glyph, after in pairwise(tall))
+    inked = sum(glyph.end - glyph.start for glyph in tall) + sum(gap for gap in gaps if 4 * gap < line)
     room = (glyphs[-1].end - glyphs[0].start + 1) / median(glyph.height for glyph in glyphs)
     return [Blank(room, int(inked / (1.2 * line)))]

@@ -23,6 +23,7 @@ _JOINS_WITHIN = 7.5
 """In heights of ink: the widest gap that `joining` bridges."""
 _NEXT_LINE, _COLUMN = 1.5, 3.0
 """In heights of ink: how far off a wrapped line can be, and the strips by which `joining` tells a column."""
+_LABEL_WIDTH, _LABEL_LINES = 30, 5
 _NEARLY = 0.6
 _MOST_WORDS = 32
 
@@ -80,9 +81,10 @@ def still_needed(
     """The strips in `areas` or round anything like a wanted text, and those that may continue such a line."""
     texts = [(p.box, text_of(p.reading)) for p in pieces] + [(line.box, line.text) for line in lines]
     found = {box for box, text in texts if _resembles(text, wanted.labels, wanted.parts)}
-    wraps = [*areas, *(box.grown(0, round(_NEXT_LINE * box.height)) for box in found)]
+    blocks = _with_short_lines(found, lines)
+    wraps = [*areas, *(box.grown(0, round(_NEXT_LINE * box.height)) for box in blocks)]
     wraps += [box.grown(round(_JOINS_WITHIN * box.height), 0) for box in found]
-    columns = [*areas, *(box.grown(0, round(_COLUMN * box.height)) for box in found)]
+    columns = [*areas, *(box.grown(0, round(_COLUMN * box.height)) for box in blocks)]
     needed = [line.box for line in lines if any(map(line.box.overlaps, wraps))]
     near = _beside(unread, needed, _JOINS_WITHIN).any(axis=0) | _beside(unread, columns, 0).any(axis=0)
     return [unread[index] for index in np.flatnonzero(near).tolist()]
@@ -92,6 +94,17 @@ def finished(lines: Sequence[TextLine], unread: Sequence[Unread]) -> tuple[TextL
     """The lines that no unread strip could continue. Half a line may say the opposite of the whole."""
     open_ended = _beside(unread, [line.box for line in lines], _JOINS_WITHIN).any(axis=1)
     return tuple(lines[index] for index in np.flatnonzero(~open_ended).tolist())
+
+
+def _with_short_lines(boxes: set[PixelBox], lines: Sequence[TextLine]) -> set[PixelBox]:
+    """A wrapped label is told from a list by all its lines."""
+    short = {line.box for line in lines if line.box.width <= _LABEL_WIDTH * line.box.height}
+    for _ in range(_LABEL_LINES):
+        reach = [box.grown(0, box.height + 1) for box in boxes]
+        if not (more := {box for box in short - boxes if any(map(box.overlaps, reach))}):
+            break
+        boxes = boxes | more
+    return boxes
 
 
 def _beside(unread: Sequence[Unread], boxes: Sequence[PixelBox], heights: float) -> Plane:
