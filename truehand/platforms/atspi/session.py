@@ -40,7 +40,7 @@ _EVENTS = (
     "object:row-reordered",
     "document:load-complete",
 )
-_FLOOD = 1000
+_FLOOD = 3000
 """After this many events with no question, a program is not listened to until the next question."""
 _MOST_WINDOWS = 24
 _STRANGERS_FOR = 1.0
