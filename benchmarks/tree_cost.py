@@ -33,7 +33,15 @@ def calc(desktop: PrivateDesktop) -> Iterator[RealJob]:
     yield RealJob("LibreOffice Calc", [{"type": row} for row in ROWS], lambda: None, None)
 
 
-JOBS = {"calc": calc, "files": real_jobs.new_folder_in_file_manager, "form": real_jobs.web_form_from_document}
+@contextmanager
+def editor(desktop: PrivateDesktop) -> Iterator[RealJob]:
+    (note := desktop.home / "note.txt").touch()
+    real_jobs.open_program(desktop, ["mousepad", "--disable-server", str(note)], "Mousepad")
+    steps = [{"type": real_jobs.NOTE}, {"click": "File"}, {"click": "Save", "expect": {"file": str(note)}}]
+    yield RealJob("Mousepad", steps, lambda: note.read_text("utf-8"), real_jobs.NOTE)
+
+
+JOBS = {"calc": calc, "editor": editor, "form": real_jobs.web_form_from_document}
 
 
 def measure(name: str, tree: bool) -> tuple[float, float, int]:

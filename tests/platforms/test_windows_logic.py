@@ -4,6 +4,8 @@ import asyncio
 import ctypes
 import struct
 import threading
+import time
+from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
@@ -11,6 +13,7 @@ import pytest
 from truehand.model.errors import InputRefused
 from truehand.model.geometry import PixelBox, Point, Rect
 from truehand.model.screen import PersonInput, Window, WindowKind
+from truehand.platforms.desktops import walks
 from truehand.platforms.desktops.windows import accessibility, aim, keys, kinds
 from truehand.platforms.desktops.windows.api import HookedKey, MouseInput
 from truehand.platforms.desktops.windows.capture import layout_of
@@ -24,6 +27,7 @@ WINDOW = Window(1, "Form", "form", 1, VIEW, VIEW)
 BUTTON, CHECK_BOX, EDIT, RADIO, TEXT, DOCUMENT, DIALOG, PANE = (
     50000 + n for n in (0, 2, 4, 13, 20, 30, 32, 33)
 )
+DATA_GRID, DATA_ITEM, GROUP, HEADER_ITEM = 50028, 50029, 50026, 50035
 
 
 def control(number, kind, name="", area=(10, 10, 80, 20), children=(), **facts):
@@ -160,13 +164,36 @@ class Program:
     """Stands in for `Automation`."""
 
     def __init__(self):
-        self.name, self.hit, self.pressed, self.answering = "Save", [], 0, threading.Event()
+        self.hit, self.pressed, self.answering = [], 0, threading.Event()
         self.answering.set()
+        self.slow, self.opened = None, []
+        buttons = [control(1, BUTTON, "Save"), control(2, BUTTON, "Cover")]
+        self.top = control(0, DIALOG, children=buttons, NativeWindowHandle=WINDOW.id)
 
-    def read(self, window):
+    def window(self, handle):
+        return self.top
+
+    def focused(self):
+        return next(each for each in self.top.walk() if each.facts.get("HasKeyboardFocus"))
+
+    def read(self, element, *, deep=False):
+        if self.slow in (None, element):
+            self.answering.wait()
+        self.opened.append(element)
+        return self._copy(element, 99 if deep else 1)
+
+    def line(self, element):
         self.answering.wait()
-        buttons = [control(1, BUTTON, self.name), control(2, BUTTON, "Cover")]
-        return control(0, DIALOG, children=buttons), {"42.1": "element"}
+        above = [each for each in self.top.walk() if any(inner is element for inner in each.walk())]
+        return [self._copy(each, 0) for each in reversed(above)]
+
+    def item(self, table, row, column):
+        places = {(c.facts.get("GridItemRow"), c.facts.get("GridItemColumn")): c for c in table.walk()}
+        return self._copy(places[row, column], 0)
+
+    def _copy(self, element, levels):
+        showing = [each for each in element.children if levels and not each.facts.get("IsOffscreen")]
+        return replace(element, children=[self._copy(each, levels - 1) for each in showing], element=element)
 
     def refs_at(self, point):
         return self.hit
@@ -192,13 +219,14 @@ async def tree():
 async def test_the_tree_is_read_again_after_any_stir_and_a_hung_program_is_unknown(tree, monkeypatch):
     port, program, session = tree
     save, _ = await port.nodes(WINDOW)
-    program.name = "Saved"
+    program.top.children[0] = control(1, BUTTON, "Saved")
     session.stir()
     assert (await port.nodes(WINDOW))[0].name == "Saved"
     program.answering.clear()
     monkeypatch.setattr(accessibility, "_DEADLINE", 0.05)
     assert await port.refresh(save, WINDOW) is None
-    assert await port.nodes(WINDOW) is None
+    session.stir()
+    assert (await port.nodes(WINDOW)).unread == (await port.focus(WINDOW)).unread == (VIEW,)
 
 
 async def test_the_hit_test_and_an_action_whose_reply_is_lost(tree):
@@ -206,5 +234,56 @@ async def test_the_hit_test_and_an_action_whose_reply_is_lost(tree):
     save, cover = await port.nodes(WINDOW)
     for program.hit, expected in ((["9", "42.1", "42.0"], True), (["42.2", "42.0"], False), (["42.0"], None)):
         assert await port.on_top(save, WINDOW, Point(20, 20)) is expected
-    assert await port.invoke(save) and not await port.invoke(cover)
+    assert await port.invoke(save) and not await port.invoke(replace(cover, ref="gone"))
     assert program.pressed == 1
+
+
+def cell(row, column, name, text, **facts):
+    area, place = (100 * column, 20 + 20 * row, 100, 20), {"GridItemRow": row, "GridItemColumn": column}
+    return control(100 + 10 * row + column, DATA_ITEM, name, area, ValueValue=text, **place, **facts)
+
+
+async def test_a_slow_tree_comes_in_parts_and_the_focus_needs_none_of_it(tree, monkeypatch):
+    port, program, session = tree
+    group = control(3, GROUP, "Billing", children=[control(4, EDIT, "City", HasKeyboardFocus=True)])
+    area = (0, 100, 400, 200)
+    slow = control(5, PANE, "", area, [control(6, BUTTON, "Late", area)], IsScrollPatternAvailable=True)
+    program.top.children = [group, slow]
+    assert [node.name for node in await port.focus(WINDOW)] == ["Billing", "City"] and not program.opened
+    program.slow = slow
+    program.answering.clear()
+    monkeypatch.setattr(walks, "_GLANCE", 0.3)
+    part = await port.nodes(WINDOW)
+    assert ([node.name for node in part], part.unread) == (["Billing", "City"], (slow.rect,))
+    session.stirred_at = time.monotonic()  # A caret blinks.
+    program.answering.set()
+    whole = await port.nodes(WINDOW, within=slow.rect)
+    assert (whole[-1].name, whole.unread, program.opened.count(group)) == ("Late", (), 1)
+
+
+async def test_a_table_gives_its_rows_headers_and_empty_cells(tree):
+    port, program, _ = tree
+    headers = [control(7 + n, HEADER_ITEM, name, (100 * n, 0, 100, 20)) for n, name in enumerate("AB")]
+    row = control(
+        9, DATA_ITEM, "", (0, 20, 200, 20), [cell(0, 0, "A Row 0", "-7"), cell(0, 1, "B Row 0", "")]
+    )
+    program.top.children = [control(3, DATA_GRID, "", (0, 0, 200, 100), [*headers, row])]
+    table, *rest = await port.nodes(WINDOW)
+    assert [node.role for node in rest] == ["columnheader", "columnheader", "row", "cell", "cell"]
+    cells = await port.cells(table, WINDOW)
+    assert {n.cell: n.name for n in cells} == {(-1, 0): "A", (-1, 1): "B", (0, 0): "-7", (0, 1): ""}
+    assert [await port.refresh(node, WINDOW) for node in cells] == list(cells)
+
+
+async def test_a_spreadsheet_is_not_walked_and_its_cells_go_by_their_addresses(tree):
+    port, program, _ = tree
+    cells = [cell(0, 0, "", ""), cell(1, 1, "A1", "Item"), cell(2, 2, "B2", "-12.5")]
+    cells += [cell(8, 0, "8", ""), cell(9, 1, "A9", "far", IsOffscreen=True)]
+    sheet = control(3, DATA_GRID, "Grid", (0, 0, 400, 100), cells, GridColumnCount=16385)
+    program.top.children = [sheet]
+    nodes = await port.nodes(WINDOW)
+    assert nodes.sheets == nodes and sheet not in program.opened
+    assert {n.cell: n.name for n in await port.cells(nodes[0], WINDOW)} == {(0, 0): "Item", (1, 1): "-12.5"}
+    assert (await port.cell(nodes[0], WINDOW, 1, 1)).name == "-12.5"
+    far = await port.cell(nodes[0], WINDOW, 8, 0)
+    assert (far.name, far.cell, far.rect.area) == ("far", (8, 0), 0)

@@ -116,6 +116,9 @@ def _shop(desktop: PrivateDesktop, head: str, form: str, *, tree: bool) -> Itera
             received.append(dict(parse_qsl(self.rfile.read(int(self.headers["Content-Length"])).decode())))
             self._reply("<h2>Order received</h2>")
 
+        def log_message(self, *_: object) -> None:
+            pass
+
         def _reply(self, body: str) -> None:
             self.send_response(200)
             self.send_header("Content-Type", "text/html")

@@ -96,7 +96,8 @@ class Accessibility(Protocol):
     async def focus(self, window: Window) -> Listing | None:
         """The control that has the keyboard now, last, after its ancestors. Cheap however large the tree.
 
-        Empty if none has it, and also unread if that cannot be told. None with no tree.
+        Where a paragraph has it, the line ends with what holds that. Empty if none has it,
+        and also unread if that cannot be told. None with no tree.
         """
 
     async def cells(self, table: Node, window: Window, within: Rect | None = None) -> Listing | None:

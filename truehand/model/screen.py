@@ -156,6 +156,10 @@ class Listing(tuple[Node, ...]):
         """Whether all of this area has been read."""
         return not any(area.overlaps(rect) for rect in self.unread)
 
+    def or_no_tree(self) -> Listing | None:
+        """A program that draws everything itself offers a bare frame, which proves nothing absent."""
+        return self if self.unread or any(node.role not in ("group", "scrollbar") for node in self) else None
+
     def line_to(self, node: Node) -> Listing:
         """The node's ancestors from the outermost, and then the node."""
         by_ref, line = {each.ref: each for each in self}, [node]

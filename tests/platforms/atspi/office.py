@@ -30,7 +30,9 @@ async def test_calc_gives_its_buttons_at_once_and_its_cells_on_demand(scene, cal
 
     # That the typing lands in this cell proves its box.
     await scene.click(cells[4, 2])
-    await scene.type("-0.25\n")
+    await scene.type("-0.25")
+    assert "editable" in (await scene.focus_on("group"))[0].states
+    await scene.type("\n")
     await reads(4, 2, "-0.25")
     await scene.click(nodes["button", "Bold"])
 

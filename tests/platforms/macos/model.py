@@ -53,6 +53,7 @@ class Model:
     def __init__(self):
         self.displays, self.scale = [Rect(0, 0, 640, 480)], 2
         self.session = {"kCGSSessionOnConsoleKey": True}
+        self.caret, self.idle_for = None, 60.0
         self.allowed = {"Screen Recording", "Accessibility", "Input Monitoring"}
         self.layout, self.panes, self.posted = dict(AMERICAN), [], []
         self.pointer, self.focused, self.busy = (0, 0), None, False
@@ -216,13 +217,26 @@ class Model:
             tops = [
                 p.element for p in self.panes if p.element and p.element.attributes["AXRole"] == "AXWindow"
             ]
-            known = {"AXWindows": tops, "AXFocusedWindow": self.focused and self.focused.element}
+            known = {
+                "AXFocusedUIElement": self.caret,
+                "AXWindows": tops,
+                "AXFocusedWindow": self.focused and self.focused.element,
+            }
         elif element.closed:
             return -25202, None
         else:
             box = element.rect and element.rect.as_tuple()
             known = element.attributes | ({"AXPosition": (1, box[:2]), "AXSize": (2, box[2:])} if box else {})
         return (-25212, None) if known.get(name) is None else (0, known[name])
+
+    def AXUIElementCopyParameterizedAttributeValue(self, table, name, place, _value):
+        assert name == "AXCellForColumnAndRow"
+        column, row = place
+        rows = table.attributes["AXChildren"]
+        return (0, rows[row].attributes["AXChildren"][column]) if row < len(rows) else (-25212, None)
+
+    def CGEventSourceSecondsSinceLastEventType(self, _state, _kind):
+        return self.idle_for
 
     def AXUIElementCopyElementAtPosition(self, program, x, y, _found):
         found, among = None, [pane.element for pane in reversed(self.panes) if pane.element]

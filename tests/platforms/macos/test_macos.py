@@ -2,6 +2,7 @@
 
 import os
 import plistlib
+import threading
 
 import pytest
 
@@ -13,6 +14,7 @@ from truehand.config import load
 from truehand.model.errors import BadInput, DisplayUnavailable, InputRefused, Misdirected
 from truehand.model.geometry import PixelBox, Point, Rect
 from truehand.model.screen import PersonInput, WindowKind
+from truehand.platforms.desktops import walks
 from truehand.platforms.desktops.macos import permissions, windows
 from truehand.platforms.desktops.macos.desktop import open_macos
 
@@ -152,8 +154,61 @@ async def test_the_tree_has_names_states_and_only_what_shows(stage):
     payee.closed = True
     assert await tree.refresh(nodes[1], window) is None
     stage.model.busy = True
-    assert await tree.nodes(window) is None
+    assert (await tree.nodes(window)).unread == (await tree.focus(window)).unread == (window.rect,)
     assert await tree.invoke(nodes[3])  # It may have been done.
+
+
+def table_of(texts, **attributes):
+    def cell(row, column, text):
+        rect = Rect(100 + 100 * column, 140 + 20 * row, 100, 20)
+        ranges = {"RowIndexRange": (4, (row, 1)), "ColumnIndexRange": (4, (column, 1))}
+        return Control("AXCell", rect, [Control("AXStaticText", rect, Value=text)] if text else [], **ranges)
+
+    rows = [
+        Control("AXRow", Rect(100, 140 + 20 * n, 200, 20), [cell(n, *each) for each in enumerate(row)])
+        for n, row in enumerate(texts)
+    ]
+    titles = [
+        Control("AXButton", Rect(100 + 100 * n, 120, 100, 20), Subrole="AXSortButton", Title=title)
+        for n, title in enumerate(("Name", "Credit"))
+    ]
+    header = Control("AXGroup", Rect(100, 120, 200, 20), titles)
+    return Control(
+        "AXTable", Rect(100, 120, 200, 60), rows, VisibleRows=rows[:2], Header=header, **attributes
+    )
+
+
+@pytest.mark.parametrize("columns", [2, 16384])
+async def test_a_table_gives_its_cells_and_a_sheet_only_on_demand(stage, columns):
+    element = table_of([("Northwind", "-7.50"), ("北京", ""), ("Far", "3")], ColumnCount=columns)
+    stage.model.open("Form", Rect(100, 100, 300, 200), element)
+    window, tree = await window_where(stage.desktop, title="Form"), stage.desktop.accessibility
+    table, *rest = nodes = await tree.nodes(window)
+    assert (nodes.sheets, rest) == ((table,), []) if columns > 2 else [n.role for n in rest].count("row") == 2
+    cells = await tree.cells(table, window)
+    assert [node.name for node in cells] == ["Name", "Credit", "Northwind", "-7.50", "北京", ""]
+    assert [node.cell for node in cells] == [(row, column) for row in (-1, 0, 1) for column in (0, 1)]
+    assert [node.cell for node in await tree.cells(table, window, Rect(210, 165, 5, 5))] == [(1, 1)]
+    far = await tree.cell(table, window, 2, 1)
+    assert (far.name, far.rect.area) == ("3", 0) and await tree.cell(table, window, 3, 0) is None
+
+
+async def test_a_slow_tree_comes_in_parts_and_the_focus_needs_none_of_it(stage, monkeypatch):
+    field, slow = Control("AXTextField", Rect(110, 130, 99, 20), Focused=True), table_of([("a", "b")])
+    group = Control("AXGroup", Rect(105, 125, 120, 30), [field], Title="Billing")
+    stage.model.open("Form", Rect(100, 100, 300, 200), group, Control("AXScrollArea", slow.rect, [slow]))
+    window, tree = await window_where(stage.desktop, title="Form"), stage.desktop.accessibility
+    stage.model.caret, gate, copy = field, threading.Event(), stage.model.AXUIElementCopyAttributeValue
+    assert [node.role for node in await tree.focus(window)] == ["group", "textbox"]
+    stage.model.AXUIElementCopyAttributeValue = lambda e, *rest: (e is slow and gate.wait(), copy(e, *rest))[
+        1
+    ]
+    monkeypatch.setattr(walks, "_GLANCE", 0.3)
+    part = await tree.nodes(window)
+    gate.set()
+    assert ([node.role for node in part], part.unread) == (["group", "textbox"], (slow.rect,))
+    whole = await tree.nodes(window, within=slow.rect)
+    assert whole[:2] == part and whole[2].role == "table" and not whole.unread
 
 
 async def test_the_persons_keys_and_buttons_are_described(stage):

@@ -110,7 +110,8 @@ async def _caution(
     if line.unread:
         return _UNTOLD
     pressed = [node for node in line if "focused" in node.states and node.role in _PRESSABLE]
-    if not pressed and key == "enter" and not _types(line[-1] if line else None, key):
+    in_document = any(node.role == "document" and is_field(node) for node in line)  # Such as a spreadsheet.
+    if not pressed and key == "enter" and not (in_document or _types(line[-1] if line else None, key)):
         nodes = await _told(context, partial(tree.nodes, window, within=window.rect))
         if nodes is not None and nodes.unread:
             return _UNTOLD

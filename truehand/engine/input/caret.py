@@ -51,7 +51,7 @@ class CaretTyping:
         if self._start and self._sent and window.id != self._start[1].id:
             raise NotYet("covered", f"{window_name(window)} has taken the keyboard.", blocker=window)
         line = await look.focus(window) or ()
-        node = line[-1] if line and is_field(line[-1]) else None
+        node = next((each for each in line[-1:] if is_field(each) and "focused" in each.states), None)
         keyboard = Keyboard(context, look, window, node.rect if node else None, node)
         keyboard.selected = self._keyboard.selected if self._keyboard else 0
         self._keyboard = keyboard

@@ -74,10 +74,7 @@ class _Adapter:
         has_tree = await self._ask(read, True, _DEADLINE if needed else _GLANCE, patient=needed)
         if current is None or not has_tree:
             return Listing((), [window.rect]) if has_tree else None
-        nodes = current.listing()
-        # A program that draws everything itself offers a bare frame, which proves nothing absent.
-        bare = all(node.role in ("group", "scrollbar") for node in nodes)
-        return None if bare and not nodes.unread else nodes
+        return current.listing().or_no_tree()
 
     async def focus(self, window: Window) -> Listing | None:
         async def read() -> Listing | None:

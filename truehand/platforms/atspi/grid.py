@@ -2,26 +2,23 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import reduce
 from statistics import median_low
 
 from truehand.model.geometry import Point, Rect
 from truehand.platforms.atspi import vocabulary as words
 from truehand.platforms.atspi.placement import Placement
 from truehand.platforms.atspi.program import NOWHERE, Program, each
+from truehand.platforms.spreadsheets import SHEET_COLUMNS, position_named
 
 HEADER = -1
 """The row of the column headers, and the column of the row headers."""
-_SPREADSHEET_COLUMNS = 256
 _BATCH = 8
 _MOVABLE_COLUMNS = 32
 """Up to so many are all looked at, since a user may have put them in any order."""
 _GAP = 4
 """The most that a grid line and padding put between two cells, in the program's units."""
-_ADDRESS = re.compile(r"\b([A-Z]{1,3})(\d+)$")
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,7 +54,7 @@ class Grid:
 
     @property
     def is_spreadsheet(self) -> bool:
-        return self.columns >= _SPREADSHEET_COLUMNS
+        return self.columns >= SHEET_COLUMNS
 
     async def cell(self, row: int, column: int) -> Cell | None:
         if not (HEADER <= row < self.rows and HEADER <= column < self.columns):
@@ -148,8 +145,8 @@ class Grid:
         if path is None or path == self.path:
             return None
         # Far down a spreadsheet, a cell's index no longer fits in 32 bits.
-        if self.is_spreadsheet and (address := _ADDRESS.search(await program.own_name(path))):
-            return int(address[2]) - 1, reduce(lambda n, letter: n * 26 + ord(letter) - 64, address[1], 0) - 1
+        if self.is_spreadsheet and (position := position_named(await program.own_name(path))):
+            return position
         return await program.position_in(self.path, path)
 
     async def _place(self, row: int, column: int) -> Rect:

@@ -98,7 +98,9 @@ class Reader:
                 return self.listing().focus()
         assert tree.focused
         line = nodes_of(tree, tree.focused)
-        return line.focus() if line and "focused" in line[-1].states else Listing()
+        # A paragraph of a text or a cell's editor is no control, so what holds it stands for it.
+        stands = line and ("focused" in line[-1].states or tree.focused.bits & words.EDITABLE)
+        return line.line_to(line[-1]) if stands else Listing()
 
     async def until(self, need: Need) -> None:
         """Returns when nothing that is needed is in doubt. Raises `Silent` if the program stalls."""
@@ -120,7 +122,12 @@ class Reader:
             return False  # Neither says that the keyboard is not with some other control.
         line = set(holder.lineage())
         tree.doubt([holder], Doubt.ITSELF | Doubt.NEIGHBOURS)
-        await self.until(lambda other: 4 * (other in line))
+        if holder.role == "group":  # Calc announces the panel round a cell's editor.
+            tree.doubt([holder], Doubt.CHILDREN)
+        await self.until(lambda other: 4 * (other in line or other.parent is holder))
+        if tree.focused is holder and not holder.bits & words.FOCUSED:
+            inner = (child for child in holder.children if child.bits & words.FOCUSED and child.role is None)
+            tree.focused = holder = next(inner, holder) if holder.role == "group" else holder
         still = tree.focused is holder and tree.holds(holder)
         return still and holder.showing and bool(holder.bits & words.FOCUSED)
 

@@ -42,7 +42,7 @@ async def open_macos(load: Callable[[], Mac]) -> AsyncIterator[Desktop]:
                 MacCapture(mac, eyes),
                 sender,
                 windows,
-                MacAccessibility(elements, windows.element_of, tree),
+                MacAccessibility(elements, windows.element_of, tree, mac.last_input),
                 person=None if "person" in lacks else person,
                 lacks=lacks,
                 select_all=("super", "a"),

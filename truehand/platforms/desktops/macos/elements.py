@@ -12,7 +12,7 @@ from truehand.platforms.desktops.macos.frameworks import Mac, rect_of
 Element = Any
 INVALID_ELEMENT, CANNOT_COMPLETE, ACTION_UNSUPPORTED = -25202, -25204, -25206
 _PATIENCE = 0.5
-_POINT, _SIZE = 1, 2
+_POINT, _SIZE, _RANGE = 1, 2, 4
 
 
 class Silent(Exception):
@@ -48,6 +48,21 @@ class Elements:
             return rect_of(*corner, *size) if has_corner and has_size else None
         except (OverflowError, ValueError):  # What has no place may be at infinity.
             return None
+
+    def start(self, element: Element, attribute: str) -> int | None:
+        """Where a range begins."""
+        if (value := self.get(element, attribute)) is None:
+            return None
+        is_range, extent = self._api.AXValueGetValue(value, _RANGE, None)
+        return int(extent[0]) if is_range else None
+
+    def cell(self, table: Element, row: int, column: int) -> Element | None:
+        error, cell = self._api.AXUIElementCopyParameterizedAttributeValue(
+            table, "AXCellForColumnAndRow", [column, row], None
+        )
+        if error == CANNOT_COMPLETE:
+            raise Silent
+        return None if error else cell
 
     def focused_pid(self, candidates: Iterable[int]) -> int | None:
         """Where the system does not say which program it is, the programs are asked."""

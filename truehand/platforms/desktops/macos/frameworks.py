@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import importlib
+import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, suppress
@@ -20,6 +21,7 @@ from truehand.model.geometry import Rect
 T = TypeVar("T")
 DEADLINE = 20.0
 _MOST_DISPLAYS = 32
+_COMBINED_SESSION, _ANY_INPUT = 0, 0xFFFFFFFF
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +40,11 @@ class Mac:
         _, numbers, count = self.quartz.CGGetActiveDisplayList(_MOST_DISPLAYS, None, None)
         bounds = (self.quartz.CGDisplayBounds(number) for number in (numbers or ())[:count])
         return list(dict.fromkeys(rect_of(*each.origin, *each.size) for each in bounds))  # Mirrors coincide.
+
+    def last_input(self) -> float:
+        """When anyone last sent any input, on the clock of `time.monotonic`."""
+        ago = self.quartz.CGEventSourceSecondsSinceLastEventType(_COMBINED_SESSION, _ANY_INPUT)
+        return time.monotonic() - float(ago)
 
     def obstacle(self) -> str | None:
         session = self.quartz.CGSessionCopyCurrentDictionary()

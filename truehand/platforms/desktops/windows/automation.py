@@ -12,7 +12,7 @@ from truehand.model.geometry import Point
 from truehand.platforms.desktops.windows.controls import PROPERTIES, Control
 
 _MULTITHREADED = 0
-_SUBTREE = 7
+_ELEMENT, _WITH_CHILDREN, _SUBTREE = 1, 3, 7
 _PATIENCE_MS = 2500
 _DEEPEST = 100
 _ACTIONS = (
@@ -36,33 +36,48 @@ class Automation:
         root.ConnectionTimeout = root.TransactionTimeout = _PATIENCE_MS
         root.AutoSetFocus = False
         self._ids = {name: getattr(names, f"UIA_{name}PropertyId") for name in PROPERTIES}
-        self._request = root.CreateCacheRequest()
-        for number in self._ids.values():
-            self._request.AddProperty(number)
-        self._request.TreeScope = _SUBTREE
         showing = root.CreatePropertyCondition(self._ids["IsOffscreen"], False)
-        self._request.TreeFilter = root.CreateAndCondition(root.ControlViewCondition, showing)
+        self._requests = {scope: root.CreateCacheRequest() for scope in (_ELEMENT, _WITH_CHILDREN, _SUBTREE)}
+        for scope, request in self._requests.items():
+            for number in self._ids.values():
+                request.AddProperty(number)
+            request.TreeScope = scope
+            if scope != _ELEMENT:
+                request.TreeFilter = root.CreateAndCondition(root.ControlViewCondition, showing)
 
-    def read(self, window: int) -> tuple[Control, dict[str, Any]]:
-        """The window's showing controls in one request, and each one's element by its `ref`."""
-        elements: dict[str, Any] = {}
+    def window(self, handle: int) -> Any:
+        return self._root.ElementFromHandle(handle)
 
-        def control_of(element: Any, depth: int) -> Control:
-            facts = {
-                name: element.GetCachedPropertyValueEx(number, True) for name, number in self._ids.items()
-            }
-            listed = element.GetCachedChildren() if depth < _DEEPEST else None
-            inside = [listed.GetElement(at) for at in range(listed.Length)] if listed else []
-            children = [control_of(child, depth + 1) for child in inside]
-            # What a control does not support comes back as a COM object.
-            plain = {
-                name: fact for name, fact in facts.items() if isinstance(fact, int | float | str | tuple)
-            }
-            control = Control(plain, children)
-            elements[control.ref] = element
-            return control
+    def focused(self) -> Any:
+        return self._root.GetFocusedElement()
 
-        return control_of(self._root.ElementFromHandleBuildCache(window, self._request), 0), elements
+    def read(self, element: Any, *, deep: bool = False) -> Control:
+        """In one request, the element with its showing children or with all its showing descendants."""
+        request = self._requests[_SUBTREE if deep else _WITH_CHILDREN]
+        return self._control(element.BuildUpdatedCache(request), _DEEPEST if deep else 1)
+
+    def line(self, element: Any) -> list[Control]:
+        """The element, then its ancestors."""
+        line: list[Control] = []
+        request, walker = self._requests[_ELEMENT], self._root.ControlViewWalker
+        element = element.BuildUpdatedCache(request)
+        while element and len(line) < _DEEPEST:
+            line.append(self._control(element, 0))
+            element = walker.GetParentElementBuildCache(element, request)
+        return line
+
+    def item(self, table: Any, row: int, column: int) -> Control:
+        offered = table.GetCurrentPattern(self._names.UIA_GridPatternId)
+        grid = offered.QueryInterface(self._names.IUIAutomationGridPattern)
+        return self._control(grid.GetItem(row, column).BuildUpdatedCache(self._requests[_ELEMENT]), 0)
+
+    def _control(self, element: Any, levels: int) -> Control:
+        facts = {name: element.GetCachedPropertyValueEx(number, True) for name, number in self._ids.items()}
+        listed = element.GetCachedChildren() if levels else None
+        inside = [listed.GetElement(at) for at in range(listed.Length)] if listed else []
+        # What a control does not support comes back as a COM object.
+        plain = {name: fact for name, fact in facts.items() if isinstance(fact, int | float | str | tuple)}
+        return Control(plain, [self._control(child, levels - 1) for child in inside], element)
 
     def refs_at(self, point: Point) -> list[str]:
         """The control that the program says is at the point, then its ancestors."""

@@ -93,12 +93,14 @@ class Session:
         self.stirred = asyncio.Event()
         self.stirred_at = time.monotonic()
         """When input was last sent, or a window or a pixel was last seen to change."""
+        self.acted_at = self.stirred_at
+        """The same without the pixels."""
         self.on_loss: list[Callable[[], object]] = [self.stirred.set]
         self._loss: tuple[str, str | None] | None = None
         self._threads: list[ThreadPoolExecutor] = []
 
     def stir(self) -> None:
-        self.stirred_at = time.monotonic()
+        self.stirred_at = self.acted_at = time.monotonic()
         self.stirred.set()
 
     def soon(self, function: Callable[..., object], *arguments: object) -> None:
