@@ -39,6 +39,8 @@ class Changes:
         self._tree = tree
         self._events: dict[Event, None] = {}
         self._focus: str | None = None
+        self.new_focus: tuple[str, Entry] | None = None
+        """An object that took the focus before it was in the copy, and its nearest ancestor there."""
         self._turn = 0
 
     def hear(self, event: Event) -> None:
@@ -72,6 +74,7 @@ class Changes:
             host = hosts.get(focus)
             in_table = host if host and host.role == "table" and not host.editor else None
             tree.focused, self._focus = tree.find(focus) or in_table, None
+            self.new_focus = (focus, host) if host else None
 
     async def check_witnesses(self) -> None:
         """Scrolling is often not announced. So ask a leaf of all that scrolls, and others in turn."""

@@ -45,7 +45,7 @@ class Reader:
 
     def distrust(self) -> None:
         self.tree.distrust()
-        self.tree.focused = None
+        self.tree.focused = self.changes.new_focus = None
         self._read_at = math.inf
 
     def listing(self) -> Listing:
@@ -87,6 +87,11 @@ class Reader:
     async def line_to_focus(self) -> Listing:
         tree = self.tree
         await self.changes.apply()
+        if newcomer := self.changes.new_focus:
+            path, host = newcomer
+            await self.until(lambda other: 4 * (path not in tree.entries and host in other.lineage()))
+            if self.changes.new_focus is newcomer:
+                tree.focused, self.changes.new_focus = tree.find(path) or tree.focused, None
         if not await self._has_focus():
             # The move was not announced yet, or came before anyone listened.
             tree.focused = None
@@ -122,12 +127,7 @@ class Reader:
             return False  # Neither says that the keyboard is not with some other control.
         line = set(holder.lineage())
         tree.doubt([holder], Doubt.ITSELF | Doubt.NEIGHBOURS)
-        if holder.role == "group":  # Calc announces the panel round a cell's editor.
-            tree.doubt([holder], Doubt.CHILDREN)
-        await self.until(lambda other: 4 * (other in line or other.parent is holder))
-        if tree.focused is holder and not holder.bits & words.FOCUSED:
-            inner = (child for child in holder.children if child.bits & words.FOCUSED and child.role is None)
-            tree.focused = holder = next(inner, holder) if holder.role == "group" else holder
+        await self.until(lambda other: 4 * (other in line))
         still = tree.focused is holder and tree.holds(holder)
         return still and holder.showing and bool(holder.bits & words.FOCUSED)
 
