@@ -7,6 +7,7 @@ import pytest
 
 from tests.platforms.atspi.test_tables import HERE, check_web_tables
 from tests.support import calc_argv, eventually, firefox_argv
+from truehand.platforms.atspi import open_accessibility
 
 pytestmark = pytest.mark.desktop
 
@@ -40,6 +41,10 @@ async def test_calc_gives_its_buttons_at_once_and_its_cells_on_demand(scene, cal
         return "checked" in (await scene.tree.refresh(nodes["button", "Bold"], window)).states
 
     await eventually(bold)
+    # The button under the pointer says that it has the focus. One newly listening is not misled either.
+    assert (await scene.tree.focus(window))[-1].role == "table"
+    async with open_accessibility(scene.private.env) as newcomer:
+        assert (await eventually(lambda: newcomer.focus(window)))[-1].role == "table"
 
     await scene.press("ctrl", "shift", "f5")
     await scene.focus_on("textbox")

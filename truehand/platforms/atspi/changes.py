@@ -39,14 +39,25 @@ class Changes:
         self._tree = tree
         self._events: dict[Event, None] = {}
         self._focus: str | None = None
+        """Where the focus was announced to be, until that is applied."""
+        self._announced: str | None = None
+        self._let_go = False
+        """Whether the last holder has given it up. Only then is a tool bar's button believed."""
         self.new_focus: tuple[str, Entry] | None = None
         """An object that took the focus before it was in the copy, and its nearest ancestor there."""
         self._turn = 0
 
     def hear(self, event: Event) -> None:
         self._events[event] = None
-        if event.state == "focused" and event.on:
-            self._focus = event.path
+        if event.state != "focused":
+            return
+        entry = self._tree.find(event.path)
+        is_tool, lays_out = bool(entry and entry.is_tool), bool(entry and not entry.role and entry.children)
+        if not event.on:
+            self._let_go |= not is_tool and self._announced in (None, event.path)
+        elif not lays_out and (self._let_go or not is_tool):
+            self._focus = self._announced = event.path
+            self._let_go = is_tool
 
     async def apply(self) -> None:
         tree = self._tree

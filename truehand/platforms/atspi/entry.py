@@ -54,6 +54,12 @@ class Entry:
     text_part: str | None = None
     """The text box inside a combo box, which has the focus and the value in its stead."""
 
+    @property
+    def is_tool(self) -> bool:
+        """A tool bar's button. LibreOffice's claims the focus while the pointer is over it."""
+        in_bar = self.parent is not None and self.parent.number == words.TOOL_BAR
+        return in_bar and self.role == "button" and not self.in_page
+
     def walk(self) -> Iterator[Entry]:
         stack = [self]
         while stack:

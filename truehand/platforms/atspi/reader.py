@@ -100,7 +100,7 @@ class Reader:
             await self.until(lambda _: tree.focused is None)
             if not await self._has_focus():
                 await self.until(lambda _: 1)
-                return self.listing().focus()
+                return self._likeliest_focus()
         assert tree.focused
         line = nodes_of(tree, tree.focused)
         # A paragraph of a text or a cell's editor is no control, so what holds it stands for it.
@@ -120,6 +120,12 @@ class Reader:
                     raise failure
         finally:
             self._needs.remove(need)
+
+    def _likeliest_focus(self) -> Listing:
+        nodes, tree = self.listing(), self.tree
+        tools = {tree.program.name + entry.path for entry in tree.entries.values() if entry.is_tool}
+        line = Listing(node for node in nodes if node.ref not in tools).focus()
+        return line if any("editable" in node.states for node in line) else nodes.focus()
 
     async def _has_focus(self) -> bool:
         tree, holder = self.tree, self.tree.focused

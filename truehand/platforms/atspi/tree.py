@@ -124,8 +124,8 @@ class Tree:
         if entry.text_part:
             self._wholes[entry.text_part] = entry
             entry.bits |= await program.states(entry.text_part) & (words.FOCUSED | words.EDITABLE)
-        if entry.bits & words.FOCUSED and entry.role in _OWN_FOCUS and self.focused is None:
-            self.focused = entry
+        if entry.bits & words.FOCUSED and entry.role in _OWN_FOCUS and not entry.is_tool:
+            self.focused = self.focused or entry
         if Doubt.PLACE in doubt:
             await self._place(entry)
         inside = entry.view_inside()
