@@ -27,7 +27,7 @@ from truehand.policies.templates import placeholders
 STEPS = (
     *("click", "double_click", "right_click", "hover", "drag", "scroll", "type", "press", "check", "select"),
     *("fill", "read", "wait", "verify", "focus", "close", "launch", "command", "archive"),
-    *("if", "for_each", "checkpoint", "approve", "while", "let", "load", "write", "set_clipboard"),
+    *("if", "for_each", "checkpoint", "approve", "while", "let", "load", "write", "set_clipboard", "extract"),
 )
 """Any other needs `guards.agents.steps`."""
 
@@ -128,7 +128,9 @@ def _needs(spec: Spec) -> Iterator[_Need]:
             yield _Need("commands" if key == "command" else "launches", value)
         elif key in ("file", "image", "csv", "table", "files", "fill", "load") and isinstance(value, str):
             yield _Need("read", (value,))
-        elif key in ("write", "results") and isinstance(value, str):
+        elif key in ("write", "results", *(["to"] if "extract" in vars(spec) else [])) and isinstance(
+            value, str
+        ):
             yield _Need("write", (value,))
         elif key == "clipboard":
             yield _Need("clipboard", ())

@@ -93,12 +93,17 @@ async def read_cell(look: Look, window: Window, rect: Rect) -> Content:
     if fields := [node for node in nodes if is_field(node) and _lies_in(node, rect)]:
         return await read_field(look, Element("", fields[0].rect, 1.0, "accessibility", window, fields[0]))
     seen, node = await read_area(look, window, rect), await cell_node(look, window, rect)
-    if node is None or not look.shows(window, rect):
+    return agreed(seen, node.name if node and look.shows(window, rect) else None)
+
+
+def agreed(seen: Content, told: str | None) -> Content:
+    """A cell's text from the pixels and from the tree."""
+    if told is None:
         return seen
-    if seen.text is not None and not same_glyphs(seen.text, node.name):
-        # A name may add what only a screen reader is told, and some programs name a cell by its address.
-        return seen if not _figures(node.name) or not seen.text else replace(seen, text=None)
-    return Content(" ".join(node.name.split()), "accessibility")
+    if seen.text is not None and not same_glyphs(seen.text, told):
+        # A name may add what only a screen reader is told.
+        return seen if not _figures(told) or not seen.text else replace(seen, text=None)
+    return Content(" ".join(told.split()), "accessibility")
 
 
 async def cell_node(look: Look, window: Window, rect: Rect) -> Node | None:

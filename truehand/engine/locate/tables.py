@@ -27,6 +27,8 @@ class Table:
     rows: tuple[Rect, ...]
     """The header's first."""
     columns: tuple[Rect, ...]
+    goes_on: bool = False
+    """It may have more rows in view than could be made out."""
 
     @property
     def rect(self) -> Rect:
@@ -63,7 +65,7 @@ async def table_under(look: Look, header: Element) -> Table | None:
     if grid is None:
         return None
     rows, columns = (tuple(map(look.layout.to_desktop, boxes)) for boxes in (grid.rows, grid.columns))
-    return Table(window, rows, columns)
+    return Table(window, rows, columns, grid.goes_on)
 
 
 async def row_of(look: Look, text: Element) -> Rect:

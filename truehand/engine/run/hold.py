@@ -71,7 +71,7 @@ async def hold(context: StepContext, claim: Claim, back: ReadBack, *, patience: 
         if backlog and look:
             await stack.enter_async_context(backlog.gathering(look.snapshot))
         while True:
-            if claim.hovering and context.hovering and look and await _leave_target(context, look):
+            if claim.hovering and context.hovering and look and await leave_target(context, look):
                 events.append(PointerLeft(now()))
             event, last = await _read(context, back, look, look.time if backlog and look else began)
             _append(events, event)
@@ -122,7 +122,7 @@ def _append(events: list[Event], event: Read) -> None:
     events.append(event)
 
 
-async def _leave_target(context: StepContext, look: Look) -> bool:
+async def leave_target(context: StepContext, look: Look) -> bool:
     """What shows only under the pointer goes when the pointer does. False if it cannot be moved just now."""
     hovered, desk = context.hovering, context.desk
     if desk.lease.holder(rule=context.run.is_rule):

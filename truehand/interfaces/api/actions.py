@@ -111,6 +111,10 @@ class Actions(ABC, Generic[R]):
     def archive(self, folder: PathName, to: PathName | None = None, **keys: Any) -> R:
         return self._step({"archive": folder, "to": to}, keys)
 
+    def extract(self, table: Target, as_: str = "value", **keys: Any) -> R:
+        """The outcome's `variables` have the whole table's rows, as JSON text."""
+        return self._step({"extract": table, "as": as_}, keys)
+
     def load(self, file: PathName, as_: str = "value", **keys: Any) -> R:
         """The outcome's `variables` have its text or rows, and each of its labels."""
         return self._step({"load": file, "as": as_}, keys)

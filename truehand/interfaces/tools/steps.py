@@ -66,6 +66,9 @@ WORDINGS = {
         "Set several fields, from {label: value} or a file's path, and read them back.", "fields"
     ),
     "read": _Wording("Read the value beside the label `target` into the result's `variables`."),
+    "extract": _Wording(
+        "Read a whole table, scrolling it, into the result's `variables`. `target` is one of its headers."
+    ),
     "wait": _Wording(
         "Wait until a condition holds. It proves no earlier action: `verify` does.", "condition"
     ),
@@ -109,7 +112,7 @@ def to_step(verb: str, arguments: Json) -> Json:
     step = {verb: rest.pop(names[0])}
     if wording.place and "target" in rest and wording.place not in rest:
         step[wording.place] = rest.pop("target")
-    return step | ({"as": "value"} if verb in ("read", "load") else {}) | rest
+    return step | ({"as": "value"} if verb in ("read", "load", "extract") else {}) | rest
 
 
 def simplified(schema: Json) -> Json:

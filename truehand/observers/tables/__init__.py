@@ -2,5 +2,6 @@
 
 from truehand.observers.tables.beside import frame_round, ink_after, whole_words
 from truehand.observers.tables.grid import Grid, grid_under, row_round
+from truehand.observers.tables.stitching import Stitching
 
-__all__ = ["Grid", "frame_round", "grid_under", "ink_after", "row_round", "whole_words"]
+__all__ = ["Grid", "Stitching", "frame_round", "grid_under", "ink_after", "row_round", "whole_words"]

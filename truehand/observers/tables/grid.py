@@ -9,7 +9,7 @@ from itertools import pairwise
 from truehand.model.frame import Frame
 from truehand.model.geometry import PixelBox
 from truehand.observers.tables.columns import columns_of
-from truehand.observers.tables.linework import Linework, joined
+from truehand.observers.tables.linework import Line, Linework, joined, overlap
 from truehand.observers.tables.rows import Rows
 
 _SMALLEST_UNIT = 10
@@ -24,6 +24,8 @@ class Grid:
     rows: tuple[PixelBox, ...]
     """The header's first."""
     columns: tuple[PixelBox, ...]
+    goes_on: bool = False
+    """What follows its last row lines up with its columns, and so may be more of it."""
 
 
 def grid_under(frame: Frame, header: PixelBox, within: PixelBox, words: Sequence[PixelBox]) -> Grid | None:
@@ -68,9 +70,18 @@ def grid_under(frame: Frame, header: PixelBox, within: PixelBox, words: Sequence
     columns = columns_of((area.x, area.right), dividers, headers, joined(ink, 0), unit)
     if len(columns) < 2:
         return None
+    after = PixelBox(area.x, bottom, area.width, _ROW_HEIGHT * unit).clip(area)
+    filled = [column for column in columns if any(overlap(column, span) for span in ink)]
+
+    def lines_up(line: Line) -> bool:
+        cells = work.inked(PixelBox.from_edges(area.x, line.top, area.right, line.bottom), unit // 2)
+        inside = [[column for column in filled if column[0] <= a and b <= column[1]] for a, b in cells]
+        return all(inside) and len({own[0] for own in inside}) >= max(3, len(filled) - 1)
+
     return Grid(
         tuple(PixelBox.from_edges(area.x, start, area.right, end) for start, end in rows),
         tuple(PixelBox.from_edges(start, top, end, bottom) for start, end in columns),
+        bool(after.area) and any(map(lines_up, work.lines(after))),
     )
 
 
