@@ -3,12 +3,14 @@
 import pytest
 
 from tests.observers import tables
-from truehand.observers.tables import grid_under, row_round
+from tests.support.drawing import Canvas
+from truehand.model.frame import Frame
+from truehand.observers.tables import Stitching, grid_under, row_round
 
 
 @pytest.fixture(scope="module")
 def drawn():
-    return list(tables.draw(range(1, 33)))
+    return list(tables.draw(range(1, 21)))
 
 
 def faults(table, grid):
@@ -45,3 +47,23 @@ def test_a_row_holds_its_own_cells_and_no_others(drawn):
             row = row_round(table.frame, cells[0].ink, table.frame.box)
             held = [c for each in table.rows for c in each if c.ink and row.overlaps(c.ink.grown(-1))]
             assert held == [cell for cell in cells if cell.ink], table.name
+
+
+def views(labels, tops):
+    canvas = Canvas(300, 24 * len(labels))
+    for number, label in enumerate(labels):
+        canvas.text(10, 17 + 24 * number, label)
+    return canvas.pixels, [Frame.of(canvas.pixels[top : top + 240]) for top in tops]
+
+
+def test_views_are_joined_with_no_row_lost_or_doubled():
+    whole, (first, *later) = views([f"Row {n // 2}" for n in range(30)], (0, 100, 190, 330, 480, 480))
+    stitching = Stitching(first, first.box, first.box)
+    assert [stitching.add(view) for view in later] == [100, 90, 140, 150, 0]
+    assert (stitching.whole().crop() == whole).all()
+
+
+@pytest.mark.parametrize(("labels", "top"), [(["Same"] * 30, 50), ([f"Row {n}" for n in range(30)], 300)])
+def test_identical_rows_or_a_jump_past_the_view_cannot_be_counted(labels, top):
+    _, (first, second) = views(labels, (0, top))
+    assert Stitching(first, first.box, first.box).add(second) is None

@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 from collections import Counter
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from truehand.engine.input.focus import reveal
 from truehand.engine.input.scroll import Wheel, middle_of_scope
@@ -235,7 +235,17 @@ class WholeTable:
         async def read(cell: PixelBox) -> Content:
             middle = cell.grown(1 - cell.width // 2, 1 - cell.height // 2)
             told = max((name for box, name in self._told if box.overlaps(middle)), key=len, default=None)
-            return agreed(await read_area(tall, tall.stack[0], frame.layout.to_desktop(cell)), told)
+            rect = frame.layout.to_desktop(cell)
+            margin = PixelBox(cell.right - 2 * _SCROLL_BAR, cell.y + 2, _SCROLL_BAR, cell.height - 4)
+            seen = await read_area(tall, tall.stack[0], rect)
+            if (
+                seen.text is None
+                and cell.right > grid.rows[0].right - _SCROLL_BAR
+                and not has_ink(frame, margin)
+            ):
+                # Pieces of a scroll bar that floats over the last column, well clear of its text.
+                seen = await read_area(tall, tall.stack[0], replace(rect, width=rect.width - _SCROLL_BAR))
+            return agreed(seen, told)
 
         return _as_rows(
             [
