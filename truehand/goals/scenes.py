@@ -83,7 +83,9 @@ async def observe(context: StepContext) -> Observation:
         and (allowed is None or belongs_to(look.stack, window, allowed))
     }
     everything = await survey(look, None, services.redactor, services.listed)
-    elements = {key: e for key, e in everything.elements.items() if e.window and e.window.id in usable}
+    # A field that only the detector sees is named by its label, which is listed.
+    listed = {key: e for key, e in everything.elements.items() if e.source != "shape"}
+    elements = {key: e for key, e in listed.items() if e.window and e.window.id in usable}
     seen = Survey(everything.frame, tuple(w for w in everything.windows if w.id in usable), elements)
     return Observation(look, seen, scene_of(seen))
 

@@ -245,6 +245,10 @@ class Element:
         return self.node.role if self.node else self.shape.role if self.shape else None
 
     @property
+    def states(self) -> frozenset[State]:
+        return self.node.states if self.node else self.shape.states if self.shape else frozenset()
+
+    @property
     def is_cell(self) -> bool:
         """Whether it stands for a whole cell, and not for something in one."""
         return self.shape is not None and self.shape.role == "cell"

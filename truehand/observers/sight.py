@@ -14,10 +14,11 @@ from truehand.model.errors import BadInput
 from truehand.model.frame import Frame
 from truehand.model.geometry import PixelBox, Rect
 from truehand.model.ports import Accessibility, TextReader
-from truehand.model.screen import BoxText, Element, Listing, Node, TextLine, Wanted, Window, WindowId
+from truehand.model.screen import BoxText, Element, Listing, Node, Shape, TextLine, Wanted, Window, WindowId
 from truehand.model.text import label_key
 from truehand.model.windows import BACKDROP, DASHBOARD_TITLE, WHOLE_SCREEN, covers_of, stand_in
 from truehand.observers.controls import edge_crosses, has_ink
+from truehand.observers.controls.detector import ControlDetector
 from truehand.observers.controls.fusion import fuse
 from truehand.observers.controls.wrapping import join_wrapped
 from truehand.observers.excerpts import excerpt, merged, same_tiles
@@ -27,6 +28,7 @@ from truehand.observers.stream import Snapshot
 
 _VIEWS_KEPT, _OPINIONS_KEPT = 4, 256
 _SLACK = 16
+_DETECTOR = ControlDetector()
 
 
 class Sight:
@@ -217,6 +219,13 @@ class Look:
             return BoxText((), sure=False, cut=True)
         found = await self.sight.reader.read_box(self.frame, self.pixels(shown), fixed)
         return found if shown == rect else replace(found, sure=False, cut=True)
+
+    async def shapes(self, window: Window, within: Rect | None = None) -> list[Shape]:
+        """The controls that the detector proposes, where the window is in plain view."""
+        area = self.pixels(within) if within else None
+        found = await asyncio.to_thread(_DETECTOR.detect, self.frame, self.pixels(window.rect), area)
+        shapes = (Shape(d.role, self.layout.to_desktop(d.box), d.states, d.unsure) for d in found)
+        return [shape for shape in shapes if self.shows(window, shape.rect)]
 
     async def reread(self, element: Element) -> Element:
         line = await self.sight.second_opinion(

@@ -17,6 +17,7 @@ def is_same(old: Element, new: Element) -> bool:
         return bool(new.node and new.node.ref == old.node.ref and _in_place(old.text, new, place.center))
     if old.source == "shape":
         same_kind = new.source in ("shape", "accessibility") and new.role == old.role
+        same_kind = same_kind and (not old.text or same_label(new.text, old.text))
         return same_kind and new.rect.contains(place.center) and place.contains(new.rect.center)
     corrected = new.source == "both" and new.rect == place
     return corrected or any(_in_place(old.text, each, place.center) for each in (new, *new.parts))

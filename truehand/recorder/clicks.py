@@ -213,10 +213,10 @@ async def _tick(steps: Script, namer: Namer, gesture: Click, named: Named, until
     )
     if nodes and node is None:
         return False
-    was = tick_state(namer.look, element, node)
+    was = await tick_state(namer.look, element, node)
     if node is None:
         after = steps.recall.look(_after(steps, gesture.end, until + 0.2))
-        now = tick_state(after, element, None) if after.window(namer.window.id) else None
+        now = await tick_state(after, element, None) if after.window(namer.window.id) else None
         if was is None or now is None or now == was:
             return False
     elif was is None:

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+from truehand.engine.locate.labels import names_text
 from truehand.engine.locate.match import dialog_windows, find_all, names_dialog, only_controls
+from truehand.engine.locate.roles import role_of
+from truehand.engine.locate.shapes import ROLES
 from truehand.engine.locate.states import is_disabled, tick_state
 from truehand.engine.locate.visibility import hidden_now
 from truehand.engine.run.endings import NotYet
@@ -47,7 +50,7 @@ class ElementState(Condition, keys=["element"]):
             listings = [await look.nodes(window, window.rect) for window in scoped if self.element.role]
             if any(nodes is not None and nodes.unread for nodes in listings):
                 return Reading(None, "accessibility", "the program has not listed all its controls yet")
-            if silent and not self._window_list_tells(view, previous):
+            if silent and not (self._window_list_tells(view, previous) or await self._has_no_label(view)):
                 return Reading(None, "accessibility", "the program offers no accessibility tree")
             if previous and previous.memory:
                 return await self._vanished(view, previous)
@@ -60,6 +63,14 @@ class ElementState(Condition, keys=["element"]):
         if None in answers:
             return Reading(None, method, "its state cannot be told", memory=(look, found))
         return Reading(False, method, "it is in another state", memory=(look, found))
+
+    async def _has_no_label(self, view: View) -> bool:
+        """The detector may miss a control, but not one whose words are on the screen."""
+        words = self.element.model_copy(update={"role": None})
+        try:
+            return role_of(self.element) in ROLES and names_text(words) and not await find_all(view, words)
+        except NotYet:
+            return False
 
     def _window_list_tells(self, view: View, previous: Reading | None) -> bool:
         """It shows a dialog's window come and go, but not that none is drawn inside a window."""
@@ -85,7 +96,7 @@ class ElementState(Condition, keys=["element"]):
             if name == "enabled":
                 actual[name] = not is_disabled(look, element, node)
             elif name == "checked":
-                actual[name] = tick_state(look, element, node)
+                actual[name] = await tick_state(look, element, node)
             elif name == "focused" and element.source == "window" and element.window:
                 actual[name] = element.window.focused
             else:

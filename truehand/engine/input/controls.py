@@ -29,7 +29,7 @@ async def set_control(context: StepContext, label: Target, typed: Typed) -> Verd
         if (
             len(named) == 1
             and wanted is not None
-            and tick_state(view.look, named[0], named[0].node) is not None
+            and await tick_state(view.look, named[0], named[0].node) is not None
         ):
             return await tick(context, label, wanted)
         node = (await find_field(view, label)).node

@@ -10,6 +10,7 @@ from truehand.engine.input.read_back import already, chosen_verdict, read_back
 from truehand.engine.locate.choose import find_one
 from truehand.engine.locate.content import Content
 from truehand.engine.locate.labels import NEAR_MISS
+from truehand.engine.locate.shapes import tick_of
 from truehand.engine.locate.states import tick_state
 from truehand.engine.run.context import StepContext
 from truehand.engine.run.endings import NotYet
@@ -18,7 +19,6 @@ from truehand.engine.spec.condition import Reading
 from truehand.engine.spec.target import Target
 from truehand.model.screen import Element, Wanted, WindowKind
 from truehand.model.windows import place_in
-from truehand.observers.controls import tick_box
 from truehand.observers.controls.fusion import TICK_ROLES
 from truehand.observers.sight import Look
 from truehand.policies.labels import likeness
@@ -117,12 +117,8 @@ async def _tick_box(view: View, target: Target) -> Element:
     element = await find_one(view, target)
     if (element.node and element.node.role in TICK_ROLES) or element.window is None:
         return element
-    found = tick_box(view.look.frame, view.look.pixels(element.rect), view.look.pixels(element.window.rect))
-    return (
-        replace(element, rect=view.look.layout.to_desktop(found[0]), source="image", node=None)
-        if found
-        else element
-    )
+    found = await tick_of(view.look, element.window, element)
+    return replace(element, rect=found[0], source="image", node=None) if found else element
 
 
 async def _state(look: Look, element: Element, word: str = "checked") -> Content:
@@ -132,6 +128,6 @@ async def _state(look: Look, element: Element, word: str = "checked") -> Content
     if word == "selected" and node and node.role in ("tab", "listitem", "cell"):
         state: bool | None = "selected" in node.states
     else:
-        state = tick_state(look, element, node)
+        state = await tick_state(look, element, node)
     method = "accessibility" if node and node.role not in ("label", "heading") else "image"
     return Content(None if state is None else on if state else off, method)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from truehand.engine.locate.tables import TABLE_ROLES
 from truehand.engine.run.endings import NotYet
@@ -34,6 +35,13 @@ async def area_titled(look: Look, title: Element) -> Rect | None:
     window = title.window
     if window is None:
         return None
+    if title.role is None:
+        tabs = [
+            s
+            for s in await look.shapes(window, title.rect)
+            if s.role == "tab" and s.rect.contains(title.rect.center)
+        ]
+        title = replace(title, shape=tabs[0]) if tabs else title
     if title.role == "tab":
         return await _page_of(look, window, title)
     box = await asyncio.to_thread(frame_round, look.frame, look.pixels(title.rect), look.pixels(window.rect))
@@ -63,8 +71,7 @@ async def area_titled(look: Look, title: Element) -> Rect | None:
 
 
 async def _page_of(look: Look, window: Window, tab: Element) -> Rect | None:
-    states = tab.node.states if tab.node else tab.shape.states if tab.shape else frozenset()
-    if not states & {"selected", "checked"}:
+    if not tab.states & {"selected", "checked"}:
         raise NotYet("not_found", f'The tab "{tab.text}" is not the open one.', "`select` it first.")
     nodes, under = await look.nodes(window, window.rect) or (), tab.rect.moved(0, 3 * tab.rect.height).center
     pages = [node.rect for node in nodes if node.role == "tabpanel" and node.rect.contains(under)]

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import asyncio
 from dataclasses import replace
 
+from truehand.engine.locate import shapes
 from truehand.engine.locate.choose import choose, missing
 from truehand.engine.locate.labels import names_text
 from truehand.engine.locate.match import find_all
@@ -12,8 +12,7 @@ from truehand.engine.run.endings import NotYet
 from truehand.engine.screen.view import View
 from truehand.engine.spec.target import Target
 from truehand.model.geometry import Rect
-from truehand.model.screen import Element, Node, Wanted
-from truehand.observers.controls import field_beside
+from truehand.model.screen import Element, Node, Wanted, Window
 from truehand.observers.controls.fusion import FIELD_ROLES, is_field
 from truehand.observers.sight import Look
 from truehand.policies import layout
@@ -49,40 +48,36 @@ def _labels(found: list[Element]) -> list[Element]:
 async def _field_of(look: Look, label: Element, target: Target) -> Element | None:
     window, node = label.window, label.node
     if window and label.is_cell:
-        held = await look.nodes(window, label.rect) or ()
-        inside = next((n for n in held if n.role in FIELD_ROLES and label.rect.contains(n.rect.center)), None)
-        return (
-            replace(label, rect=inside.rect, node=inside, shape=None, source="accessibility")
-            if inside
-            else label
-        )
+        return await _field_in_cell(look, window, label)
     if window is None or target.image or target.at:
         nodes = await look.nodes(window) if window else None
         under = next((n for n in nodes or () if is_field(n) and n.rect.contains(label.rect.center)), None)
         return replace(label, node=under, rect=under.rect if under else label.rect)
-    if (
-        node
-        and not is_field(node)
-        and node.role in ("button", "tab", "menu", "menuitem")
-        and label.source == "both"
-    ):
-        return None  # A button's words name the button, and not the field after it.
+    if label.shape and label.role in FIELD_ROLES and node is None:
+        return replace(label, rect=shapes.inside(label.shape))
     if node and is_field(node):
         # Text inside a field names it only if it is the placeholder, not something typed there.
         typed = names_text(target) and label.source == "ocr" and node.value and not target.role
         return None if typed else replace(label, rect=node.rect, node=node, cut=False)
+    if label.source == "both" and label.role in ("button", "tab", "menu", "menuitem"):
+        return None  # A button's words name the button, and not the field after it.
     line = label.rect.height
     near = Wanted(areas=(Rect(window.rect.x, label.rect.y - 4 * line, window.rect.width, 16 * line),))
-    shown = await look.elements([window], near)
-    texts = [e for e in shown if e.source != "accessibility" and e.rect != label.rect]
+    texts = [e for e in await look.elements([window], near) if e.source != "accessibility"]
     if candidates := [node for node in await look.nodes(window) or () if is_field(node)]:
-        beside = _node_beside(label, candidates, texts)
+        beside = _node_beside(label, candidates, [text for text in texts if text.rect != label.rect])
         return replace(label, rect=beside.rect, node=beside, source="both") if beside else None
-    others = [look.pixels(text.rect) for text in texts]
-    box = await asyncio.to_thread(
-        field_beside, look.frame, look.pixels(label.rect), look.pixels(window.rect), others
-    )
-    return replace(label, rect=look.layout.to_desktop(box), node=None, centers=()) if box else None
+    rect = await shapes.field_of(look, window, label, texts)
+    return replace(label, rect=rect, node=None, centers=()) if rect else None
+
+
+async def _field_in_cell(look: Look, window: Window, cell: Element) -> Element:
+    """Or else the cell itself."""
+    nodes = await look.nodes(window, cell.rect) or ()
+    if node := next((n for n in nodes if n.role in FIELD_ROLES and cell.rect.contains(n.rect.center)), None):
+        return replace(cell, rect=node.rect, node=node, shape=None, source="accessibility")
+    rect = None if cell.node else await shapes.field_in(look, window, cell.rect)
+    return replace(cell, rect=rect, shape=None) if rect else cell
 
 
 def _node_beside(label: Element, fields: list[Node], texts: list[Element]) -> Node | None:

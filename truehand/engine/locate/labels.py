@@ -8,7 +8,7 @@ from dataclasses import replace
 import regex
 
 from truehand.engine.locate.content import SURE
-from truehand.engine.locate.icons import after_icon, after_tick_box
+from truehand.engine.locate.icons import after_icon, after_shape, after_tick_box
 from truehand.engine.run.endings import Refusal
 from truehand.engine.screen.view import View
 from truehand.engine.spec.target import Target
@@ -56,7 +56,7 @@ async def labelled(view: View, target: Target, elements: Sequence[Element], *, m
     elements = await _second_look(view, target, elements)
     found = [each for element in elements for each in _saying(target, element)]
     if target.label and marks:
-        found += _after_marks(view.look, target, elements, found)
+        found += await _after_marks(view.look, target, elements, found)
     if not found and names_text(target):
         found = _wrapped(target, elements)
     return [_matched_part(target, element) for element in found if element.text]
@@ -72,7 +72,7 @@ def _saying(target: Target, element: Element) -> list[Element]:
     return [element] if says(target, element.text) else []
 
 
-def _after_marks(
+async def _after_marks(
     look: Look, target: Target, elements: Sequence[Element], exact: Sequence[Element]
 ) -> list[Element]:
     """Lines that are the label behind a tick box or an icon."""
@@ -80,7 +80,9 @@ def _after_marks(
     for line in (e for e in elements if says(target, e.text[1:]) and not says(target, e.text)):
         # An open menu's item must not lose to the same word in the bar behind it.
         rival = not exact or line.node or (line.window and line.window.kind == WindowKind.MENU)
-        if own := after_tick_box(look, line) or (after_icon(line) if rival else None):
+        if own := after_tick_box(look, line) or (
+            after_icon(line) or await after_shape(look, line) if rival else None
+        ):
             found.append(own)
     return found
 

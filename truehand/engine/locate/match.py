@@ -8,6 +8,7 @@ from dataclasses import replace
 from truehand.engine.locate import containers, relations, tables
 from truehand.engine.locate.labels import labelled, names_text, says, wanted_for
 from truehand.engine.locate.roles import role_of, with_role
+from truehand.engine.locate.shapes import controls_in
 from truehand.engine.run.endings import NotYet, Refusal
 from truehand.engine.screen import unlisted
 from truehand.engine.screen.view import View
@@ -234,7 +235,8 @@ async def _listed(view: View, element_id: str) -> list[Element]:
     window = view.look.window(old.window.id) if old and old.window else None
     if old and old.window and window in view.windows and window:
         place = view.look.pixels(place_in(old.rect, old.window, window))
-        same = [element for element in await view.look.elements([window]) if is_same(old, element)]
+        elements = controls_in(view.look, window) if old.shape else view.look.elements([window])
+        same = [element for element in await elements if is_same(old, element)]
         if same and (old.node or old.shape or has_ink(view.look.frame, place)):
             return same[:1]
     raise Refusal(

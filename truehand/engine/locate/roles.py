@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from truehand.engine.locate import shapes
 from truehand.engine.locate.containers import HOLDERS, listed_containers
 from truehand.engine.locate.labels import says, wanted_for
 from truehand.engine.screen.view import View
@@ -20,12 +21,21 @@ def role_of(target: Target) -> str | None:
 
 
 async def with_role(view: View, target: Target) -> list[Element]:
+    role, seen = role_of(target), []
+    for window in view.windows if role in shapes.ROLES else ():
+        if await shapes.by_eye(view.look, window):
+            seen += [each for each in await shapes.controls_in(view.look, window) if each.role == role]
+    seen = [each for each in seen if says(target, each.text) and view.admits(each.window, each.rect)]
+    return seen + await _listed(view, target)
+
+
+async def _listed(view: View, target: Target) -> list[Element]:
     role, found = role_of(target), dict[str, Element]()
     if role in HOLDERS - {"dialog", "alert", "menu"}:
         listed = await listed_containers(view.look, view.windows, lambda node: node.role == role)
         return [each for each in listed if says(target, each.text) and view.admits(each.window, each.rect)]
     for element in await view.elements(wanted_for(target)):
-        node = element.node if element.role == role else _twin(view, element, role)
+        node = element.node if element.node and element.role == role else _twin(view, element, role)
         shown = [element.text, *(part.text for part in element.parts if element.source == "accessibility")]
         if node and any(says(target, text) for text in (node.name, *shown)):
             whole = replace(element, text=node.name or element.text, rect=node.rect, node=node)

@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 import cv2
 
 from truehand.engine.guards.redaction import Redactor
+from truehand.engine.locate.shapes import controls_in
 from truehand.model.errors import BadInput, DisplayUnavailable
 from truehand.model.frame import Frame, Pixels
 from truehand.model.outcome import Json
@@ -52,10 +53,9 @@ def element_json(element_id: str, element: Element) -> Json:
     }
     if element.window and element.window.id >= 0:
         data["window"] = element.window.id
-    if node:
-        data |= {"role": node.role, "states": sorted(node.states)}
-        data |= {} if node.value is None else {"value": node.value}
-    return data
+    if element.role:
+        data |= {"role": element.role, "states": sorted(element.states)}
+    return data | ({"value": node.value} if node and node.value is not None else {})
 
 
 async def survey_picture(pixels: Pixels, reader: TextReader) -> Survey:
@@ -93,7 +93,7 @@ async def survey(
     next_number = max((int(element_id[1:]) for element_id in listed), default=0) + 1
     elements: dict[str, Element] = {}
     for each in (each for each in windows if not redactor.is_sensitive(look, each)):
-        for element in reading_order(await look.elements([each])):
+        for element in reading_order(await controls_in(look, each)):
             near = (pair for pair in reversed(known[each.id].items()) if pair[1].rect.overlaps(element.rect))
             if element_id := next((key for key, old in near if is_same(old, element)), ""):
                 del known[each.id][element_id]

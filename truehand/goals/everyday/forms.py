@@ -151,7 +151,7 @@ async def _controls(effort: Effort, observation: Observation, window: Window) ->
     empty: dict[object, bool] = {}
     for element in [each for each in observation.elements_in(window) if _key(each.text)][:_MOST_LABELS]:
         key: object = element.node.ref if element.node else element.rect
-        if tick_state(look, element, element.node) is not None:
+        if await tick_state(look, element, element.node) is not None:
             empty[key] = False
         else:
             try:

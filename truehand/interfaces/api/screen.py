@@ -40,11 +40,11 @@ class Screen:
             Element(
                 name,
                 each.text,
-                each.node.role if each.node else None,
+                each.role,
                 each.rect.as_tuple(),
                 (each.rect.center.x, each.rect.center.y),
                 each.confidence,
-                each.node.states if each.node else frozenset(),
+                each.states,
                 each.node.value if each.node else None,
             )
             for name, each in seen.elements.items()
@@ -53,7 +53,7 @@ class Screen:
 
     @property
     def text(self) -> list[str]:
-        return [element.text for element in self.elements if element.text]
+        return [each.text for each in self._survey.elements.values() if each.text and each.source != "shape"]
 
     def find(self, label: str) -> list[Element]:
         return [element for element in self.elements if same_label(element.text, label)]

@@ -166,7 +166,7 @@ def _print_elements(seen: Survey) -> None:
         rows = []
         for name, element in elements:
             node, rect = element.node, element.rect
-            kind = " ".join([node.role, *sorted(node.states - {"editable"})]) if node else "text"
+            kind = " ".join([element.role or "text", *sorted(element.states - {"editable"})])
             value = f' = "{node.value[:60]}"' if node and node.value else ""
             place = _pair((rect.center.x, rect.center.y)), _size(rect.as_tuple())
             sureness = f"{element.confidence:.2f} {element.source}"

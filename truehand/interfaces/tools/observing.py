@@ -118,12 +118,12 @@ def _element(name: str, element: Element, with_window: bool) -> Json:
     node, center = element.node, element.rect.center
     data: Json = {
         "id": name,
-        "role": node.role if node else "text",
+        "role": element.role or "text",
         "label": _short(element.text),
         "center": [center.x, center.y],
         "confidence": round(element.confidence, 2),
     }
-    if node and (states := sorted(node.states - {"editable", "multiline"})):
+    if states := sorted(element.states - {"editable", "multiline"}):
         data["state"] = states
     if node and node.value and node.value != element.text:
         data["value"] = _short(node.value)

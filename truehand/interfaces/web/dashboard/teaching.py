@@ -72,7 +72,7 @@ def read_popup(picture: Json) -> Json:
         buttons = [each for each in elements if each in lowest or reads_like_dialog([each["text"]])]
     choices = list(dict.fromkeys(each["text"] for each in buttons))
     harmless = harmless_choice(choices)
-    seen = [each for each in elements if each["source"] != "accessibility" and each not in buttons]
+    seen = [each for each in elements if each["source"] in ("ocr", "both") and each not in buttons]
     seen.sort(key=lambda each: (each["confidence"] < SURE, -len(each["text"])))
     lines = [each["text"] for each in seen]
     return picture | {

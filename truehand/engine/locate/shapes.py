@@ -1,0 +1,110 @@
+"""Controls by eye, for windows with no tree: what the detector proposes, held against the geometric rules."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Collection
+
+from truehand.model.geometry import Rect
+from truehand.model.screen import Element, Shape, Wanted, Window
+from truehand.observers.controls import field_beside, tick_box
+from truehand.observers.controls.fusion import is_control
+from truehand.observers.sight import Look
+from truehand.policies import layout
+from truehand.policies.captions import FIELDS, TICKS, caption_of, with_shapes
+
+ROLES = FIELDS | TICKS | {"button", "tab", "table", "list", "slider"}
+_BORDER = 3
+
+
+async def by_eye(look: Look, window: Window) -> bool:
+    """Whether only the pixels can tell its controls. A browser may list its frame and not its page."""
+    nodes = await look.nodes(window)
+    return window.visible and (nodes is None or not (nodes.unread or any(map(is_control, nodes))))
+
+
+async def controls_in(look: Look, window: Window) -> list[Element]:
+    """All its elements, each with a role where the tree or the detector has one."""
+    elements = await look.elements([window])
+    return (
+        with_shapes(window, elements, await look.shapes(window)) if await by_eye(look, window) else elements
+    )
+
+
+async def field_of(look: Look, window: Window, label: Element, texts: list[Element]) -> Rect | None:
+    """The inside of the label's field. A plain box beside the label needs no slow second opinion."""
+    others = [look.pixels(text.rect) for text in texts if text.rect != label.rect]
+    box = await asyncio.to_thread(
+        field_beside, look.frame, look.pixels(label.rect), look.pixels(window.rect), others
+    )
+    ruled = look.layout.to_desktop(box) if box else None
+    if ruled and layout.same_row(ruled, label.rect):
+        return ruled
+    unit = label.rect.height
+    reach = Rect.from_edges(
+        label.rect.x - 2 * unit, label.rect.y, window.rect.right, label.rect.bottom + 4 * unit
+    )
+    shapes = await look.shapes(window, reach)
+    own = _captioned(label, FIELDS, texts, shapes)
+    if own:
+        return ruled if ruled and own.rect.contains(ruled.center) else inside(own)
+    there = [s for s in shapes if ruled and s.rect.contains(ruled.center) and s.rect.area < 2 * ruled.area]
+    is_anothers = any(
+        s.role == "button" or (s.role in FIELDS and caption_of(s, texts, shapes)) for s in there
+    )
+    return None if is_anothers else ruled
+
+
+async def field_in(look: Look, window: Window, cell: Rect) -> Rect | None:
+    """A field that a cell holds. The frame round a sheet's current cell is none."""
+    shapes = await look.shapes(window, cell)
+    own = (s for s in shapes if s.role in FIELDS and cell.contains(s.rect.center))
+    return next(
+        (inside(s) for s in own if s.rect.area < 0.85 * cell.area and s.rect.width < cell.width), None
+    )
+
+
+async def tick_of(look: Look, window: Window, label: Element) -> tuple[Rect, bool | None] | None:
+    """The label's tick box, radio button or switch, and whether it is on, unless the two disagree."""
+    if label.shape and label.source == "shape":
+        return (label.rect, _is_on(label.shape)) if label.role in TICKS else None
+    row = Rect(window.rect.x, label.rect.y, window.rect.width, label.rect.height)
+    texts = [e for e in await look.elements([window], Wanted(areas=(row,))) if e.source != "accessibility"]
+    found = tick_box(look.frame, look.pixels(label.rect), look.pixels(window.rect))
+    # A short word in the field beside the label can have the outline of a box or a switch.
+    words = (
+        look.pixels(e.rect).grown(2) for e in texts if len(e.text) > 1 and not e.rect.overlaps(label.rect)
+    )
+    if found and any(word.encloses(found[0]) for word in words):
+        found = None
+    ruled = look.layout.to_desktop(found[0]) if found else None
+    near = label.rect.grown(4 * label.rect.height, 0)
+    shapes = await look.shapes(window, Rect.around((near, ruled)) if ruled else row)
+    same = next((s for s in shapes if ruled and s.role in TICKS and s.rect.contains(ruled.center)), None)
+    if found and ruled and same:
+        states = {found[1], _is_on(same)} - {None}
+        return ruled, states.pop() if len(states) == 1 else None
+    if own := _captioned(label, TICKS, texts, shapes):
+        return own.rect, _is_on(own)
+    return (ruled, found[1]) if found and ruled else None
+
+
+def inside(field: Shape) -> Rect:
+    return field.rect.grown(-_BORDER)
+
+
+def _captioned(
+    label: Element, roles: Collection[str], texts: list[Element], shapes: list[Shape]
+) -> Shape | None:
+    own = [
+        shape
+        for shape in shapes
+        if shape.role in roles
+        and (caption := caption_of(shape, texts, shapes))
+        and caption.rect.contains(label.rect.center)
+    ]
+    return min(own, key=lambda shape: layout.distance(shape.rect, "near", label.rect), default=None)
+
+
+def _is_on(tick: Shape) -> bool | None:
+    return None if "checked" in tick.unsure else "checked" in tick.states

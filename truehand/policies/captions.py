@@ -1,0 +1,115 @@
+"""Which text names which control, for controls that only the pixels show."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from truehand.model.geometry import Rect
+from truehand.model.screen import Element, Shape, Window
+from truehand.model.text import unwrapped
+from truehand.policies import layout
+
+TICKS = frozenset({"checkbox", "radio", "switch"})
+FIELDS = frozenset({"textbox", "combobox"})
+_CAPTIONED_OUTSIDE = FIELDS | {"list", "slider"}
+_CAPTIONED_INSIDE = frozenset({"button", "tab"})
+
+
+def with_shapes(window: Window, texts: Sequence[Element], shapes: Sequence[Shape]) -> list[Element]:
+    """One element for each control. A field is listed beside its label, as the tree lists it."""
+    elements = without_icons(texts, shapes)
+    for shape in shapes:
+        inside = [e for e in elements if e.shape is None and shape.rect.contains(e.rect.center)]
+        caption = caption_of(shape, elements, shapes)
+        if shape.role in _CAPTIONED_INSIDE and inside:
+            elements = [e for e in elements if e not in inside] + [replace(_as_one(inside), shape=shape)]
+        elif shape.role in TICKS and caption:
+            elements = [replace(e, shape=shape) if e is caption else e for e in elements]
+        elif shape.role != "icon" or _stands_alone(shape, elements, shapes):
+            elements.append(
+                Element(caption.text if caption else "", shape.rect, 1.0, "shape", window, shape=shape)
+            )
+    return elements
+
+
+def without_icons(texts: Sequence[Element], shapes: Sequence[Shape]) -> list[Element]:
+    """An icon or a tick box may have been read as a character."""
+    marks = [shape.rect.grown(3) for shape in shapes if shape.role == "icon" or shape.role in TICKS]
+    return [e for e in texts if len(e.text) > 2 or not any(mark.encloses(e.rect) for mark in marks)]
+
+
+def caption_of(shape: Shape, texts: Sequence[Element], shapes: Sequence[Shape]) -> Element | None:
+    holders = [s.rect for s in shapes if s.role in _CAPTIONED_OUTSIDE | _CAPTIONED_INSIDE]
+    words = [e for e in texts if e.source != "shape" and any(map(str.isalnum, e.text))]
+    free = [e for e in words if not any(holder.contains(e.rect.center) for holder in holders)]
+    if shape.role in TICKS:
+        return _of_tick(shape, free, shapes)
+    if shape.role not in _CAPTIONED_OUTSIDE:
+        return None
+    rect, ticks = shape.rect, [s for s in shapes if s.role in TICKS]
+    left = _next_to(
+        rect, "left_of", free, [s.rect for s in shapes if s is not shape and s.role not in ("icon", "table")]
+    )
+    if left and any(_next_to(tick.rect, "right_of", free, ()) is left for tick in ticks):
+        left = left if _above(rect, free) is None else None
+    above = _above(rect, free)
+    if left and above:
+        # In a column of labels beside their fields, what is above is a heading or the last field's hint.
+        far = layout.gap(left.rect, rect) > 12 * left.rect.height
+        heads_another = any(_above(s.rect, free) is left for s in shapes if s.role in _CAPTIONED_OUTSIDE)
+        return above if far or heads_another else left
+    return left or above
+
+
+def _of_tick(tick: Shape, free: Sequence[Element], shapes: Sequence[Shape]) -> Element | None:
+    others = [s.rect for s in shapes if s is not tick and s.role not in ("icon", "table", "list")]
+    right, left = (_next_to(tick.rect, side, free, others) for side in ("right_of", "left_of"))
+    if right and layout.gap(right.rect, tick.rect) > 3 * max(tick.rect.height, right.rect.height):
+        right = None
+    if right and left and layout.gap(left.rect, tick.rect) * 1.5 < layout.gap(right.rect, tick.rect):
+        return left
+    return right or left
+
+
+def _next_to(rect: Rect, side: str, texts: Sequence[Element], others: Sequence[Rect]) -> Element | None:
+    """The nearest text on that side, if no other control is nearer."""
+    beside = [text for text in texts if layout.stands(text.rect, side, rect)]
+    text = min(beside, key=lambda each: (layout.gap(each.rect, rect) // 8, each.rect.y), default=None)
+    between = (layout.gap(other, rect) for other in others if layout.stands(other, side, rect))
+    return None if text is None or any(gap < layout.gap(text.rect, rect) for gap in between) else text
+
+
+def _above(rect: Rect, texts: Sequence[Element]) -> Element | None:
+    over = [
+        text
+        for text in texts
+        if layout.stands(text.rect, "above", rect)
+        and rect.y - text.rect.bottom <= 2 * text.rect.height
+        and min(abs(text.rect.x - rect.x), abs(text.rect.center.x - rect.center.x)) <= 2 * text.rect.height
+    ]
+    return max(over, key=lambda text: text.rect.bottom, default=None)
+
+
+def _stands_alone(icon: Shape, texts: Sequence[Element], shapes: Sequence[Shape]) -> bool:
+    """Unlike the arrow of a list, or the picture before a label."""
+    near = icon.rect.grown(icon.rect.height, icon.rect.height // 2)
+    held = any(s is not icon and s.role != "table" and s.rect.contains(icon.rect.center) for s in shapes)
+    return not held and not any(
+        text.text and text.source != "shape" and text.rect.overlaps(near) for text in texts
+    )
+
+
+def _as_one(lines: Sequence[Element]) -> Element:
+    """A button's words, however they are spaced or wrapped."""
+    if len(lines) == 1:
+        return lines[0]
+    lines = layout.reading_order(lines)
+    return replace(
+        lines[0],
+        text=unwrapped(line.text for line in lines),
+        rect=Rect.around(line.rect for line in lines),
+        confidence=min(line.confidence for line in lines),
+        centers=(),
+        parts=tuple(lines),
+    )
