@@ -221,6 +221,13 @@ class Shape:
     states: frozenset[State] = frozenset()
     unsure: frozenset[State] = frozenset()
 
+    @classmethod
+    def of(cls, found: Detection, rect: Rect) -> Self:
+        """An open tab is selected, as in a tree."""
+        is_open_tab = found.role == "tab" and "checked" in found.states
+        states = found.states - {"checked"} | {"selected"} if is_open_tab else found.states
+        return cls(found.role, rect, states, found.unsure)
+
 
 @dataclass(frozen=True, slots=True)
 class Element:

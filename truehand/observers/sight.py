@@ -224,7 +224,7 @@ class Look:
         """The controls that the detector proposes, where the window is in plain view."""
         area = self.pixels(within) if within else None
         found = await asyncio.to_thread(_DETECTOR.detect, self.frame, self.pixels(window.rect), area)
-        shapes = (Shape(d.role, self.layout.to_desktop(d.box), d.states, d.unsure) for d in found)
+        shapes = (Shape.of(each, self.layout.to_desktop(each.box)) for each in found)
         return [shape for shape in shapes if self.shows(window, shape.rect)]
 
     async def reread(self, element: Element) -> Element:
