@@ -224,8 +224,9 @@ class Shape:
     @classmethod
     def of(cls, found: Detection, rect: Rect) -> Self:
         """An open tab is selected, as in a tree."""
-        is_open_tab = found.role == "tab" and "checked" in found.states
-        states = found.states - {"checked"} | {"selected"} if is_open_tab else found.states
+        states = found.states
+        if found.role == "tab" and "checked" in states:
+            states = states.difference(["checked"]).union(frozenset[State](["selected"]))
         return cls(found.role, rect, states, found.unsure)
 
 
