@@ -31,6 +31,7 @@ def saved(tmp_path):
         ("Größe;Müller\n", "cp1252"),
         ("à l’été, informações, 5 €, “Zoë” – 20°C\n", "cp1252"),
         ("payee,amount\nPeña,1\nSøren,2\nIbáñez,3\n", "cp1252"),
+        ("name\nÅngström\nNîmes\nTromsø\n", "cp1252"),
         ("payee,amount\n李四,12.50\nAcme,3\n", "gb18030"),
         ("payee,amount\nAyşe Yılmaz,5\nDoğan Şahin,7\n", "cp1254"),
         ("이름,금액\n김철수,5000\n이영희,300\n", "cp949"),
@@ -49,6 +50,7 @@ def test_encodings_and_line_ends(saved, text, encoding, newline):
         ("café Müller\n".encode() + b"caf\xe9\n", ":2: the text's encoding"),
         (b"PK\x03\x04\x14\0", "Office document"),
         (b"\0" * 100, "control character"),
+        ("Jürgen Müller, Größe\n".encode("cp850"), "control character"),
         (b"x" * 2000, "larger than the limit"),
     ],
 )

@@ -19,10 +19,11 @@ _NOT_TEXT = {
     b"{\\rtf": "a rich text (RTF) document",
 }
 _UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
-_USUAL = {"cp1252": 5, "iso8859-1": 5, "gb18030": 3}
+_USUAL = {"cp1252": 5.0, "iso8859-1": 5, "gb18030": 3}
 """A few names fit many code pages, so another must fit this many times better."""
+_TURKISH = {"cp1254": 5.5, "iso8859-9": 5.5}
 _OTHERS = (
-    *("cp1250", "cp1251", "cp1253", "cp1254", "iso8859-9", "cp1255", "cp1256", "cp1257"),
+    *("cp1250", "cp1251", "cp1253", "cp1255", "cp1256", "cp1257"),
     *("cp874", "cp932", "cp949", "big5hkscs"),
 )
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
@@ -83,10 +84,11 @@ def decode(data: bytes, path: Path, options: FileOptions) -> tuple[str, str]:
         advice = "Save it in the UTF-8 encoding, or name the right one with `encoding`."
         raise BadFile(path, line, f"the text's encoding is not {encoding}", advice) from None
     text = re.sub(r"(?<!\r)\r++\n", "\n", text).replace("\r", "\n").lstrip("\ufeff").removesuffix("\x1a")
-    if found := _CONTROL.search(text):
+    guessed = not (options.encoding or encoding in _UNICODE)
+    if found := _CONTROL.search(text) or (re.search(r"[\x80-\x9f]", text) if guessed else None):
         line = text.count("\n", 0, found.start()) + 1
         raise BadFile(path, line, f"holds the control character U+{ord(found[0]):04X}", _RESAVE)
-    if not (options.encoding or encoding in _UNICODE):
+    if guessed:
         word = re.search(r"[A-Za-z]{0,20}[^\0-\x7f][^\s,;:]{0,20}", text)
         options.notes.append(
             f"{path.name} is not in UTF-8. Its encoding was guessed to be {encoding},"
@@ -121,17 +123,14 @@ def _encoding_of(data: bytes) -> str:
     guesses = chardet.detect_all(
         data if wide else b" ".join(words),
         ignore_threshold=True,
-        include_encodings=_UNICODE if wide else (*_USUAL, *_OTHERS),
+        include_encodings=_UNICODE if wide else (*_USUAL, *_TURKISH, *_OTHERS),
         prefer_superset=True,
         compat_names=False,
         no_match_encoding="utf-8" if wide else "cp1252",
     )
-
-    def likelihood(encoding: str | None, language: str | None, confidence: float) -> float:
-        # Icelandic is what Turkish looks like in the Western code page.
-        return confidence * (0.9 if language == "is" else _USUAL.get(encoding or "", 1))
-
-    best = max(guesses, key=lambda each: likelihood(each["encoding"], each["language"], each["confidence"]))
+    # Icelandic is what Turkish looks like in the Western code page, so those two compete as equals.
+    weights = _USUAL | (_TURKISH if any(each["language"] == "is" for each in guesses) else {})
+    best = max(guesses, key=lambda each: each["confidence"] * weights.get(each["encoding"] or "", 1))
     return best["encoding"] or "utf-8"
 
 
