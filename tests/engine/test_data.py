@@ -171,6 +171,21 @@ def test_a_row_in_doubt_is_known_among_twins_and_after_edits(rig, ledger, edited
     )
 
 
+def test_a_click_that_a_time_limit_cut_short_is_in_doubt(rig):
+    table(rig, "A")
+    troubled(rig, silent="A")
+    text = f"{{window: Ledger, max_time: 5s, steps: [{rows(ENTER, BOOK.replace('1s', '9s'))}]}}"
+    first = rig.run(text)
+    assert ending(first) == "failed time_limit"
+    assert (ending(rig.run(text, resume=first.run_id)), payees(rig)) == ("unverified row_in_doubt", "A")
+
+
+@pytest.mark.parametrize("step", ['{archive: in, to: "{row.town}"}', "{let: {x: \"f'{row.town * 2}'\"}}"])
+def test_a_missing_column_is_refused_wherever_it_is_named(rig, step):
+    table(rig, "A")
+    assert 'no column "town"' in rig.run(rows(ENTER, step)).message and rig.sent == []
+
+
 def test_a_half_done_row_does_not_go_on_from_another_rows_screen(rig):
     table(rig, "AB")
     (rig.folder / "B").write_text("x")

@@ -23,7 +23,7 @@ Expression = Annotated[
 
 class ExpressionHolds(Condition, keys=["test"]):
     on_screen = False
-    verbatim = frozenset({"test"})
+    formulas = frozenset({"test"})
 
     test: Expression
 

@@ -20,6 +20,8 @@ from truehand.observers import processes
 from truehand.policies.resumption import Record, State
 
 RESUMED, LEFT_OUT = "done_before", "left_out"
+REJECTED = ("fail_if", "exit_code", "read_back_differs")
+"""Evidence against a step. One that is `failed` for a time limit may well have worked."""
 PASSED_OVER = "passed_over"
 """In a row's details: it ended badly, and its loop went on."""
 
@@ -113,7 +115,7 @@ def _add(earlier: Earlier, results: Sequence[StepResult], *, old: bool, reached_
             continue
         state = State.DONE if verified else State.SENT if result.input_sent else State.UNSENT
         forgotten = reached_a_loop and not result.turn and running.get(result.details.get("pid")) is False
-        rejected, passed_over = result.status == Status.FAILED, PASSED_OVER in result.details
+        rejected, passed_over = result.reason in REJECTED, PASSED_OVER in result.details
         record = Record(
             result.identity, state, result.turn, label, result.safe_to_retry, forgotten, rejected, passed_over
         )

@@ -14,6 +14,7 @@ from truehand.engine.guards import agent_limits
 from truehand.engine.locate import match
 from truehand.engine.run import judging, vouching, waiting
 from truehand.engine.run.context import StepContext
+from truehand.engine.run.earlier import REJECTED
 from truehand.engine.run.endings import Halted, NotYet, Refusal, StepEnded
 from truehand.engine.run.state import Place, Run
 from truehand.engine.run.unproven import Unsettled
@@ -140,7 +141,7 @@ async def _perform(context: StepContext) -> Verdict | None:
         return Verdict(Status.SKIPPED, f"Skipped, because {step.skip_if.describe()} holds.", "skip_if")
     _require_values(context)
     doubt = run.resumption.in_doubt(context.place.path, context.place.turn)
-    if doubt and doubt.status != Status.FAILED and not (doubt.safe_to_retry or step.settles_doubt):
+    if doubt and doubt.reason not in REJECTED and not (doubt.safe_to_retry or step.settles_doubt):
         row = f" in row {doubt.turn[-1] + 1}" if doubt.turn else ""
         run.note(f"An earlier run did {doubt.summary}{row} with no proof, so that may now be done twice.")
     if (expect := context.baseline.expect) and trace.input_sent:

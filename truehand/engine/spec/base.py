@@ -49,6 +49,8 @@ class Spec(BaseModel):
 
     verbatim: ClassVar[frozenset[str]] = frozenset()
     """Fields that `expanded` leaves alone, because the spec expands them itself or later."""
+    formulas: ClassVar[frozenset[str]] = frozenset()
+    """Fields that hold expressions, whose braces are no placeholders."""
 
     @classmethod
     def keys(cls) -> list[str]:
@@ -87,7 +89,7 @@ class Spec(BaseModel):
         """Every variable that this spec names, and those inside it that are not of the kinds `without`."""
         inside = (part for part in self.parts() if not isinstance(part, without))
         found = {name for part in inside for name in part.placeholders(without)} | self.uses
-        texts = _texts([value for name, value in vars(self).items() if name not in self.verbatim])
+        texts = _texts([value for name, value in vars(self).items() if name not in self.formulas])
         return found | {name for text in texts for name in placeholders(text)}
 
     def expanded(self, variables: Mapping[str, str]) -> Self:
@@ -97,7 +99,7 @@ class Spec(BaseModel):
         return self.model_copy(
             update={
                 name: _expand(getattr(self, name), variables, regex.escape if name == "regex" else str)
-                for name in self.model_fields_set - self.verbatim
+                for name in self.model_fields_set - self.verbatim - self.formulas
             }
         )
 

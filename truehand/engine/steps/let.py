@@ -31,7 +31,7 @@ class Let(Step, verb="let"):
     sends_input = False
     redone_on_resume = True
     computes = True
-    verbatim = Step.verbatim | {"let"}
+    formulas = frozenset({"let"})
 
     let: dict[Annotated[str, AfterValidator(_name)], Expression] = Field(min_length=1)
 
