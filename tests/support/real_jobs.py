@@ -168,7 +168,8 @@ def unstyled_web_form_by_eye(desktop: PrivateDesktop) -> Iterator[RealJob]:
             {"check": "Yearly"},
             {"check": "I agree"},
             {"check": "Newsletter", "to": False},
-            {"click": "Register", "expect": "Order received"},
+            {"wait": {"element": {"role": "checkbox", "name": "I agree"}, "checked": True}},
+            {"click": {"role": "button", "name": "Register"}, "expect": "Order received"},
         ]
         wanted = {
             "name": "Ada",

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 from truehand.engine.locate.tables import crossings
+from truehand.engine.run.endings import NotYet
 from truehand.model.geometry import Rect
 from truehand.model.screen import Element
 from truehand.observers.sight import Look
@@ -39,9 +41,10 @@ def related(found: Sequence[Element], relations: Relations, *, nearest: bool) ->
 
 async def cell_named_by(look: Look, relations: Relations) -> Element | None:
     """A row's text on one side and a column's header above name a cell, whatever is nearer to either."""
-    crossing = _crossing(relations)
-    cells = await crossings(look, [crossing[1]], [crossing[0]]) if crossing else []
-    return cells[0] if len(cells) == 1 else None
+    if crossing := _crossing(relations):
+        with suppress(NotYet):
+            return next(iter(await crossings(look, [crossing[1]], [crossing[0]])), None)
+    return None
 
 
 def in_line(found: Sequence[Element], relations: Relations) -> list[Element]:

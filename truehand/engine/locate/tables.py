@@ -86,18 +86,22 @@ async def crossings(look: Look, headers: Sequence[Element], keys: Sequence[Eleme
     """The cells under these headers, in the rows that hold one of `keys`, or else in every row."""
     found: dict[Rect, Element] = {}
     taken: set[Element] = set()
+    made_out = False
     # Of two tables with the same header, a row belongs to the one whose header is nearer.
     for header in sorted(headers, key=lambda header: -header.rect.y):
         table = await table_under(look, header)
         column = table.column_of(header) if table else None
         if table is None or column is None:
             continue
+        made_out = True
         rows = {row: key for key in keys or () if key not in taken and (row := table.row_of(key))}
         twins = [h for h in headers if h != header and layout.same_row(h.rect, header.rect)]
         taken.update(() if twins else rows.values())
         for row in table.rows[1:] if keys is None else rows:
             confidence = min(each.confidence for each in (header, rows.get(row, header)))
             found[row.clip(column)] = await cell_at(look, table.window, row.clip(column), confidence)
+    if not made_out:  # So a condition about it is unknown, and not false.
+        raise NotYet("low_confidence", f'No column of a table can be made out under "{headers[0].text}".')
     return list(found.values())
 
 
@@ -135,7 +139,7 @@ async def addressed(look: Look, window: Window, row: int, column: int) -> Elemen
     across = await place(column, [top.clip(each) for each in table.columns[1:]], column_number)
     down = await place(row, [side.clip(each) for each in table.rows[1:]], _number)
     if across is None or down is None:
-        raise NotYet("not_found", "That cell is not in view.", "Scroll to it, or go to it by its address.")
+        raise NotYet("off_screen", "That cell is not in view.", "Scroll to it, or go to it by its address.")
     return await cell_at(look, window, table.rows[down + 1].clip(table.columns[across + 1]))
 
 

@@ -29,8 +29,6 @@ from truehand.policies.proof import Verdict
 
 
 class Extract(FileKeys, Step, verb="extract"):
-    checks_itself = True
-
     extract: Target
     next: Target | None = None
     as_: Text | None = Field(default=None, alias="as")
