@@ -1,9 +1,11 @@
 """A label belongs to its own control."""
 
+import pytest
+
 from truehand.model.geometry import Rect
 from truehand.model.screen import Element, Shape, Window
 from truehand.policies.addresses import parse_address, place_of
-from truehand.policies.captions import with_shapes
+from truehand.policies.captions import parted, with_shapes
 
 AREA = Rect(0, 0, 800, 400)
 WINDOW = Window(1, "Form", "form", 1, AREA, AREA)
@@ -45,3 +47,20 @@ def test_a_sheets_heading_counts_only_if_its_neighbours_bear_it_out():
     assert [parse_address(each) for each in ("C5", "$aa$10", "C0", "5C")] == [(5, 3), (10, 27), None, None]
     assert [place_of(number, [1, None, 3, 6, 7]) for number in (1, 2, 4, 6)] == [0, 1, None, 3]
     assert place_of(8, [5, 8, 7]) is None
+
+
+@pytest.mark.parametrize(
+    ("text", "role", "parts"),
+    [
+        ("I agree  O  News", "checkbox", ["I agree", "News"]),
+        ("         Q  Find", "icon", ["Find"]),
+        ("Saved    !  badly", "icon", None),
+        ("         0  files", "icon", None),
+        ("         不  保存", "icon", None),
+        ("         Open", "radio", None),
+    ],
+)
+def test_a_line_is_parted_at_a_mark_but_never_loses_writing(text, role, parts):
+    centers = tuple(4 + 8 * n for n in range(len(text)))
+    line = Element(text, Rect(0, 0, 8 * len(text), 12), 0.7, "ocr", WINDOW, centers=centers)
+    assert [part.text for part in parted(line, [Shape(role, Rect(70, 0, 12, 12))])] == (parts or [text])

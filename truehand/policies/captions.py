@@ -9,16 +9,18 @@ from truehand.model.geometry import Rect
 from truehand.model.screen import Element, Shape, Window
 from truehand.model.text import unwrapped
 from truehand.policies import layout
+from truehand.policies.wording import negates
 
 TICKS = frozenset({"checkbox", "radio", "switch"})
 FIELDS = frozenset({"textbox", "combobox"})
+_ACTS_IF_CHECKED = 0.8
 _CAPTIONED_OUTSIDE = FIELDS | {"list", "slider"}
 _CAPTIONED_INSIDE = frozenset({"button", "tab"})
 
 
 def with_shapes(window: Window, texts: Sequence[Element], shapes: Sequence[Shape]) -> list[Element]:
     """One element for each control. A field is listed beside its label, as the tree lists it."""
-    elements = without_icons(texts, shapes)
+    elements = [part for text in without_icons(texts, shapes) for part in parted(text, shapes)]
     for shape in shapes:
         inside = [e for e in elements if e.shape is None and shape.rect.contains(e.rect.center)]
         caption = caption_of(shape, elements, shapes)
@@ -37,6 +39,48 @@ def without_icons(texts: Sequence[Element], shapes: Sequence[Shape]) -> list[Ele
     """An icon or a tick box may have been read as a character."""
     marks = [shape.rect.grown(3) for shape in shapes if shape.role == "icon" or shape.role in TICKS]
     return [e for e in texts if len(e.text) > 2 or not any(mark.encloses(e.rect) for mark in marks)]
+
+
+def parted(line: Element, shapes: Sequence[Shape]) -> list[Element]:
+    """The labels that were read as one line across a tick box, or with an icon at either end."""
+    if line.source != "ocr" or len(line.centers) != len(line.text):
+        return [line]
+    marks = [s for s in shapes if s.role in (*TICKS, "icon") and s.rect.overlaps(line.rect.grown(0, -2))]
+    letters = [(x, letter) for x, letter in zip(line.centers, line.text, strict=True) if not letter.isspace()]
+    cuts = []
+    for mark in marks:
+        under = [letter for x, letter in letters if mark.rect.x <= x < mark.rect.right]
+        sides = [[x for x, _ in letters if x < mark.rect.x], [x for x, _ in letters if x >= mark.rect.right]]
+        # Writing runs on without a gap, and a digit or a negation must never be lost.
+        gaps = [
+            min(abs(x - mark.rect.center.x) for x in side) - mark.rect.width / 2 for side in sides if side
+        ]
+        apart = bool(gaps) and min(gaps) >= 0.45 * line.rect.height
+        meaningful = any(letter.isdigit() or letter in "-−" or negates(letter, "") for letter in under)
+        if apart and len(under) <= 1 and not (mark.role == "icon" and (meaningful or all(sides))):
+            cuts += [] if meaningful and under != ["0"] else [mark.rect]
+    edges = [
+        line.rect.x,
+        *(x for cut in sorted(cuts, key=lambda rect: rect.x) for x in (cut.x, cut.right)),
+        line.rect.right,
+    ]
+    parts = (_between(line, left, right) for left, right in zip(edges[::2], edges[1::2], strict=True))
+    return [part for part in parts if part] if cuts else [line]
+
+
+def _between(line: Element, left: int, right: int) -> Element | None:
+    own = [n for n, x in enumerate(line.centers) if left <= x < right and not line.text[n].isspace()]
+    if not own:
+        return None
+    centers, half = line.centers[own[0] : own[-1] + 1], line.rect.height // 2
+    rect = Rect.from_edges(
+        max(left + 2, centers[0] - half), line.rect.y, min(right - 2, centers[-1] + half), line.rect.bottom
+    )
+    # The line's confidence is that of its worst character, which was the mark.
+    confidence = max(line.confidence, _ACTS_IF_CHECKED)
+    return replace(
+        line, text=line.text[own[0] : own[-1] + 1], rect=rect, centers=centers, confidence=confidence
+    )
 
 
 def caption_of(shape: Shape, texts: Sequence[Element], shapes: Sequence[Shape]) -> Element | None:

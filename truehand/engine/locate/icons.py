@@ -36,19 +36,6 @@ def after_icon(line: Element) -> Element | None:
     return replace(line, text=words, centers=()) if _ICON.match(line.text) else None
 
 
-async def after_shape(look: Look, line: Element) -> Element | None:
-    """The line without its first character, if the detector sees an icon there and a gap follows it."""
-    first, words = line.text[:1], line.text[1:].lstrip()
-    if line.source != "ocr" or line.window is None or line.node or len(line.centers) != len(line.text):
-        return None
-    if first.isdigit() or negates(first, "") or not _stands_apart(line):
-        return None
-    icons = [shape.rect for shape in await look.shapes(line.window, line.rect) if shape.role == "icon"]
-    if not any(icon.x <= line.centers[0] < icon.right < line.centers[-len(words)] for icon in icons):
-        return None
-    return replace(line, text=words, centers=(), confidence=max(line.confidence, _ACTS_IF_CHECKED))
-
-
 def _stands_apart(line: Element) -> bool:
     """Whether a gap follows the first character. Between Chinese characters, none is written."""
     centers = line.centers

@@ -8,7 +8,7 @@ from dataclasses import replace
 import regex
 
 from truehand.engine.locate.content import SURE
-from truehand.engine.locate.icons import after_icon, after_shape, after_tick_box
+from truehand.engine.locate.icons import after_icon, after_tick_box
 from truehand.engine.run.endings import Refusal
 from truehand.engine.screen.view import View
 from truehand.engine.spec.target import Target
@@ -17,10 +17,13 @@ from truehand.model.screen import Element, Wanted, WindowKind
 from truehand.model.text import label_key
 from truehand.observers.sight import Look
 from truehand.policies import layout
+from truehand.policies.captions import parted
 from truehand.policies.labels import has_part, likeness, required_words, same_label
 
 NEAR_MISS = 0.6
 _REGEX_SECONDS = 0.05
+_MOST_DOUBTS = 3
+"""More lines than this that hold the words are prose, and not worth the detector's time."""
 
 
 def search(pattern: str, text: str) -> regex.Match[str] | None:
@@ -56,7 +59,9 @@ async def labelled(view: View, target: Target, elements: Sequence[Element], *, m
     elements = await _second_look(view, target, elements)
     found = [each for element in elements for each in _saying(target, element)]
     if target.label and marks:
-        found += await _after_marks(view.look, target, elements, found)
+        found += _after_marks(view.look, target, elements, found)
+    if not found and target.label:
+        found = await _beside_marks(view.look, target, elements, icons=marks)
     if not found and names_text(target):
         found = _wrapped(target, elements)
     return [_matched_part(target, element) for element in found if element.text]
@@ -72,7 +77,22 @@ def _saying(target: Target, element: Element) -> list[Element]:
     return [element] if says(target, element.text) else []
 
 
-async def _after_marks(
+async def _beside_marks(
+    look: Look, target: Target, lines: Sequence[Element], *, icons: bool
+) -> list[Element]:
+    """Where the label is a part of a line that the detector sees a tick box or an icon in."""
+    found = []
+    holding = [e for e in lines if e.source == "ocr" and not e.node and has_part(e.text, target.label or "")]
+    for line in holding if len(holding) <= _MOST_DOUBTS else ():
+        shapes = await look.shapes(line.window, line.rect) if line.window else []
+        parts = parted(line, [shape for shape in shapes if icons or shape.role != "icon"])
+        for part in (each for each in parts if says(target, each.text)):
+            if says(target, (again := await look.reread(part)).text):
+                found.append(replace(part, confidence=max(part.confidence, again.confidence)))
+    return found
+
+
+def _after_marks(
     look: Look, target: Target, elements: Sequence[Element], exact: Sequence[Element]
 ) -> list[Element]:
     """Lines that are the label behind a tick box or an icon."""
@@ -80,9 +100,7 @@ async def _after_marks(
     for line in (e for e in elements if says(target, e.text[1:]) and not says(target, e.text)):
         # An open menu's item must not lose to the same word in the bar behind it.
         rival = not exact or line.node or (line.window and line.window.kind == WindowKind.MENU)
-        if own := after_tick_box(look, line) or (
-            after_icon(line) or await after_shape(look, line) if rival else None
-        ):
+        if own := after_tick_box(look, line) or (after_icon(line) if rival else None):
             found.append(own)
     return found
 

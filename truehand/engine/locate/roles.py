@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from truehand.engine.locate import shapes
 from truehand.engine.locate.containers import HOLDERS, listed_containers
-from truehand.engine.locate.labels import says, wanted_for
+from truehand.engine.locate.labels import labelled, names_text, says, wanted_for
 from truehand.engine.screen.view import View
 from truehand.engine.spec.target import Target
 from truehand.model.screen import Element, Node
@@ -25,7 +25,8 @@ async def with_role(view: View, target: Target) -> list[Element]:
     for window in view.windows if role in shapes.ROLES else ():
         if await shapes.by_eye(view.look, window):
             seen += [each for each in await shapes.controls_in(view.look, window) if each.role == role]
-    seen = [each for each in seen if says(target, each.text) and view.admits(each.window, each.rect)]
+    seen = [each for each in seen if view.admits(each.window, each.rect)]
+    seen = await labelled(view, target, seen, marks=True) if seen and names_text(target) else seen
     return seen + await _listed(view, target)
 
 

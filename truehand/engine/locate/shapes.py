@@ -11,7 +11,7 @@ from truehand.observers.controls import field_beside, tick_box
 from truehand.observers.controls.fusion import is_control
 from truehand.observers.sight import Look
 from truehand.policies import layout
-from truehand.policies.captions import FIELDS, TICKS, caption_of, with_shapes
+from truehand.policies.captions import FIELDS, TICKS, caption_of, parted, with_shapes
 
 ROLES = FIELDS | TICKS | {"button", "tab", "table", "list", "slider"}
 _BORDER = 3
@@ -96,6 +96,7 @@ def inside(field: Shape) -> Rect:
 def _captioned(
     label: Element, roles: Collection[str], texts: list[Element], shapes: list[Shape]
 ) -> Shape | None:
+    texts = [part for text in texts for part in parted(text, shapes)]
     own = [
         shape
         for shape in shapes
