@@ -54,7 +54,7 @@ def read_box(recogniser: Recogniser, frame: Frame, box: PixelBox, fixed: bool = 
         pieces = []
         for part in shortened(line):
             reading, settled = _read(recogniser, part)
-            if settled and set(text_of(reading)) <= {*TWO_SIZES, "-"} and len(line.glyphs()) <= 2:
+            if settled and set(text_of(reading)) <= {*TWO_SIZES, "-", "m"} and len(reading) <= 2:
                 reading, settled = _sized(reading, part, capital_height_near(frame, shown))
             sure &= settled
             pieces += [Piece(part, reading if settled else doubted(reading))] if reading else []
@@ -136,6 +136,8 @@ def _sized(reading: Reading, strip: Strip, capital: float | None) -> tuple[Readi
     if capital is None:
         return reading, False
     share = strip.box.height / capital
+    if "m" in text_of(reading):  # or it is Ill
+        return reading, share <= 0.9 or not text_of(reading).islower()
     if len(reading) > 1 and share > 0.9:
         return reading, True
     case = str.upper if share > 0.9 else str.lower

@@ -198,7 +198,9 @@ def _peel(borders: Plane, level: Plane, upright: Plane) -> tuple[Plane, Plane, P
             level[max(0, y - 3) : y + 1, max(0, x - 3) : x + width + 3],
             level[y + height - 1 : y + height + 3, max(0, x - 3) : x + width + 3],
         )
-        if height >= RULE or all(end.any() for end in ends):
+        flanks = borders[y + 3 : y + height - 3, [max(0, x - 2), min(x + width + 1, borders.shape[1] - 1)]]
+        stem = flanks.sum(axis=0).min() >= 3  # of a character that fills its cell, such as 北
+        if height >= RULE or (all(end.any() for end in ends) and not stem):
             # A letter that touches one side of a line breaks up the straight edge on that side.
             sides = borders[y : y + height, max(0, x - 1) : x + width + 1][[0, 1, -2, -1]].min(axis=0)
             left, right = x - int(x > 0 and sides[0]), x + width + int(sides[-1])

@@ -7,8 +7,8 @@ from statistics import median
 import cv2
 import numpy as np
 
-from truehand.observers.controls.ink import points_down
-from truehand.observers.text.components import Plane, components, spans
+from truehand.observers.text.components import RULE, Plane, components, spans
+from truehand.observers.text.signs import is_arrow
 from truehand.observers.text.strips import INKED, Strip, baseline, tight
 
 
@@ -16,7 +16,7 @@ def without_decorations(strip: Strip) -> Strip | None:
     ink = strip.ink.copy()
     _erase_caret(ink)
     _erase_underlines(ink)
-    _erase_arrow(ink)
+    _erase_arrows(ink)
     return tight(ink, strip.box.x, strip.box.y)
 
 
@@ -53,6 +53,8 @@ def is_blob(strip: Strip) -> bool:
     height, width = strip.ink.shape
     if height >= 13 and width <= 3 * height and strip.ink.std(axis=0).max() < 8:
         return True
+    if max(height, width) <= RULE and is_arrow(strip.ink):
+        return True
     solid = np.pad(strip.ink >= 150, 1).view(np.uint8)
     return bool(
         0.7 * height <= width <= 3 * height
@@ -78,13 +80,14 @@ def _erase_caret(ink: Plane) -> None:
             return
 
 
-def _erase_arrow(ink: Plane) -> None:
-    """The arrow of a drop-down list upsets the reading of a short choice. A v is not as flat."""
-    glyphs = spans(ink.max(axis=0) >= INKED)
-    if len(glyphs) > 1 and glyphs[-1][0] - glyphs[-2][1] >= 3:
-        last = ink[:, slice(*glyphs[-1])] >= INKED
-        if points_down(last[last.any(axis=1)].view(np.uint8)):
-            ink[:, glyphs[-1][0] :] = 0
+def _erase_arrows(ink: Plane) -> None:
+    """The arrow of a drop-down list, a submenu or a tree's branch stands apart at one end."""
+    for side in (ink, ink[:, ::-1]):
+        glyphs = spans(side.max(axis=0) >= INKED)
+        if len(glyphs) > 1 and glyphs[1][0] - glyphs[0][1] >= 3:
+            shape = side[:, : glyphs[0][1]]
+            if is_arrow(shape if side is ink else shape[:, ::-1]):
+                shape[:] = 0
 
 
 def _erase_underlines(ink: Plane) -> None:

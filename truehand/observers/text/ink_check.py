@@ -188,16 +188,18 @@ class Glyphs:
         top = box.y + self._inked[box.y :, box.x : box.x + self._height // 2].any(axis=1).argmax() * bool(
             touching
         )
-        capitals = [_around(p[0]).y for p in pairs if set(_text(p)) & set("ABDEFGHKLMNPRTYbdhkl0123456789")]
-        smalls = [_around(p[0]).y for p in pairs if p[1] and set(_text(p)) <= set("aegmnpqry")]
-        if not capitals:
-            return character
-        high = median(capitals)
-        low = median(smalls) if smalls else high + 0.3 * (self._foot - high)
-        if abs(top - high) == abs(top - low):
-            return character
-        case = str.upper if abs(top - high) < abs(top - low) else str.lower
-        return replace(character, text=case(character.text))
+        capitals = [
+            share * (self._foot - _around(glyphs).y)
+            for glyphs, characters in pairs
+            for letters, share in (("ABDEFGHKLMNPRTY0123456789", 1.0), ("bdhkl", 0.92))
+            if any(c.text in letters for c in characters)
+        ]
+        share = (self._foot - top) / max(1, median(capitals)) if capitals else 0.83
+        capital = 0.95 if character.text in "cosCOS" else 0.86  # a round letter overshoots its line
+        text = (
+            character.text.upper() if share >= capital else character.text.lower() if share <= 0.8 else None
+        )
+        return replace(character, text=text or character.text)
 
 
 def _text(pair: _Pair) -> str:

@@ -16,7 +16,10 @@ import numpy as np
 from truehand.model.frame import Frame
 from truehand.model.geometry import PixelBox
 from truehand.model.screen import TextLine
+from truehand.observers.text.captions import are_captions
 from truehand.observers.text.components import EDGE, spans
+from truehand.observers.text.grid import column_lines, divides
+from truehand.observers.text.gutter import without_gutter_icons
 from truehand.observers.text.readings import (
     BY_SHAPE,
     Piece,
@@ -39,7 +42,7 @@ _OPEN_ENDED = re.compile(r"[，、。；！？（“,;]$")
 def join(pieces: Sequence[Piece], frame: Frame) -> tuple[TextLine, ...]:
     """The labels that the pieces make, in reading order."""
     page = _Page([piece for piece in pieces if piece.reading], frame)
-    lines, taken = [], set()
+    keys, chains, taken = [], [], set()
     for piece in sorted(page.pieces, key=lambda piece: piece.box.x):
         if piece in taken:
             continue
@@ -48,10 +51,11 @@ def join(pieces: Sequence[Piece], frame: Frame) -> tuple[TextLine, ...]:
             chain.append(after)
             taken.add(after)
         if page.is_key(piece) and len(chain) == 1:
-            lines.append(piece.line())
+            keys.append(piece.line())
         elif chain := _without_strays(chain):
-            lines.append(reduce(extended, chain[1:], chain[0].line()))
-    return _in_reading_order(lines)
+            chains.append(chain)
+    lines = [reduce(extended, chain[1:], chain[0].line()) for chain in without_gutter_icons(chains)]
+    return _in_reading_order([*keys, *lines])
 
 
 class _Page:
@@ -89,7 +93,11 @@ class _Page:
             or _one_cell_apart(left, right)
             or self._stretched(left, right, em)
         )
-        return close and not self._walled(left.box, right.box, em)
+        return (
+            close
+            and not self._walled(left.box, right.box, em)
+            and not are_captions(self._frame, left.box, right.box)
+        )
 
     def is_key(self, piece: Piece) -> bool:
         """Whether it is a sign on a button. Anywhere else a lone sign is likely to be an icon."""
@@ -109,22 +117,19 @@ class _Page:
         shades = [np.ptp(self._frame.crop(piece.box)[..., 1]) for piece in (left, right)]
         if (len(after) == 1 and after != "a") or min(shades) < 0.7 * max(shades):
             return False
-        if self._under_icon(left.box, em) and self._under_icon(right.box, em):
-            return False
         nearby = self._between(_middle(right.box) - 3 * em, _middle(right.box) + 3 * em)
         return not any(other is not right and abs(other.box.x - right.box.x) <= 1 for other in nearby)
 
-    def _under_icon(self, words: PixelBox, em: float) -> bool:
-        """Whether something taller than a letter stands over the middle of the words."""
-        reach = round(4 * em)
-        above = self._frame.crop(PixelBox(words.x + words.width // 2 - 2, words.y - 2 - reach, 5, reach))
-        if not above.size:
-            return False
-        marked = np.abs(above.astype(np.int16) - above[-1]).max(axis=(1, 2)) > EDGE
-        return any(start > 0 and end - start >= 1.5 * em for start, end in spans(marked))
-
     def _walled(self, left: PixelBox, right: PixelBox, em: float) -> bool:
         """Whether a border runs between them. A caret is too short, and a selection has only one edge."""
+        both = PixelBox.around([left, right])
+        channel = PixelBox.from_edges(left.right - 1, both.y, right.x + 1, both.bottom)
+        channel = channel.grown(0, round(3 * em)).clip(self._frame.box)
+        if channel.area and any(
+            divides(line.moved(channel.x, channel.y), both)
+            for line in column_lines(self._frame.crop(channel))
+        ):
+            return True
         middle, reach = round(_middle(left)), round(1.5 * em)
         gap = PixelBox.from_edges(left.right - 1, middle - reach, right.x + 1, middle + reach)
         gap = gap.clip(self._frame.box)

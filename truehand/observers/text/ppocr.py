@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import re
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import cv2
@@ -20,10 +22,12 @@ from truehand.observers.text.readings import (
     Reading,
     confidence_of,
     doubted,
+    is_number,
     misses_ink,
     text_of,
     trimmed,
     without_ellipsis,
+    without_minus,
 )
 from truehand.observers.text.strips import Strip
 
@@ -32,6 +36,8 @@ _QUICK, _CAREFUL, _OTHER = (26, 8.8), (27, 12.0), (21, 13.5)
 """How tall the ink is drawn, and the width given to each stroke. The model's cost follows the width."""
 _EXACT = (26, 1.1), (19, 1.6), (22, 1.2), (16, 1.8), (24, 1.5), (19, 1.25)
 """How tall the ink is drawn, and how much it is stretched, when every character counts."""
+_LEAST_STROKES = 1.6
+"""What even a 1 counts as: equal glyphs are told apart only by a blank step between them."""
 _SETTLED = 0.97
 _CROWDED = re.compile(r"(\d)\1|\d \d")
 """Squeezed text is apt to lose one of a run of equal digits, or the mark between two."""
@@ -47,22 +53,23 @@ class PpocrRecogniser:
         self._decoder = Decoder(listed.rstrip("\n").split("\n"), traditional)
 
     def read(self, strips: Sequence[Strip]) -> list[Reading]:
-        return [self._read(strip) for strip in strips]
+        return [self._signed(strip, self._read) for strip in strips]
 
     def reread(self, strip: Strip) -> Reading:
         return self._run(strip, *(_CAREFUL if strip.box.width < 1.6 * strip.box.height else _OTHER))
 
     def opinions(self, strip: Strip) -> Iterator[Reading]:
+        return (self._signed(strip, partial(self._stretched, *way)) for way in _EXACT)
+
+    def _stretched(self, height: int, stretch: float, strip: Strip) -> Reading:
         rows, columns = strip.ink.shape
-        for height, stretch in _EXACT:
-            if columns >= 1.3 * rows:
-                yield self._drawn(strip, height, round(stretch * columns * height / rows))
-                continue
-            # Unstretched, since only its proportions tell 0 from O or 日, and in company if need be.
-            reading = self._drawn(strip, height, round(columns * height / rows))
-            if len(reading) <= 1 and confidence_of(reading) < 0.99:
-                reading = max(reading, self._thrice(strip, height), key=confidence_of)
-            yield reading
+        if columns >= 1.3 * rows:
+            return self._drawn(strip, height, round(stretch * columns * height / rows))
+        # Only its proportions tell 0 from O or 日, and those show better in company.
+        reading = self._drawn(strip, height, round(columns * height / rows))
+        if len(reading) <= 1 and confidence_of(reading) < 0.99:
+            return max(reading, self._thrice(strip, height), key=confidence_of)
+        return reading
 
     def _thrice(self, strip: Strip, height: int) -> Reading:
         rows, columns = strip.ink.shape
@@ -72,6 +79,18 @@ class PpocrRecogniser:
         reading = self._drawn(tripled, height, round(ink.shape[1] * height / rows))
         same = len(reading) == 3 and len(set(text_of(reading))) == 1
         return (Character(reading[1].text, columns / 2, reading[1].confidence),) if same else ()
+
+    @staticmethod
+    def _signed(strip: Strip, read: Callable[[Strip], Reading]) -> Reading:
+        """A minus sign makes the model doubt the short number after it, so that is tried alone too."""
+        reading = read(strip)
+        if confidence_of(reading) < _SETTLED and strip.box.width <= 3 * strip.box.height:
+            rest, minus = without_minus(strip)
+            if minus and is_number(number := read(rest)):
+                shift = rest.box.x - strip.box.x
+                alone = (*minus, *(replace(c, center=c.center + shift) for c in number))
+                return max(reading, alone, key=confidence_of)
+        return reading
 
     def _read(self, strip: Strip) -> Reading:
         if strip.textured:
@@ -111,6 +130,7 @@ class PpocrRecogniser:
         natural = columns * height / rows
         if not strip.textured and columns >= 1.6 * rows:
             natural = np.clip(pace * _strokes(strip.ink), natural * pace / 16, natural * pace / 6)
+            natural = max(natural, _LEAST_STROKES * pace * len(strip.glyphs()))
         return self._drawn(strip, height, round(natural)) + dots
 
     def _drawn(self, strip: Strip, height: int, width: int) -> Reading:

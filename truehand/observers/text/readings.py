@@ -14,16 +14,16 @@ import numpy as np
 
 from truehand.model.geometry import PixelBox
 from truehand.model.screen import TextLine
-from truehand.observers.text.components import spans
+from truehand.observers.text.components import components, spans
 from truehand.observers.text.icons import keeps_to_line
 from truehand.observers.text.signs import sign_of
-from truehand.observers.text.strips import INKED, Strip, baseline
+from truehand.observers.text.strips import INKED, Strip, baseline, tight
 
 _BOXY = set("口回日目白田三国國图圖品区")
 BY_SHAPE = 0.96
 """The confidence of a sign that was known by its shape."""
 _MNEMONIC = re.compile(r"(?<=[一-鿿])[(（][A-Za-z][)）](?:\.\.\.)?$")
-_LIKE_NOT = {*"未末木朱不没沒无無非", "no", "No", "NO"}
+LIKE_NOT = {*"未末木朱不没沒无無非", "no", "No", "NO"}
 _ROUND_OR_SQUARE = set("Oo0Cc©〇口回ロ")
 
 
@@ -229,7 +229,7 @@ def is_emblem(shape: PixelBox, reading: Reading, words: PixelBox) -> bool:
     if (
         shape.height < 9
         or not (0.6 if text in _BOXY else 0.83) <= shape.width / shape.height <= 1.5
-        or text in _LIKE_NOT
+        or text in LIKE_NOT
     ):
         return False
     if is_wide(text[0]) and text not in _BOXY and abs(shape.height - words.height) <= 1:
@@ -276,12 +276,23 @@ def without_ellipsis(strip: Strip) -> tuple[Strip, Reading]:
     return strip, ()
 
 
-def with_minus(strip: Strip, reading: Reading) -> Reading:
-    """Restore a dash that stands before a number, which recognisers are apt to pass over."""
-    if strip.textured or not reading or not (reading[0].text.isdigit() or reading[0].text in "$€£¥"):
-        return reading
-    start, end = strip.glyphs()[0]
-    dash, height = strip.columns(start, end).box.moved(0, -strip.box.y), strip.box.height
+def without_minus(strip: Strip) -> tuple[Strip, Reading]:
+    """Take a dash off the front and read it by its shape: recognisers are apt to pass over it."""
+    labels, stats = components((strip.ink >= INKED).view(np.uint8))
+    if strip.textured or len(stats) < 2:
+        return strip, ()
+    first, height = int(stats[:, 0].argmin()), strip.box.height
+    dash = PixelBox(*stats[first, :4].tolist())
     if dash.width > dash.height and dash.y >= 0.3 * height and dash.bottom <= 0.8 * height:
-        return (Character("-", (start + end) / 2, 1.0), *reading)
-    return reading
+        rest = tight(np.where(labels == first + 1, 0, strip.ink), strip.box.x, strip.box.y)
+        if rest and rest.box.x >= strip.box.x + dash.right - 1:
+            return rest, (Character("-", dash.width / 2, 1.0),)
+    return strip, ()
+
+
+def is_number(reading: Reading) -> bool:
+    return bool(reading) and (reading[0].text.isdigit() or reading[0].text in "$€£¥")
+
+
+def with_minus(strip: Strip, reading: Reading) -> Reading:
+    return (*without_minus(strip)[1], *reading) if is_number(reading) else reading

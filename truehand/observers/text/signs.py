@@ -74,6 +74,23 @@ def _crossed_sign(ink: Plane) -> str | None:
     return scores[max(scores)] if max(scores) > 0.75 else None
 
 
+def is_arrow(ink: Plane) -> bool:
+    """A solid triangle, or a chevron that points down or right and is blunter than a v or a >."""
+    x, y, width, height = cv2.boundingRect((ink >= 110).view(np.uint8))
+    for turn in range(4) if min(width, height) >= 3 and max(width, height) >= 5 else ():
+        shape = np.rot90(ink[y : y + height, x : x + width] >= 110, turn)  # it is to point down
+        rows, columns = shape.shape
+        reach = (np.abs(np.arange(columns) - (columns - 1) / 2) * shape).max(axis=1)
+        solid = all(len(spans(row)) == 1 for row in shape)
+        if not (0.9 if solid else 1.45) <= columns / rows <= 2.7 or not (solid or turn in (0, 3)):
+            continue
+        sides = np.linspace((columns - 1) / 2, 0, rows)
+        tapers = np.all((sides - 1 <= reach) & (reach <= sides + max(1, 0.2 * columns)))
+        if tapers and np.mean(shape == shape[:, ::-1]) > 0.8:
+            return True
+    return False
+
+
 def is_on_key(pixels: Pixels, mark: PixelBox) -> bool:
     """Whether a mark stands alone midway between the sides of a button."""
     if not PixelBox(0, 0, *pixels.shape[1::-1]).encloses(mark):

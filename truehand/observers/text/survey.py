@@ -2,23 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import cv2
 import numpy as np
 
-from truehand.model.frame import Frame, Pixels
+from truehand.model.frame import Frame, Pixels, window_on
 from truehand.model.geometry import PixelBox
 from truehand.observers.excerpts import merged
-from truehand.observers.text.components import components, find_marks
+from truehand.observers.text.captions import in_captions
+from truehand.observers.text.components import RULE, components, find_marks
 from truehand.observers.text.decorations import is_blob
+from truehand.observers.text.grid import column_lines, in_columns, in_rows, without_touched
 from truehand.observers.text.icons import may_share_label, united
 from truehand.observers.text.ink import extract_strips, shortened
 from truehand.observers.text.rows import gather
 from truehand.observers.text.signs import is_on_key, sign_of
-from truehand.observers.text.strips import Strip
+from truehand.observers.text.strips import Strip, tight
 
 _RECENT_ROWS, _LARGEST_ROW = 96, 150_000
 _CONTEXT = 64, 40
@@ -66,9 +68,11 @@ def survey(
         if view is None or not view.encloses(zone.grown(_CONTEXT[0] // 2, _CONTEXT[1] // 2).clip(window)):
             view = zone.grown(*_CONTEXT).clip(window)
             pixels = frame.crop(view)
+            lines = column_lines(pixels)
+            pixels = without_touched(pixels, lines)
             covers = [box.clip(view).moved(-view.x, -view.y) for box in hidden if box.overlaps(view)]
             marks = find_marks(pixels, covers)
-            found = gather(marks)
+            found = [row for tall in gather(marks) for row in in_rows(tall, pixels)]
         local = zone.moved(-view.x, -view.y)
         rows = _rows_at(local, found, pixels)
         reached = PixelBox.around([local, *map(_core, rows)]).moved(view.x, view.y)
@@ -87,13 +91,15 @@ def survey(
         extracted = None if clutter[row.y : row.bottom, row.x : row.right].any() else extract(pixels, row)
         if extracted is None and row.height >= 9:
             blind.append(row)
-        strips += extracted or ()
-    strips = [
-        replace(part, box=part.box.moved(view.x, view.y))
+        smaller = [other for other in rows if 2 * other.height < row.height] if row.height > RULE else []
+        strips += _unclaimed(extracted or (), smaller)
+    placed = (
+        replace(cell, box=cell.box.moved(view.x, view.y))
         for strip in united(strips, pixels)
-        if _is_legible(strip, pixels)
-        for part in shortened(strip)
-    ]
+        for cell in in_columns(strip, lines)
+        if _is_legible(cell, pixels)
+    )
+    strips = [part for strip in placed for name in in_captions(strip, frame) for part in shortened(name)]
     areas = (box.moved(view.x, view.y).grown(12).clip(view) for box in blind if box.overlaps(local))
     return Survey(zone, strips, merged(areas))
 
@@ -130,6 +136,18 @@ def _rows_at(zone: PixelBox, found: Sequence[PixelBox], pixels: Pixels) -> list[
                 other for other in close if max(row.height, other.height) >= 6 and may_share_label(row, other)
             ]
     return list(dict.fromkeys(rows))
+
+
+def _unclaimed(strips: Iterable[Strip], inner_rows: Sequence[PixelBox]) -> list[Strip]:
+    """A row that has grown round other rows must not read their ink a second time."""
+    left = []
+    for strip in strips:
+        ink = strip.ink
+        for row in filter(strip.box.overlaps, inner_rows):
+            ink = ink.copy()
+            window_on(ink, strip.box, row.clip(strip.box))[:] = 0
+        left.append(strip if ink is strip.ink else tight(ink, strip.box.x, strip.box.y))
+    return [strip for strip in left if strip]
 
 
 def _is_legible(strip: Strip, pixels: Pixels) -> bool:
