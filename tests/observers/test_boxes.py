@@ -109,3 +109,66 @@ async def test_a_blot_is_neither_blank_nor_sure(reader):
 @pytest.mark.parametrize("box", [PixelBox(300, 30, 50, 20), PixelBox(240, 60, 50, 20), PixelBox(5, 5, 0, 0)])
 async def test_a_box_off_the_screen_is_not_surely_blank(reader, box):
     assert not (await read(reader, Canvas(260, 120), box))[1]
+
+
+async def test_a_spelling_squiggle_is_not_text(reader):
+    canvas, pen = grid()
+    word = canvas.text(46, 46, "Northwind", 13, SANS)
+    pen.line([(x, 47 + 2 * (index % 2)) for index, x in enumerate(range(word.x, word.right, 3))], "red")
+    assert await read(reader, canvas) == ("Northwind", True, False)
+
+
+async def test_a_red_number_keeps_its_sign(reader):
+    canvas, _ = grid()
+    canvas.text(46, 47, "-12.50", 14, SANS, "red")
+    assert await read(reader, canvas) == ("-12.50", True, False)
+
+
+@pytest.mark.parametrize(("fixed", "cut"), [(False, False), (True, True)])
+async def test_text_that_fills_a_field_may_go_on(reader, fixed, cut):
+    canvas = Canvas(260, 120)
+    box = canvas.text(46, 47, "4711081542", 13, SANS).grown(5)
+    ImageDraw.Draw(canvas.image).rectangle((box.x, box.y, box.right - 1, box.bottom - 1), outline="grey")
+    found = await reader.read_box(canvas.frame, box, fixed)
+    assert (found.text, found.sure, found.cut) == ("4711081542", not cut, cut)
+
+
+@pytest.mark.parametrize("letter", ["x", "X", "S"])
+async def test_a_lone_letter_takes_its_case_from_the_cells_round_about(reader, letter):
+    canvas, _ = grid()
+    canvas.text(46, 47, letter, 14, SANS)
+    assert not (await read(reader, canvas))[1]
+    canvas.text(46, 71, "20480", 14, SANS)
+    assert await read(reader, canvas) == (letter, True, False)
+
+
+@pytest.mark.parametrize("text", ["Name", "1", ""])
+async def test_a_spreadsheets_thick_cursor_hides_nothing(reader, text):
+    canvas, cell = Canvas(260, 120), PixelBox(40, 30, 90, 17)
+    pen = ImageDraw.Draw(canvas.image)
+    pen.rectangle((40, 30, 129, 46), "#3584e4")
+    pen.rectangle((41, 31, 127, 43), "white")
+    if text:
+        canvas.text(42, 42, text, 13, "Liberation Sans")
+    assert await read(reader, canvas, cell) == (text, True, False)
+
+
+@pytest.mark.parametrize("share", [10, 25, 45, 70, 120])
+async def test_a_bar_behind_a_number_never_makes_it_wrong(reader, share):
+    canvas, pen = grid()
+    pen.rectangle((41, 31, 41 + share, 52), "#70b0f0")
+    canvas.text(46, 47, "1,280.5", 13, SANS)
+    text, sure, _ = await read(reader, canvas)
+    assert text == "1,280.5" or not sure
+
+
+@pytest.mark.parametrize("text", ["Oslo", ""])
+async def test_the_arrow_of_a_list_is_not_its_value(reader, text):
+    canvas, field = Canvas(500, 120), PixelBox(10, 30, 480, 26)
+    pen = ImageDraw.Draw(canvas.image)
+    pen.rectangle((10, 30, 489, 55), outline="grey")
+    pen.polygon([(470, 41), (478, 41), (474, 45)], "black")
+    if text:
+        canvas.text(16, 48, text, 13, SANS)
+    found = await reader.read_box(canvas.frame, field, fixed=True)
+    assert (found.text, found.sure) == (text, True)

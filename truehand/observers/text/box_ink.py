@@ -14,6 +14,7 @@ from truehand.observers.text.components import EDGE, RULE, Plane, components, fi
 from truehand.observers.text.decorations import without_caret
 from truehand.observers.text.ink import extract_strips
 from truehand.observers.text.rows import gather
+from truehand.observers.text.signs import is_arrow
 from truehand.observers.text.strips import INKED, SMALLEST_LINE, Strip, tight
 
 _MARGIN = 4
@@ -40,12 +41,15 @@ class BoxInk:
     """The box less its borders."""
     spills: bool
     """Some of the ink goes on outside the box."""
+    whole: bool
+    """Nothing that has the detail of text was taken for a border."""
 
 
-def ink_in(frame: Frame, box: PixelBox) -> BoxInk:
+def ink_in(frame: Frame, box: PixelBox, field: bool = False) -> BoxInk:
     view = box.grown(_MARGIN).clip(frame.box)
     pixels, own = frame.crop(view), box.moved(-view.x, -view.y)
     distance = cv2.absdiff(pixels, _background(pixels, own)).mean(axis=2).astype(np.uint8)
+    distance[_squiggles(pixels)] = 0
     faint_lines = _take_off_faint(distance, own)
     interior = _interior(distance, own)
     borders: Plane = _solid_borders(distance, own) | faint_lines
@@ -62,13 +66,15 @@ def ink_in(frame: Frame, box: PixelBox) -> BoxInk:
         parts = (PixelBox(*stats[:4]) for stats in components(strong.view(np.uint8))[1].tolist())
         spills = any(part.overlaps(own) and not own.grown(1).encloses(part) for part in parts)
     inside = _inside(window_on(borders, whole, own)).moved(box.x, box.y)
+    if field:
+        _erase_list_arrow(shades)
     lines = [
         _without_underline(plain)
         for line in _lines(shades)
         if (plain := without_caret(line)) and not _is_caret(plain, inside)
     ]
     placed = [replace(line, box=line.box.moved(box.x, box.y)) for line in lines if line]
-    return BoxInk(placed, inside, spills and bool(placed))
+    return BoxInk(placed, inside, spills and bool(placed), not _hides_detail(pixels, borders, own))
 
 
 def capital_height_near(frame: Frame, box: PixelBox) -> float | None:
@@ -117,12 +123,33 @@ def _blocks(mask: Plane) -> list[PixelBox]:
     """The rectangles of one colour that are as tall as a line of text, and filled but for that text."""
     found = []
     for x, y, width, height, _ in components(mask.view(np.uint8))[1].tolist():
-        if height >= _CARET and 3 * width >= height:
+        if height >= _CARET and 3 * width >= max(height, 15):
             part = mask[y : y + height, x : x + width]
             level, upright = min(part[0].mean(), part[-1].mean()), min(part[:, 0].mean(), part[:, -1].mean())
+            hollow = not part[height // 2 - 1 : height // 2 + 2, _DOT:-_DOT].any()  # a thick cursor
             dense = level == 1 and width > 1.3 * height  # no one character, however many strokes it has
-            if level >= _MOST and upright >= 0.4 and part.mean() > (0.25 if dense else 0.55):
+            if (
+                not (hollow and width > 2 * _RIM)
+                and level >= _MOST
+                and upright >= 0.4
+                and part[2:-2, 2:-2].mean() > (0.15 if dense else 0.4)
+            ):
                 found.append(PixelBox(x, y, width, height))
+    return found
+
+
+def _squiggles(pixels: Pixels) -> Plane:
+    """The wavy red lines of a spelling checker. Red text is taller, and a red minus sign is shorter."""
+    blue, green, red = (plane.astype(np.int16) for plane in cv2.split(pixels))
+    redness = (red - green) * (np.abs(green - blue) <= 3 * EDGE)
+    found = np.zeros(redness.shape, bool)
+    joined = cv2.morphologyEx(
+        (redness > 8 * EDGE).view(np.uint8), cv2.MORPH_CLOSE, np.ones((1, _DOT), np.uint8)
+    )
+    for x, y, width, height, _ in components(joined)[1].tolist():
+        if 2 <= height < SMALLEST_LINE and width >= 4 * height + _DOT:
+            area = np.s_[max(0, y - 1) : y + height + 1, max(0, x - 1) : x + width + 1]
+            found[area] = redness[area] > EDGE
     return found
 
 
@@ -223,6 +250,16 @@ def _erase_remnants(distance: Plane, borders: Plane, interior: Plane, box: Pixel
             distance[own] = 0
 
 
+def _hides_detail(pixels: Pixels, borders: Plane, box: PixelBox) -> bool:
+    """Straight lines and plain panels have next to no corners, and any glyph has many."""
+    shades = pixels.mean(axis=2)
+    corners = np.abs(np.diff(np.diff(shades, axis=0), axis=1)) > 4 * EDGE
+    broad = cv2.morphologyEx(borders.view(np.uint8), cv2.MORPH_CLOSE, np.ones((_DOT, _DOT), np.uint8))
+    core = _core(box)
+    hidden = corners & (runs(broad, _odd(_RIM), _odd(_RIM))[1:, 1:] > 0)
+    return bool(np.count_nonzero(hidden[core.y : core.bottom, core.x : core.right]) >= 4)
+
+
 def _inside(borders: Plane) -> PixelBox:
     def widest(lined: Plane) -> tuple[int, int]:
         return max(spans(~lined), key=lambda span: span[1] - span[0], default=(0, len(lined)))
@@ -230,6 +267,16 @@ def _inside(borders: Plane) -> PixelBox:
     top, bottom = widest(borders.mean(axis=1) >= _MOST)
     left, right = widest(borders[top:bottom].mean(axis=0) >= _MOST)
     return PixelBox.from_edges(left, top, right, bottom)
+
+
+def _erase_list_arrow(shades: Plane) -> None:
+    """A drop-down list has its arrow at the far end."""
+    glyphs = spans(shades.max(axis=0) > EDGE)
+    if glyphs and shades.shape[1] - glyphs[-1][0] <= 1.5 * len(shades):
+        last = shades[:, slice(*glyphs[-1])]
+        apart = len(glyphs) == 1 or glyphs[-1][0] - glyphs[-2][1] > _DOT
+        if apart and is_arrow(last * (255 / int(last.max()))):
+            last[:] = 0
 
 
 def _lines(shades: Plane) -> list[Strip]:

@@ -47,7 +47,7 @@ def read_box(recogniser: Recogniser, frame: Frame, box: PixelBox, fixed: bool = 
     shown = box.clip(frame.box)
     if min(shown.width, shown.height) < SMALLEST_LINE:
         return BoxText((), sure=False, cut=shown != box)
-    ink = ink_in(frame, shown)
+    ink = ink_in(frame, shown, fixed)
     lines: list[TextLine] = []
     sure = len(ink.lines) < 2 or all(line.box.height >= SMALLEST_LINE for line in ink.lines)  # or a speck
     for line in ink.lines:
@@ -64,7 +64,7 @@ def read_box(recogniser: Recogniser, frame: Frame, box: PixelBox, fixed: bool = 
     if len(lines) == 1 and _fills(lines[0], ink.inside):
         # The column may have grown to fit it, or have clipped it between two letters.
         sure &= sum(c.isalpha() + is_wide(c) for c in lines[0].text) < _PROSE
-    return BoxText(tuple(lines), sure and not cut, cut)
+    return BoxText(tuple(lines), sure and ink.whole and not cut, cut)
 
 
 def _read(recogniser: Recogniser, strip: Strip) -> tuple[Reading, bool]:

@@ -20,6 +20,15 @@ class Decoder:
         self._alphabet = ["", *symbols, " "]
         self._alike = _alike(self._alphabet)
         self._traditional = traditional
+        self._v_and_y = self._alphabet.index("v"), self._alphabet.index("y")
+
+    def without_descenders(self, steps: Plane) -> Plane:
+        """Text that has none is drawn larger than the model expects, and its v then looks like a y."""
+        v, y = self._v_and_y
+        doubtful = steps[:, v] > 0.01
+        steps[doubtful, v] += steps[doubtful, y]
+        steps[doubtful, y] = 0
+        return steps
 
     def decode(self, steps: Plane) -> list[tuple[str, float, float]]:
         """Greedy CTC. A character is as sure as its best step, and no surer than the blanks beside it."""

@@ -15,8 +15,8 @@ from truehand.observers.text.strips import SMALLEST_LINE, Strip, tight
 
 _SHORTEST = 33
 """Two rows of a tight table, and more than a caret in text of an ordinary size."""
-_CROSSING = 3
-"""The thickest line that may cross one."""
+_CROSSING = 7
+"""The thickest thing that may lie across one: another line, or the handle of a selected cell."""
 _OVERRUN = 6
 """How far a level line must run on past the text to be no part of it."""
 
@@ -39,7 +39,9 @@ def column_lines(pixels: Pixels) -> list[PixelBox]:
         for top, bottom in spans(long[:, x] > 0):
             shades = green[top:bottom, x + 1]
             even = np.bincount(shades).max() >= 0.6 * len(shades)
-            if even and clear[top:bottom, x].mean() >= 0.5:
+            paper = np.bincount(green[top:bottom, [x, x + 2]].ravel()).argmax()
+            unbroken = np.count_nonzero(shades == paper) <= 1  # as stems that stand over each other are not
+            if even and unbroken and clear[top:bottom, x].mean() >= 0.5:
                 lines.append(PixelBox(x + 1, top, 1, bottom - top))
     return lines
 
@@ -59,7 +61,7 @@ def without_touched(pixels: Pixels, lines: Sequence[PixelBox]) -> Pixels:
             continue  # the side of a panel
         # A highlighted row and a crossing line are as far from the paper all along. A letter is not.
         ragged = (np.abs(off[:, 0] - off[:, 1]) > 4 * EDGE) | (np.abs(off[:, 3] - off[:, 4]) > 4 * EDGE)
-        if np.count_nonzero(ragged) >= _CROSSING:
+        if np.count_nonzero(ragged) >= 3:
             cleaned = pixels.copy() if cleaned is pixels else cleaned
             cleaned[rows, line.x] = np.where((off[:, 1] <= off[:, 3])[:, None], around[:, 1], around[:, 3])
     return cleaned

@@ -23,6 +23,8 @@ def extract_strips(pixels: Pixels, row: PixelBox, unframe: bool = True) -> list[
     """The strips of one row, or None if its background is too uneven to take out."""
     left, top = max(0, row.x - 1), max(0, row.y - 1)
     patch = pixels[top : row.bottom, left : row.right].astype(np.float32)
+    if not patch.size:
+        return []
     paper = _paper(patch)
     difference: Plane = patch - paper
     distance = _distance(difference)
@@ -72,7 +74,7 @@ def shortened(strip: Strip) -> list[Strip]:
     while width - start > _LONGEST * height:
         ahead = [gap for gap in gaps if 0.4 * _LONGEST * height < gap[1] - start < 0.85 * _LONGEST * height]
         end = max(ahead)[1] if ahead else start + _LONGEST * height
-        parts.append(strip.columns(start, end))
+        parts += filter(None, [tight(strip.ink[:, start:end], strip.box.x + start, strip.box.y)])
         start = end
     return [*parts, strip.columns(start, width)]
 

@@ -29,7 +29,7 @@ from truehand.observers.text.readings import (
     without_ellipsis,
     without_minus,
 )
-from truehand.observers.text.strips import Strip
+from truehand.observers.text.strips import INKED, Strip, baseline
 
 _STEP, _MARGIN = 8, 3
 _QUICK, _CAREFUL, _OTHER = (26, 8.8), (27, 12.0), (21, 13.5)
@@ -143,6 +143,8 @@ class PpocrRecogniser:
         top, left = (LINE_HEIGHT - height) // 2, (sheet.shape[3] - width) // 2
         sheet[0, :, top : top + height, left : left + width] = 1 - ink / 127.5
         steps = self._model.run(None, {"x": sheet})[0][0]
+        if not strip.textured and strip.ink.max() >= INKED and baseline(strip.ink >= INKED) >= rows - 1:
+            steps = self._decoder.without_descenders(steps)
         overhang = (columns - strip.box.width) / 2
         return trimmed(
             [
