@@ -172,3 +172,15 @@ async def test_the_arrow_of_a_list_is_not_its_value(reader, text):
         canvas.text(16, 48, text, 13, SANS)
     found = await reader.read_box(canvas.frame, field, fixed=True)
     assert (found.text, found.sure) == (text, True)
+
+
+@pytest.mark.parametrize("room", [0, 1, 3])
+@pytest.mark.parametrize(
+    ("text", "size"), [("1", 24), ("101", 20), ("-41.10", 13), ("Hill", 20), ("0", 30), ("国", 20)]
+)
+async def test_a_box_that_hugs_its_text_loses_no_stroke(reader, text, size, room):
+    canvas = Canvas(260, 120)
+    box = canvas.text(46, 60, text, size, "Liberation Sans" if text.isascii() else CHINESE).grown(room)
+    found, sure, _ = await read(reader, canvas, box)
+    assert found == text
+    assert sure or room == 0

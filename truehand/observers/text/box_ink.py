@@ -193,10 +193,11 @@ def _solid_borders(distance: Plane, box: PixelBox) -> Plane:
         level = runs(own, _odd(max(min(RULE, box.width), _MOST * min(width, box.width))), 1) > 0
         rows = np.flatnonzero(level.any(axis=1))
         leaves = not box.grown(_MARGIN - 1).encloses(part)
-        ring = rows.size and np.ptp(rows) >= _CARET and (width > 1.3 * height or width >= _MOST * box.width)
+        square = width >= max(RULE, 0.9 * height) and part.grown(1).encloses(box)  # not 0 or 国
+        ring = rows.size and np.ptp(rows) >= _CARET and (width > 1.3 * height or square)
         aside = abs(2 * y + height - box.y - box.bottom) > box.height / 2
         along = rows.size and width >= _MOST * box.width and aside
-        if leaves or ring or along or height >= box.height:
+        if leaves or ring or along:
             # Text is shorter than its box, and stands inside the rounded corners of a ring.
             tall = _MOST * height if ring and not leaves else min(box.height, height) - 2
             upright = runs(own, 1, _odd(max(tall, _CARET))) > 0
@@ -233,8 +234,8 @@ def _erase_remnants(distance: Plane, borders: Plane, interior: Plane, box: Pixel
     for index, (x, y, width, height, _) in enumerate(stats.tolist()):
         own = labels == index + 1
         rim = not _core(box).overlaps(PixelBox(x, y, width, height))
-        speck = rim and distance[own].max() <= min(_FAINT_DASH, distance.max() / 2) and near[own].any()
-        if speck or interior[own].mean() < 0.25:
+        speck = rim and distance[own].max() <= min(_FAINT_DASH, distance.max() / 2)
+        if (speck or interior[own].mean() < 0.25) and near[own].any():
             distance[own] = 0
         columns, rows = np.s_[max(0, x - 2) : x + width + 2], np.s_[y : y + height]
         above = y <= box.y or level[max(0, y - 1) : y + 1, columns].any()

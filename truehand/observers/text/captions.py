@@ -46,7 +46,7 @@ def _icons_above(frame: Frame, text: PixelBox) -> list[float]:
     if not above.area:
         return []
     pixels = frame.crop(above)
-    paper = (*np.median(pixels[-1], axis=0).tolist(), 0)
+    paper = np.array([*np.median(pixels[-1], axis=0), 0])
     marked = cv2.cvtColor(cv2.absdiff(pixels, paper), cv2.COLOR_BGR2GRAY) > EDGE / 2
     x, _, width, height, _ = components(marked.view(np.uint8))[1].T
     large = (np.minimum(width, height) >= _SMALLEST_ICON * text.height) & (width <= 3 * height)

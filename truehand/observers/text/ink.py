@@ -70,7 +70,8 @@ def textured(pixels: Pixels, box: PixelBox) -> Strip:
 def shortened(strip: Strip) -> list[Strip]:
     height, width = strip.ink.shape
     gaps = [(b[0] - a[1], b[0]) for a, b in pairwise(strip.glyphs())]
-    parts, start = [], 0
+    parts: list[Strip] = []
+    start = 0
     while width - start > _LONGEST * height:
         ahead = [gap for gap in gaps if 0.4 * _LONGEST * height < gap[1] - start < 0.85 * _LONGEST * height]
         end = max(ahead)[1] if ahead else start + _LONGEST * height

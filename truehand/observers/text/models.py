@@ -5,55 +5,48 @@ from __future__ import annotations
 import ctypes
 import importlib.util
 import os
+import subprocess
+import sys
+import tempfile
 from contextlib import suppress
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
+
+from platformdirs import user_cache_path
 
 from truehand.model.errors import TruehandError
 
 LINE_HEIGHT = 32
-_GRAPH, _INFERRED_SHAPES = 7, 13
-_HEIGHT_EDITS = {
-    b"\x08\x03\n\x02\x08\x30\n\x14": b"\x08\x03\n\x02\x08\x20\n\x14",  # the input: 3 by 48 becomes 3 by 32
-    # Only one layer knows the height: it averages the rows that are left, one for each 16 pixels.
-    b"kernel_shape@\x03@\x02": b"kernel_shape@\x02@\x02",
-    b"strides@\x03@\x02": b"strides@\x02@\x02",
-}
 
 
 def open_recogniser() -> Any:
     """The model expects lines 48 pixels high. Screen text reads as well at 32, in 70% of the time.
 
-    The file is edited as bytes, because the onnx package would take 18 MB and slow every start.
+    The changed model is made once, and kept in the user's cache folder.
     """
-    model = _without(_path("PP-OCRv6_rec_small.onnx").read_bytes(), _GRAPH, _INFERRED_SHAPES)
-    for old, new in _HEIGHT_EDITS.items():
-        if model.count(old) != 1:
-            raise TruehandError("The OCR model is not the expected one.", "Reinstall the rapidocr package.")
-        model = model.replace(old, new)
+    source = _path("PP-OCRv6_rec_small.onnx")
+    kept = user_cache_path("truehand") / f"{source.stem}-rapidocr-{version('rapidocr')}-{LINE_HEIGHT}.onnx"
+    with suppress(Exception):  # It is missing or damaged. onnxruntime's errors have no class in common.
+        return _session(str(kept))
+    model = _lowered(source)
+    with suppress(OSError):  # a home folder that cannot be written only makes each start slower
+        kept.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=kept.parent) as folder:
+            Path(folder, kept.name).write_bytes(model)
+            Path(folder, kept.name).replace(kept)
     return _session(model)
 
 
-def _without(message: bytes, *path: int) -> bytes:
-    """A protocol buffer without the field at `path`. These two messages hold only numbers and strings."""
-    kept, at = [], 0
-    while at < len(message):
-        start = at
-        tag, after_tag = _varint(message, at)
-        size, at = _varint(message, after_tag)
-        body, at = at, at + (size if tag & 7 == 2 else 0)
-        if tag >> 3 != path[0]:
-            kept.append(message[start:at])
-        elif path[1:]:
-            inner = _without(message[body:at], *path[1:])
-            length = bytes(len(inner) >> shift & 127 | 128 * (shift < 28) for shift in range(0, 35, 7))
-            kept += [message[start:after_tag], length, inner]
-    return b"".join(kept)
-
-
-def _varint(data: bytes, at: int) -> tuple[int, int]:
-    end = next(index for index in range(at, at + 10) if data[index] < 128) + 1
-    return sum((byte & 127) << 7 * place for place, byte in enumerate(data[at:end])), end
+def _lowered(source: Path) -> bytes:
+    program = [sys.executable, "-P", str(Path(__file__).with_name("line_height.py"))]
+    done = subprocess.run([*program, str(source), str(LINE_HEIGHT)], capture_output=True, timeout=300)
+    if done.returncode:
+        cause = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+        raise TruehandError(
+            f"The OCR model could not be prepared: {cause}", "Reinstall the rapidocr and onnx packages."
+        )
+    return done.stdout
 
 
 def release_memory() -> None:
