@@ -73,9 +73,15 @@ def main() -> None:
     readers += [("Whole window", ROOT, "window")] * options.window
     readers += [("Released", options.released, "window")] * bool(options.released)
     print("| Reader | Tables | Cells | Right | Right and sure | Wrong and sure |\n|---|---|---|---|---|---|")
-    for name, root, way in readers:
-        argv = [sys.executable, "-P", Path(__file__).with_name("readers.py"), folder, way]
-        result = json.loads(subprocess.check_output(argv, env=os.environ | {"PYTHONPATH": str(root)}))
+    script = [sys.executable, "-P", Path(__file__).with_name("readers.py"), folder]
+    running = {
+        name: subprocess.Popen(
+            [*script, way], env=os.environ | {"PYTHONPATH": str(root)}, stdout=subprocess.PIPE
+        )
+        for name, root, way in readers
+    }
+    for name, process in running.items():
+        result = json.loads(process.communicate()[0])
         for group, n in sorted(tally(folder, sheets, result["answers"], options.misses).items()):
             shares = f"{n['right'] / n['cells']:.1%} | {n['read'] / n['cells']:.1%}"
             print(f"| {name} | {group} | {n['cells']} | {shares} | {n['wrong']:d} |")

@@ -184,3 +184,12 @@ async def test_a_box_that_hugs_its_text_loses_no_stroke(reader, text, size, room
     found, sure, _ = await read(reader, canvas, box)
     assert found == text
     assert sure or room == 0
+
+
+@pytest.mark.parametrize("number", ["81.10", "0", "$17"])
+async def test_a_minus_sign_that_touches_its_number_is_never_lost(reader, number):
+    canvas, pen = grid()
+    box = canvas.text(52, 47, number, 14, SERIF)
+    pen.line((box.x - 4, 43, box.x + 1, 43), "black")
+    text, sure, _ = await read(reader, canvas)
+    assert text == f"-{number}" or not sure

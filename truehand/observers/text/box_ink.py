@@ -227,9 +227,9 @@ def _dotted_borders(marked: Plane, box: PixelBox) -> Plane:
 def _erase_remnants(distance: Plane, borders: Plane, interior: Plane, box: PixelBox) -> None:
     """Rounded corners, the ends of a pill, and the handles and flags in the corner of a cell."""
     labels, stats = components((distance > EDGE).view(np.uint8))
-    level = runs(borders.view(np.uint8), _odd(min(_CARET, box.width)), 1) > 0
+    level: Plane = runs(borders.view(np.uint8), _odd(min(_CARET, box.width)), 1) > 0
     upright = runs(borders.view(np.uint8), 1, _odd(min(_CARET, box.height))) > 0
-    near = cv2.dilate(borders.view(np.uint8), np.ones((2 * _DOT + 1,) * 2, np.uint8))
+    near = cv2.dilate((level | upright).view(np.uint8), np.ones((2 * _DOT + 1,) * 2, np.uint8))
     middle = box.y + box.height // 2
     for index, (x, y, width, height, _) in enumerate(stats.tolist()):
         own = labels == index + 1

@@ -70,9 +70,10 @@ def read_box(recogniser: Recogniser, frame: Frame, box: PixelBox, fixed: bool = 
 def _read(recogniser: Recogniser, strip: Strip) -> tuple[Reading, bool]:
     """The best reading, and whether it is settled."""
     if strip.box.height < SMALLEST_LINE:
-        signs = [Character(sign_of(strip.columns(*g)) or "", sum(g) / 2, BY_SHAPE) for g in strip.glyphs()]
+        signs = tuple(Character(_sign(strip.columns(*g)), sum(g) / 2, BY_SHAPE) for g in strip.glyphs())
         if all(sign.text for sign in signs):
-            return tuple(signs), len(signs) <= 3 and len(set(text_of(tuple(signs)))) == 1
+            return signs, len(signs) <= 3 and len(set(text_of(signs))) == 1
+    small = strip.box.height < SMALLEST_LINE - 1
     strip, dots = without_ellipsis(strip)
     glyphs = Glyphs(strip)
     votes: dict[str, list[Reading]] = defaultdict(list)
@@ -84,13 +85,26 @@ def _read(recogniser: Recogniser, strip: Strip) -> tuple[Reading, bool]:
         agreeing = votes[text_of(reading)]
         agreeing.append(reading)
         # The ink corrects a reading only to what the recogniser, at some size, saw by itself.
-        if _is_settled(agreeing, list(votes.values())) and _letters(reading) in map(_letters, seen):
+        if (
+            not small
+            and _is_settled(agreeing, list(votes.values()))
+            and _letters(reading) in map(_letters, seen)
+        ):
             best = _pooled(agreeing)
             return tuple(replace(c, confidence=max(c.confidence, BY_SHAPE)) for c in best) + dots, True
     best = max(
         [_pooled(same) for same in votes.values()] or seen, key=lambda x: _support(votes.get(text_of(x), [x]))
     )
     return best + dots, False
+
+
+def _sign(shape: Strip) -> str:
+    """Smoothing makes a short dash as square as a point, but does not change how much ink runs each way."""
+    sign = sign_of(shape) or ""
+    if sign not in ("-", "."):
+        return sign
+    across, down = (shape.ink.sum(axis=axis).max() / 255 for axis in (1, 0))
+    return "-" if across >= 1.6 * down and shape.box.width >= 3 else "." if across <= 1.2 * down else ""
 
 
 def _plain(reading: Reading) -> Reading:

@@ -26,12 +26,12 @@ def column_lines(pixels: Pixels) -> list[PixelBox]:
     if len(pixels) < _SHORTEST or pixels.shape[1] < 3:
         return []
     green = cv2.extractChannel(pixels, 1)
-    steps: Plane = cv2.threshold(cv2.absdiff(green[:, 1:], green[:, :-1]), EDGE, 1, cv2.THRESH_BINARY)[1]
+    steps = cv2.threshold(cv2.absdiff(green[:, 1:], green[:, :-1]), EDGE, 1, cv2.THRESH_BINARY)[1]
     left, right = steps[:, :-1], steps[:, 1:]
     # A letter of the line's colour hides the edge on its side, and a crossing line hides both.
-    edged = cv2.morphologyEx(left | right, cv2.MORPH_CLOSE, np.ones((_CROSSING, 1), np.uint8))
+    edged = cv2.morphologyEx(cv2.bitwise_or(left, right), cv2.MORPH_CLOSE, np.ones((_CROSSING, 1), np.uint8))
     long = runs(edged, 1, _SHORTEST)
-    clear = long & left & right
+    clear = cv2.bitwise_and(long, cv2.bitwise_and(left, right))
     lines = []
     for x in np.flatnonzero(
         cv2.reduce(clear, 0, cv2.REDUCE_SUM, dtype=cv2.CV_32S)[0] >= _SHORTEST // 2

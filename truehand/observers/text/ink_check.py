@@ -6,6 +6,7 @@ from a comma, s from S, how many 1s stand in a row, and whether there is a minus
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
@@ -16,7 +17,7 @@ import numpy as np
 
 from truehand.model.geometry import PixelBox
 from truehand.observers.text.components import components
-from truehand.observers.text.readings import BY_SHAPE, Character, Reading, is_wide
+from truehand.observers.text.readings import BY_SHAPE, Character, Reading, is_number, is_wide
 from truehand.observers.text.strips import INKED, Strip
 
 TWO_SIZES = "cosuvwxzCOSUVWXZ"
@@ -25,6 +26,8 @@ _MARKS = {"-": "-—~·•", ".": ".。", ",": ",，、", "_": "_", "'": "'\"`�
 """The characters that a small glyph may be, by where it stands."""
 _SMALL = set("".join(_MARKS.values())) - set("*^~•®²³")
 _IN_PARTS = '%"”“…‰™'
+_TWINS = re.compile(r"(?<=[A-Za-z])0(?!\d\d)|0(?=[A-Za-z])|[OSsIl](?=\d)|(?<=\d)[OIl]|[ìíîï]")
+_CERTAIN = 0.98
 _MOST_PARTS = 7
 _SQUARE = "日曰口目"
 _DRIFT = 0.9
@@ -57,7 +60,7 @@ class Glyphs:
         tall = [box for box in boxes if 2 * box.height >= max(b.height for b in boxes)]
         self._foot = sorted(box.bottom for box in tall)[(len(tall) - 1) // 2]
         self._height = self._foot - min(box.y for box in tall)
-        self._inked = strip.ink >= INKED
+        self._ink, self._inked = strip.ink, strip.ink >= INKED
         self.all = [Glyph(box, self._marks(box)) for box in boxes]
 
     def _marks(self, box: PixelBox) -> str:
@@ -76,6 +79,12 @@ class Glyphs:
         pairs = self._pairs([c for c in reading if c.text != " "])
         if not pairs or not self._digits_are_even(pairs):
             return None
+        if (
+            self._begins_with_dash()
+            and len(pairs[0][0][0].marks) == 0
+            and (is_number(reading) or reading[0].text in "Ssb")
+        ):
+            return None  # a minus sign that touches its number was passed over
         spaced = {after for space, after in pairwise(reading) if space.text == " "}
         checked: list[Character] = []
         for index, (glyphs, characters) in enumerate(pairs):
@@ -90,7 +99,14 @@ class Glyphs:
             checked.append(self._by_size(pairs, index))
             for character in characters[1:]:
                 checked += [replace(character, text=" ")] * (character in spaced) + [character]
-        return tuple(checked)
+        return _wary(checked)
+
+    def _begins_with_dash(self) -> bool:
+        """Whether the first columns hold nothing but one level bar, longer than the tip of a 4."""
+        start = self._inked[:, : max(3, round(0.28 * self._height))]
+        rows = np.flatnonzero(start.any(axis=1))
+        thin = np.ptp(rows) < max(1, 0.2 * self._height)
+        return bool(thin and 0.2 * self._height < self._foot - rows.mean() < 0.7 * self._height)
 
     def _pairs(self, characters: Sequence[Character]) -> list[_Pair] | None:
         """The cheapest match, in order. Glyphs may touch, and a character may have several."""
@@ -156,9 +172,9 @@ class Glyphs:
         pitches = {i: _middle(box) - _middle(digits[i - 1]) for i, box in digits.items() if i - 1 in digits}
         if index in pitches and len(pitches) > 2:
             return pitches[index] > median(pitches.values()) + space / 2
-        if _text(pairs[index - 1]) not in ("", *".,:-"):
-            return True
         mark, after = _around(pairs[index - 1][0]), _around(pairs[index][0])
+        if _text(pairs[index - 1]) not in ("", *".,:-"):
+            return after.x - mark.right >= space or not _text(pairs[index - 1])[-1].isdigit() or None
         half = 0.3 * self._height  # of a digit: measured from the middle, a narrow 1 is like any other
         room = after.x + min(after.width / 2, half) - mark.right
         if index > 1:
@@ -175,16 +191,13 @@ class Glyphs:
         box, digits = _around(glyphs), _digits(pairs)
         if character.text not in TWO_SIZES:
             return character
-        if character.text in "sS" and _text(pairs[min(index + 1, len(pairs) - 1)])[:1].isdigit():
-            taller = digits and box.height > max(digit.height for digit in digits.values())
-            if taller:
-                return replace(character, text="$")
-            # In small type the bar of $ may not stand out, and the recogniser's least doubt is all there is.
-            return (
-                character
-                if character.confidence >= 0.98
-                else replace(character, confidence=character.confidence / 2)
-            )
+        after = touching or pairs[min(index + 1, len(pairs) - 1)][1]
+        if character.text in "sS" and after and after[0].text.isdigit():
+            taller = digits and not touching and box.height > max(digit.height for digit in digits.values())
+            middle = self._ink[box.y : box.bottom, box.x + 1 : box.x + max(2, self._height // 2)]
+            barred = middle.min(axis=0).max() >= INKED / 2 and character.confidence < 0.99
+            if taller or barred:
+                return replace(character, text="$", confidence=max(character.confidence, BY_SHAPE))
         top = box.y + self._inked[box.y :, box.x : box.x + self._height // 2].any(axis=1).argmax() * bool(
             touching
         )
@@ -200,6 +213,16 @@ class Glyphs:
             character.text.upper() if share >= capital else character.text.lower() if share <= 0.8 else None
         )
         return replace(character, text=text or character.text)
+
+
+def _wary(reading: Sequence[Character]) -> Reading:
+    """Where the ink cannot tell two twins apart, the recogniser's least doubt counts in full."""
+    text = "".join(character.text[0] for character in reading)
+    twins = {found.start() for found in _TWINS.finditer(text)}
+    return tuple(
+        replace(c, confidence=c.confidence / 2) if index in twins and c.confidence < _CERTAIN else c
+        for index, c in enumerate(reading)
+    )
 
 
 def _text(pair: _Pair) -> str:
