@@ -128,9 +128,9 @@ class Filming:
 
     async def _read_tree(self, window: Window) -> None:
         tree, began = self._desktop.accessibility, now()
-        if tree and window.id not in self.film.ignored and (nodes := await tree.nodes(window)):
-            if nodes.unread:  # The next reading will have the rest.
-                return
+        if tree is None or window.id in self.film.ignored:
+            return
+        if (nodes := await tree.nodes(window, within=window.rect)) and not nodes.unread:
             readings = self.film.trees.setdefault(window.id, [])
             same = bool(readings) and readings[-1].nodes == nodes
             # One reading after each input says that nothing changed; more would say no more.

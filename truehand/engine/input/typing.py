@@ -123,7 +123,10 @@ class FieldTyping:
         await _await_focus(context, aim)
         if typed.secret:
             context.run.services.redactor.typed_in(aim.window, field.rect)
-        began, line_break = now(), typed.line_break(field.node, await aim.look.nodes(aim.window) or ())
+        began, line_break = (
+            now(),
+            typed.line_break(field.node, await aim.look.nodes(aim.window, field.rect) or ()),
+        )
         try:
             await keyboard.select_all()
             await (keyboard.type(typed.text, line_break) if typed.text else keyboard.press("backspace"))

@@ -57,6 +57,8 @@ class View:
     certain: bool = False
     """It was matched by its title, and its menus are listed: the match holds while it stays as it is."""
     next_search: float = -math.inf
+    owners: dict[str, Reader] = field(default_factory=dict)
+    """For a menu, the trees in which it is being looked for, so that a slow search goes on where it was."""
 
     def keep(self, reader: Reader | None) -> None:
         if self.reader:
@@ -102,11 +104,12 @@ class Session:
             return
         programs = await self._list_programs()
         if own := [program for program in programs if window.pid is not None and program.pid == window.pid]:
-            found = await each(self._candidates(program, window) for program in own)
+            found = await each(self._candidates(program, view, window) for program in own)
         else:
             # In a sandbox or through a proxy, the process on the bus is not the window's.
             found = await each(self._strangers(program, view, window) for program in programs)
             view.next_search = now + _STRANGERS_FOR
+        view.owners.clear()
         match = best([candidate for candidates in found for candidate in candidates])
         tree = view.reader.tree if view.reader else None
         if match and match.program.name not in self._reminded:
@@ -124,13 +127,13 @@ class Session:
 
     async def _strangers(self, program: Program, view: View, window: Window) -> list[Candidate]:
         try:
-            return await self._candidates(program, window)
+            return await self._candidates(program, view, window)
         except Silent:
             if view.reader and view.reader.tree.program is program:
                 raise
             return []
 
-    async def _candidates(self, program: Program, window: Window) -> list[Candidate]:
+    async def _candidates(self, program: Program, view: View, window: Window) -> list[Candidate]:
         tops = await showing_top_levels(program)
         if not self._anchored:
             return await as_unanchored_window(program, tops, window)
@@ -140,7 +143,8 @@ class Session:
         known = {reader.tree.roots[0].path: reader for reader in self._readers(program.name)}
         openers = []
         for top in tops:
-            reader = known.get(top.path) or Reader(Tree(program, [top.path], PIXELS, top.rect))
+            unknown = Reader(Tree(program, [top.path], PIXELS, top.rect))
+            reader = known.get(top.path) or view.owners.setdefault(program.name + top.path, unknown)
             await reader.until(lambda _: 1)
             openers += [entry.path for entry in reader.tree.entries.values() if entry.showing and entry.opens]
         # Chromium gives a drop-down list an empty top-level, and keeps the items in the page.
