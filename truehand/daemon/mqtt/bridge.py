@@ -39,6 +39,7 @@ _BATCH = 20  # as many as a broker lets be unacknowledged
 _STALE_SECONDS = 60.0
 _LONGEST_PAUSE = 3.0
 _REFUSED_PAUSE = 10.0
+_SLOW_MACHINE_SECONDS = 30.0
 
 
 class Bridge:
@@ -88,10 +89,13 @@ class Bridge:
         self._rested.clear()
         self._hurry.set()
         self._work.set()
-        while not await race(self._rested.wait(), asyncio.sleep(patience, False)) and to_the_end:
+        spell = patience
+        while not await race(self._rested.wait(), asyncio.sleep(spell, False)) and to_the_end:
             before, waiting = waiting, await self._waiting()
-            if waiting >= before:
+            if waiting >= before and (spell != patience or not self._link):
                 break
+            # With a link, whose own deadline tells of a mute broker, a pause is this machine's.
+            spell = patience if waiting < before else _SLOW_MACHINE_SECONDS
         if left := await self._outbox.size():
             why = self._problem.message if self._problem else "The broker did not answer in time."
             log.warning("kept in the outbox for the next start", events=left, why=why)
