@@ -128,3 +128,21 @@ async def test_a_run_without_identities_resumes_by_the_job_that_it_kept(tmp_path
     office.allow(["go"])
     write(names)
     assert ((await office.run(resume=first.run_id)).success, office.entered) == (entered != "a", entered)
+
+
+async def test_a_secrets_mask_is_not_entered_by_a_resumed_run(tmp_path, monkeypatch):
+    monkeypatch.setenv("TRUEHAND_SECRET_TOKEN", "Zq7walrusKite93")
+    (tmp_path / "token").write_text("Zq7walrusKite93")
+    fetch = {
+        "command": ["sh", "-c", "cat token; echo x >> got"],
+        "as": "t",
+        "expect": {"file": "got"},
+        "hold": 0,
+    }
+    office = Office(tmp_path)
+    office.write(
+        jobs={"rows": {"steps": [fetch, gate("go"), enter("{t}")]}}, guards={"agents": {"secrets": "token"}}
+    )
+    first = await office.run()
+    office.allow(["go"])
+    assert ((await office.run(resume=first.run_id)).reason, office.entered) == ("resume_unclear", "")

@@ -89,6 +89,7 @@ class Triggers:
         assert trigger.file
         mark = _mark(job, trigger)
         saved = await self._marks.get(mark)
+        saved = saved if isinstance(saved, dict) else None
         files = NewFiles(trigger.file, trigger.match, trigger.quiet_for, saved, edits=trigger.edits)
         while True:
             if path := await asyncio.to_thread(files.next):

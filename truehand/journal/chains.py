@@ -13,6 +13,7 @@ from truehand.journal.schema import ACTED
 from truehand.model.outcome import Status, StepResult
 from truehand.model.records import Chain, PastRun
 
+_STATUSES = {status.value: status for status in Status}
 # A parent also stands for the run that set this one off, and for a goal's preview.
 _RESUMES = "runs.job = :job AND trigger NOT IN ('job', 'popup')"
 _ANCESTORS = f"""
@@ -111,7 +112,7 @@ class SqliteChains:
         return [
             PastRun(
                 run_id=run_id,
-                status=Status(status) if status else None,
+                status=_STATUSES.get(status, Status.UNVERIFIED) if status else None,
                 alive=process in living,
                 safe_to_retry=bool(safe),
                 started_at=started_at,

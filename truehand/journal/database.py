@@ -156,7 +156,12 @@ class Database:
 
     def _read(self, transaction: Transaction[T]) -> T:
         self._pay_if_able()
-        return self._transact(transaction, "BEGIN")
+        try:
+            return self._transact(transaction, "BEGIN")
+        except UnicodeError:
+            raise
+        except ValueError as error:
+            raise self.damaged("one of its records cannot be read") from error
 
     def _commit(self, transaction: Transaction[T]) -> T:
         try:

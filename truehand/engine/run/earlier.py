@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import takewhile
 
+from truehand.engine.guards.redaction import MASK
 from truehand.engine.run import unidentified
 from truehand.engine.run.endings import Declined
 from truehand.engine.run.outline import Outliner
@@ -78,6 +79,8 @@ async def history_of(log: RunLog, request: RunRequest, outliner: Outliner) -> Ea
             )
         reached_a_loop |= any(result.turn for result in results)
         _add(earlier, results, old=old, reached_a_loop=reached_a_loop)
+    # What held a secret was not kept, and its mask must not be used in its place.
+    earlier.stored = {name: value for name, value in earlier.stored.items() if MASK not in value}
     return earlier
 
 
