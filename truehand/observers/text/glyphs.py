@@ -26,6 +26,7 @@ _HEIGHTS = range(7, 64)
 """Lower strips have too few pixels to tell letters by, and a higher one's column does not fit in a word."""
 _SURE = 0.95
 _MARGIN = 0.3
+"""In heights: how much nearer to one glyph than to the next a character must be, to be learnt."""
 _MOST_GLYPHS, _MOST_PARTS = 20_000, 3
 _ICONS = 2
 """How many characters' worth of unknown ink may stand beside a label without being part of it."""
@@ -208,7 +209,9 @@ def _pairs(glyphs: Sequence[_Glyph], characters: Sequence[Character], line: int)
 
 def _blank(glyphs: Sequence[_Glyph], strip: Strip) -> list[Blank]:
     line = strip.box.height
-    if not glyphs or (len(glyphs) == 1 and 2 * max(glyphs[0].height, glyphs[0].end - glyphs[0].start) < line):
+    if not glyphs:
+        return []
+    if len(glyphs) == 1 and glyphs[0].height < 5 and 2 * (glyphs[0].end - glyphs[0].start) < line:
         return []  # A dot or a hyphen.
     tall = [glyph for glyph in glyphs if 2 * glyph.height > line]
     gaps = (after.start - glyph.end for glyph, after in pairwise(tall))
