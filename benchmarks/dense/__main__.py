@@ -41,6 +41,7 @@ class Daemon:
         self.process = psutil.Process(self.start("daemon").pid)
         while self.start("status").wait():
             time.sleep(0.5)
+        self.start("see").wait()  # The models are loaded on first use.
         self.settle()
 
     def start(self, *arguments: str, **options) -> subprocess.Popen[bytes]:

@@ -115,6 +115,8 @@ class Words:
         length = sum(each.fewest if isinstance(each, Blank) else 1 for each in spelling)
         if length > self._count + self._signs + _ICONS + 1:
             return False
+        if spelling and not any(isinstance(each, Blank) or each in self._places for each in spelling):
+            return not self._count
         lettered = [index for index, each in enumerate(spelling) if isinstance(each, str)]
         spare = {*lettered[:1], *(lettered[-1:] if self._count < _FORGIVEN_FROM else ())}
         exact = slipped = self._all

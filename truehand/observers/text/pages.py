@@ -24,7 +24,10 @@ class Page:
     box: PixelBox
     hidden: frozenset[PixelBox]
     ink: Ink
-    lines: tuple[TextLine, ...]
+    joined: tuple[TextLine, ...] | None = None
+    """The lines that the strips read so far make, once they have been joined."""
+    lines: tuple[TextLine, ...] = ()
+    """Those of them that no unread strip could continue."""
     answers: tuple[Wanted, ...] | None = None
     """What `lines` are complete for. None if everything has been read."""
 

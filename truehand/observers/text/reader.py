@@ -105,7 +105,7 @@ class _Reader:
             return (), True
         page = self._pages.like(box)
         if not (page and (page.box, page.hidden) == (box, covers) and same_tiles(page.frame, frame, box)):
-            page = await self._survey(page, Page(frame, box, covers, (), ()), narrow=wanted is not None)
+            page = await self._survey(page, Page(frame, box, covers, ()), narrow=wanted is not None)
         if page.answers is not None and wanted not in page.answers:
             page = await self._read_for(replace(page, frame=frame), wanted)
         self._pages.keep(page)
@@ -138,7 +138,7 @@ class _Reader:
             if _lines_of(fresh) != _lines_of(replaced):
                 ink = kept + fresh
         if old and ink is old.ink:
-            return replace(new, ink=ink, lines=old.lines, answers=old.answers)
+            return replace(old, frame=frame, hidden=covers)
         return replace(new, ink=ink, answers=())
 
     async def _read_for(self, page: Page, wanted: Wanted | None) -> Page:
@@ -146,6 +146,7 @@ class _Reader:
         frame, box = page.frame, page.box
         pieces = [each for each in page.ink if isinstance(each, Piece)]
         unread = {each: None for each in page.ink if isinstance(each, Unread)}
+        untouched = len(unread)
 
         def take(strips: Iterable[Unread]) -> list[Strip]:
             return [each.strip for each in [*strips] if unread.pop(each, True) is None]
@@ -166,16 +167,18 @@ class _Reader:
         while wanted and queue:
             if suspects := await self._off_loop(next_suspects, queue, wanted, self._glyphs, most):
                 await read(suspects)
-        lines = await self._off_loop(join, pieces, frame)
+        lines = page.joined
+        if lines is None or len(unread) < untouched:
+            lines = await self._off_loop(join, pieces, frame)
         while wanted and unread:
             areas = [frame.layout.to_pixels(area) for area in wanted.areas]
             if not (needed := await self._off_loop(still_needed, [*unread], pieces, lines, wanted, areas)):
                 answers = (*(page.answers or ())[-_ANSWERS:], wanted)
-                lines = finished(lines, [*unread])
-                return replace(page, ink=[*pieces, *unread], lines=lines, answers=answers)
+                whole = finished(lines, [*unread])
+                return replace(page, ink=[*pieces, *unread], joined=lines, lines=whole, answers=answers)
             await read(needed)
             lines = await self._off_loop(join, pieces, frame)
-        return replace(page, ink=pieces, lines=lines, answers=None)
+        return replace(page, ink=pieces, joined=lines, lines=lines, answers=None)
 
     async def find_first(
         self, frame: Frame, box: PixelBox, label: str, accept: Callable[[str], bool]
