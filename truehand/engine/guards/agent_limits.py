@@ -28,6 +28,7 @@ STEPS = (
     *("click", "double_click", "right_click", "hover", "drag", "scroll", "type", "press", "check", "select"),
     *("fill", "read", "wait", "verify", "focus", "close", "launch", "command", "archive"),
     *("if", "for_each", "checkpoint", "approve", "while", "let", "load", "write", "set_clipboard", "extract"),
+    *("menu", "choose_file"),
 )
 """Any other needs `guards.agents.steps`."""
 
@@ -79,6 +80,19 @@ async def check(context: Attempt) -> None:
     await _require(run.settings, needs)
 
 
+async def check_file(context: Attempt, file: str, *, writes: bool) -> None:
+    """For a file that is handed to a program, unless it is the one that the user's own job names."""
+    if not _steered(context):
+        return
+    run, job = context.run, context.place.job
+    if _is_configured(run, job) and not _begins_late(run):
+        step = context.written.expanded({**run.built_in, **run.settings.variables, **job.variables})
+        named = vars(step)[step.verb]
+        if file in (named.values() if isinstance(named, dict) else [named]):
+            return
+    await _require(run.settings, [_Need("write" if writes else "read", (file,))])
+
+
 def fence(context: Attempt, guard: files.Guard) -> files.Guard:
     return _Fence(guard, context.settings) if _steered(context) else guard
 
@@ -126,7 +140,9 @@ def _needs(spec: Spec) -> Iterator[_Need]:
     for key, value in vars(spec).items():
         if key in ("command", "launch") and isinstance(value, tuple):
             yield _Need("commands" if key == "command" else "launches", value)
-        elif key in ("file", "image", "csv", "table", "files", "fill", "load") and isinstance(value, str):
+        elif (
+            key in ("file", "image", "csv", "table", "files", "fill", "load") and isinstance(value, str)
+        ) or key == "choose_file":
             yield _Need("read", (value,))
         elif key in ("write", "results", *(["to"] if "extract" in vars(spec) else [])) and isinstance(
             value, str

@@ -7,6 +7,7 @@ from truehand.engine.conditions.file import File
 from truehand.engine.conditions.process import Process
 from truehand.engine.run.endings import Declined
 from truehand.engine.spec.base import Spec
+from truehand.engine.steps.choose_file import ChooseFile
 from truehand.engine.steps.command import Command
 from truehand.engine.steps.launch import Launch
 
@@ -19,8 +20,8 @@ def refuse_local_parts(spec: Spec) -> None:
             f"The desktop is another computer's, and `launch` would start {spec.launch[0]} on this one.",
             "Start it from that desktop's own menu, or through ssh in a `command` with `local: true`.",
         )
-    if isinstance(spec, Command | CommandSucceeds | File | Process) and not spec.local:
-        key = "file" if isinstance(spec, File) else "process" if isinstance(spec, Process) else "command"
+    if isinstance(spec, Command | CommandSucceeds | File | Process | ChooseFile) and not spec.local:
+        key = next(key for key in ("choose_file", "file", "process", "command") if key in vars(spec))
         raise Declined(
             "remote_desktop",
             f"The desktop is another computer's, and `{key}` knows only this one.",

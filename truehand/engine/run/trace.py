@@ -68,6 +68,10 @@ class Trace:
     def not_repeatable(self) -> None:
         self.converges = False
 
+    def left_as_found(self) -> None:
+        """Its input only opened something, which it has closed again."""
+        self.converges = True
+
     def note(self, line: str) -> None:
         if self.log and self.log[-1][0] == line:
             self.log[-1] = (line, self.log[-1][1] + 1)

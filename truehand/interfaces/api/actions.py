@@ -92,6 +92,13 @@ class Actions(ABC, Generic[R]):
     def select(self, option: Target, from_: Target | None = None, **options: Unpack[Options]) -> R:
         return self._step({"select": option, "from": from_}, options)
 
+    def menu(self, *path: Target, **options: Unpack[Options]) -> R:
+        """`menu("File > Save")`, or `menu("File", "Save")`."""
+        return self._step({"menu": path[0] if len(path) == 1 else path}, options)
+
+    def choose_file(self, file: PathName, from_: Target | None = None, **keys: Any) -> R:
+        return self._step({"choose_file": file, "from": from_}, keys)
+
     def fill(self, fields: Mapping[str, Value] | PathName, **options: Unpack[Options]) -> R:
         return self._step({"fill": fields}, options)
 

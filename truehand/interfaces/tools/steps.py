@@ -62,6 +62,17 @@ WORDINGS = {
     "press": _Wording('Press a chord such as "ctrl+s" or "enter", or a list of them in turn.', "keys"),
     "check": _Wording("Tick a check box, radio button or switch; `to: false` clears it. It checks itself."),
     "select": _Wording("Choose `option` from the drop-down `target`, or a tab or row.", "option", "from"),
+    "menu": _Wording(
+        'Choose a command by its `path`, such as "File > Export > PDF", from a menu bar, a hamburger button'
+        " or the context menu that is open. Give `expect`.",
+        "path",
+    ),
+    "choose_file": _Wording(
+        "Complete the file dialog that is open, or that the control `target` opens, with `file`."
+        " It replaces no file without `overwrite`. To prove an import, give `expect`.",
+        "file",
+        "from",
+    ),
     "fill": _Wording(
         "Set several fields, from {label: value} or a file's path, and read them back.", "fields"
     ),

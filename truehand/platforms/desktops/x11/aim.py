@@ -10,8 +10,10 @@ from Xlib import X
 from truehand.model.errors import InputRefused, Misdirected
 from truehand.model.geometry import Point
 from truehand.model.screen import WindowId, WindowKind
-from truehand.platforms.desktops.x11.connection import Connection, XError, id_of
+from truehand.platforms.desktops.x11.connection import Connection, XError, XEvent, id_of
 from truehand.platforms.desktops.x11.describe import kind_of
+
+_STAYS = (X.NotifyInferior, X.NotifyPointer)
 
 
 class NotYet(Exception):
@@ -25,17 +27,29 @@ class Aim:
     def __init__(self, x: Connection, keyboard_holder: Callable[[], int | None]) -> None:
         self._x = x
         self._keyboard_holder = keyboard_holder
+        self._keyboard_in: int | None = None
+        """A window that the keyboard was seen to be in, and that no grab has taken it out of since."""
+
+    def note(self, events: list[XEvent]) -> None:
+        for event in events:
+            if event.type not in (X.FocusIn, X.FocusOut) or event.detail in _STAYS:
+                continue
+            if event.type == X.FocusIn and event.mode != X.NotifyWhileGrabbed:
+                self._keyboard_in = event.window.id
+            elif event.window.id == self._keyboard_in:
+                self._keyboard_in = None
 
     def check_pointer(self, at: Point, window: WindowId) -> None:
         x = self._x
         if id_of(x.root.translate_coords(x.root, at.x, at.y).child) != self._top(window):
             raise Misdirected(f"Another window is on top at ({at.x}, {at.y}).")
+        self._follow_keyboard(window)
         if x.pointer_is_grabbed() and not self._grab_is_for(window):
             raise NotYet(Misdirected("Another program, or a held button, has taken the pointer."))
 
     def check_keyboard(self, window: WindowId) -> None:
         x, top = self._x, self._top(window)
-        if x.keyboard_is_grabbed():
+        if self._follow_keyboard(window):
             if not self._grab_is_for(window):
                 raise NotYet(Misdirected("Another program has taken the keyboard."))
             return
@@ -47,6 +61,16 @@ class Aim:
         if not (related and (self._is_menu(focus[-1]) or (top == window and self._is_menu(top)))):
             raise Misdirected("Another window has the keyboard focus.")
 
+    def _follow_keyboard(self, window: WindowId) -> bool:
+        """Whether it is grabbed. This connection's own events are complete while the server is held."""
+        x = self._x
+        x.window(window).change_attributes(event_mask=X.FocusChangeMask)
+        grabbed = x.keyboard_is_grabbed()
+        self.note(x.events())
+        if not grabbed and window in x.ancestry(x.focus()):
+            self._keyboard_in = window
+        return grabbed
+
     def _top(self, window: WindowId) -> int:
         chain = self._x.ancestry(window)
         if not chain or self._x.window(window).get_attributes().map_state != X.IsViewable:
@@ -56,6 +80,9 @@ class Aim:
     def _grab_is_for(self, window: WindowId) -> bool:
         """X does not say who holds a grab: go by who was seen to take it, or by whose menu is open."""
         x = self._x
+        # Swing draws a menu inside its window, and moves the keyboard between two of that window's parts.
+        if self._keyboard_in == window and x.keyboard_is_grabbed():
+            return True
         if holder := self._keyboard_holder():
             if x.ancestry(holder)[-1:] == [self._top(window)]:
                 return True

@@ -34,7 +34,7 @@ class Hands:
     def __init__(self, x: Connection, keyboard_holder: Callable[[], int | None], own: OwnInput) -> None:
         self._x = x
         self._own = own
-        self._aim = Aim(x, keyboard_holder)
+        self.aim = Aim(x, keyboard_holder)
         self._xkb = Xkb(x)
         self._spare = SpareKeys(x, self._xkb)
         self._buttons: set[int] = set()
@@ -81,7 +81,7 @@ class Hands:
     def chord(self, keys: Sequence[str], into: WindowId | None) -> None:
         with self._x.alone():
             if into is not None:
-                self._aim.check_keyboard(into)
+                self.aim.check_keyboard(into)
             self._check_no_modifier()
             with self._holding(keys, into):
                 pass
@@ -96,7 +96,7 @@ class Hands:
         """Type one keysym; `text` gives those that follow, in case keys have to be lent."""
         with self._x.alone():
             if into is not None:
-                self._aim.check_keyboard(into)
+                self.aim.check_keyboard(into)
             self._check_no_modifier()
             keymap, state = self._keyboard()
             if self._stroke(keymap, state, keysym) is None:
@@ -126,7 +126,7 @@ class Hands:
         """Bring the pointer there, and give the physical buttons, which differ on a left-handed mouse."""
         self._check_shown(at)
         if over is not None:
-            self._aim.check_pointer(at, over)
+            self.aim.check_pointer(at, over)
         self._check_no_modifier()
         if self.position() != at:
             self._warp(at)

@@ -48,6 +48,7 @@ class X11Input:
         self._hands = await self._link.call(
             lambda: Hands(self._link.x, self._windows.keyboard_holder, self._link.server.own_input)
         )
+        self._link.on_events = self._hands.aim.note
 
     async def close(self) -> None:
         if self._returning:

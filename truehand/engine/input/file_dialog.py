@@ -1,0 +1,366 @@
+"""Completes a file dialog: the path is typed, read back, and only then confirmed."""
+
+from __future__ import annotations
+
+import asyncio
+import os
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from truehand.engine.conditions.file import File
+from truehand.engine.conditions.logic import AnyOf
+from truehand.engine.guards import agent_limits, permission
+from truehand.engine.guards.keys import caution
+from truehand.engine.input import pointer
+from truehand.engine.input.focus import activate, reveal
+from truehand.engine.input.keyboard import Keyboard
+from truehand.engine.input.pointer import Aim, Aimer
+from truehand.engine.input.read_back import read_back
+from truehand.engine.input.text import Typed
+from truehand.engine.locate import file_dialogs
+from truehand.engine.locate.content import Content
+from truehand.engine.locate.fields import find_field
+from truehand.engine.locate.file_dialogs import FileDialog
+from truehand.engine.run import judging
+from truehand.engine.run.complaints import complaint
+from truehand.engine.run.context import StepContext
+from truehand.engine.run.endings import NotYet, Refusal, StepEnded
+from truehand.engine.run.trace import now
+from truehand.engine.run.watch import Watch
+from truehand.engine.screen.view import View
+from truehand.engine.spec.target import Target
+from truehand.model.outcome import Status, Verification
+from truehand.model.screen import Element, Window, WindowKind
+from truehand.model.windows import real_id, window_name
+from truehand.observers.controls.fusion import is_field
+from truehand.observers.sight import Look
+from truehand.policies import proof
+from truehand.policies.file_dialogs import Mode, could_become, replace_button
+from truehand.policies.proof import Verdict
+
+_TRIES = 2
+_NAME_SHOWS = 2.0
+
+
+class FileChoice:
+    def __init__(
+        self,
+        context: StepContext,
+        file: str,
+        *,
+        opener: Target | None = None,
+        mode: Mode | None = None,
+        overwrite: bool = False,
+    ) -> None:
+        self._context, self._file, self._opener = context, file, opener
+        self._mode, self._overwrite = mode, overwrite
+        self._path = Path(os.path.abspath(context.path(file)))  # noqa: PTH100 (links stay as written)
+
+    async def run(self) -> Verdict:
+        context = self._context
+        await self._check_path(self._mode, final=False)
+        button = await self._click_opener(self._opener) if self._opener else None
+        context.restart_clock()
+        dialog = await context.prepare(self._find)
+        try:
+            if self._mode and dialog.mode and dialog.mode != self._mode:
+                raise Refusal("bad_input", f"{window_name(dialog.window)} is there to {dialog.mode} a file.")
+            mode = dialog.mode or self._mode
+            await self._check_path(mode, final=True)
+            await self._enter_path(dialog)
+            await self._check_path(mode, final=True)  # Typing takes time.
+        except Refusal as refusal:
+            await self._back_out(dialog, refusal.verdict, opened=button is not None)
+            raise
+        written = None if mode == "open" else await self._watch_file()
+        before = await self._confirm(dialog)
+        done = f"Chose {self._path} in {window_name(dialog.window)}"
+        if stuck := await self._await_closing(dialog, before, done):
+            return stuck
+        if context.step.expect and context.step.verb != "fill":
+            return Verdict.sent(done)
+        if button and mode != "save" and (shown := await self._shown_beside(button, done)):
+            return shown
+        if written and await self._was_written(written, before):
+            return await judging.await_condition(context, written, done)
+        return Verdict.sent(done)
+
+    async def _check_path(self, mode: Mode | None, *, final: bool) -> None:
+        """Until it is `final`, a mode of None is not known yet. After that, the dialog may do either."""
+        context, path = self._context, self._path
+        if any(character < " " for character in str(path)):
+            raise Refusal(
+                "bad_input", f"The path {str(path)!r} has a line break or another control key in it."
+            )
+        await agent_limits.check_file(context, self._file, writes=mode == "save" or (final and not mode))
+        await Typed(str(path)).check_typable(context)
+        await asyncio.to_thread(_check_disk, path, mode, final and not self._overwrite)
+
+    async def _click_opener(self, target: Target) -> Aim:
+        context = self._context
+        find = partial(file_dialogs.opener, target=target)
+        aimer = Aimer(context, find, f"choose {self._path} with", target.describe())
+
+        async def attempt(look: Look) -> Aim:
+            aim = await aimer.approach(await aimer.locate(look))
+            await pointer.click(context, aim)
+            return aim
+
+        return await context.prepare(attempt)
+
+    async def _find(self, look: Look) -> FileDialog:
+        context = self._context
+        try:
+            dialog = await file_dialogs.find_dialog(context.view(look))
+        except NotYet:
+            await reveal(context, look)
+            raise
+        permission.check_place(context, look, dialog.window)
+        return dialog
+
+    async def _enter_path(self, dialog: FileDialog) -> None:
+        """Completion can garble what is typed quickly. Nothing is confirmed yet, so it may be typed again."""
+        context, wanted = self._context, str(self._path)
+
+        async def attempt(look: Look) -> str | None:
+            keyboard = await self._into_field(dialog, look)
+            began = now()
+            await keyboard.select_all()
+            await keyboard.type(wanted)
+            await judging.come_to_rest(context, look, keyboard.window)
+            await keyboard.press("delete")  # What the dialog has added to complete the name.
+            context.extend_clock(now() - began)
+            return await self._read_path(keyboard)
+
+        for _ in range(_TRIES):
+            context.restart_clock()
+            if (held := await context.prepare(attempt)) == wanted:
+                return
+        if held is None:
+            raise Refusal(
+                "read_back_unknown", f"The path could not be read back in {window_name(dialog.window)}."
+            )
+        raise Refusal("read_back_differs", f'{window_name(dialog.window)} holds "{held}" and not "{wanted}".')
+
+    async def _into_field(self, dialog: FileDialog, look: Look) -> _PathKeys:
+        context, effect = self._context, f"choose {self._path} in"
+        window = await self._in_front(dialog, look)
+        if label := dialog.name_label:
+
+            async def find(view: View) -> Element:
+                return await find_field(_only(view, window), Target(text=label))
+
+            aimer = Aimer(context, find, effect, f'"{label}"', activates=False)
+            aim = await aimer.approach(await aimer.locate(look))
+            await pointer.click(context, aim)
+            keyboard = _PathKeys(context, aim.look, window, aim.element.rect, None)
+        else:
+            await context.clear(look, window, f"{effect} {window_name(window)}")
+            keyboard = _PathKeys(context, look, window, None, None)
+            # If this hides a location field that was showing, the path's first slash shows it again.
+            await keyboard.press("ctrl", "l")
+        await judging.come_to_rest(context, look, window)
+        return keyboard
+
+    async def _in_front(self, dialog: FileDialog, look: Look) -> Window:
+        context, window = self._context, look.window(dialog.window.id)
+        if window is None:
+            raise Refusal("window_closed", f"{window_name(dialog.window)} has closed.")
+        if await context.make_way(look):
+            raise NotYet("preempted", "A popup was dismissed.", passing=True)
+        if not (window.focused or context.dry_run):
+            await activate(context, look, window)
+            raise NotYet("no_focus", f"{window_name(window)} does not get the focus.", blocker=look.focused())
+        return window
+
+    async def _read_path(self, keyboard: _PathKeys) -> str | None:
+        look = await self._context.look()
+        tree, line = look.sight.accessibility, await look.focus(keyboard.window)
+        node = await tree.refresh(line[-1], keyboard.window) if tree and line else None
+        if node and is_field(node) and node.value is not None:
+            return node.value
+        if self._context.desk.desktop.selection is not None:
+            return await keyboard.read_all()
+        lines = await look.lines(keyboard.window)
+        return next((line.text for line in lines if line.text == str(self._path)), None)
+
+    async def _confirm(self, dialog: FileDialog) -> Look:
+        context = self._context
+
+        async def attempt(look: Look) -> Look:
+            window = await self._in_front(dialog, look)
+            why = await caution(context, look, window, ("enter",))
+            await context.clear(look, window, f"choose {self._path} in {window_name(window)}", why)
+            await context.send(partial(context.desk.desktop.input.chord, ("enter",), into=real_id(window)))
+            return look
+
+        context.restart_clock()
+        return await context.prepare(attempt)
+
+    async def _await_closing(self, dialog: FileDialog, before: Look, done: str) -> Verdict | None:
+        """The path in the dialog must not pass for what the step expects. None once the dialog has gone."""
+        context, answered = self._context, False
+        context.restart_clock()
+        await judging.come_to_rest(context, before, dialog.window)
+        while True:
+            look, late = await context.look(), now() >= context.deadline
+            if not answered and (question := await self._question(before, look)):
+                if not self._overwrite:
+                    await self._escape(question)
+                    message = f"{done}, but the program asked whether to replace a file. It was not replaced."
+                    return Verdict(Status.FAILED, message, "exists", _MAY_OVERWRITE)
+                await self._replace(question)
+                answered = True
+                continue
+            if not await self._is_open(dialog, look):
+                return None
+            if (
+                said := await complaint(before, look, context.programs)
+                if _new_windows(before, look)
+                else None
+            ):
+                return Verdict(Status.FAILED, f'{done}, but the program said "{said}".', "program_failed")
+            if _new_windows(before, look) and not answered and late:
+                return None if context.step.expect else Verdict.sent(done)
+            if late:
+                advice = "The dialog may not take this kind of file. Look before you repeat it."
+                return Verdict(
+                    Status.UNVERIFIED, f"{done}, but the dialog stayed open.", "still_open", advice
+                )
+            await context.desk.stream.after(look.snapshot, 0.2)
+
+    async def _is_open(self, dialog: FileDialog, look: Look) -> bool:
+        window = look.window(dialog.window.id)
+        if look.snapshot.windows is None:
+            return window is not None and bool(await file_dialogs.lines_of(look, window))
+        return window is not None and window.visible
+
+    async def _question(self, before: Look, look: Look) -> Window | None:
+        """The dialog that asks whether to replace the file."""
+        for window in _new_windows(before, look) if self._mode != "open" else ():
+            if window in self._context.view(look).windows and replace_button(await look.elements([window])):
+                return window
+        return None
+
+    async def _replace(self, question: Window) -> None:
+        context = self._context
+
+        async def find(view: View) -> Element:
+            if button := replace_button(await _only(view, question).elements()):
+                return button
+            raise NotYet("not_found", f"{window_name(question)} no longer asks whether to replace the file.")
+
+        aimer = Aimer(context, find, "click", "the button that replaces the file", activates=False)
+
+        async def attempt(look: Look) -> None:
+            await pointer.click(context, await aimer.approach(await aimer.locate(look)))
+
+        context.restart_clock()
+        await context.prepare(attempt)
+
+    async def _escape(self, window: Window) -> bool:
+        """Whether the window went. The first Escape may only close a list of completions."""
+        context = self._context
+        with suppress(NotYet, Refusal):
+            for _ in range(3):
+                await context.take_turn()
+                if not (look := await context.look()).window(real_id(window)):
+                    break
+                await context.send(partial(context.desk.desktop.input.chord, ("escape",), into=window.id))
+                await judging.come_to_rest(context, look, window)
+        return real_id(window) is not None and not (await context.look()).window(window.id)
+
+    async def _back_out(self, dialog: FileDialog, verdict: Verdict, *, opened: bool) -> None:
+        """A dialog that this step opened is cancelled. One that it found is left for `on_failure`."""
+        context = self._context
+        if context.trace.input_sent:
+            if opened and await self._escape(dialog.window):
+                context.trace.left_as_found()
+            raise StepEnded(
+                replace(verdict, status=Status.FAILED, message=f"{verdict.message} Chose no file.")
+            )
+
+    async def _watch_file(self) -> Watch:
+        path = self._path
+        names = [str(path), *([] if path.suffix else [f"{path}.*"])]
+        watch = Watch(AnyOf(any=tuple(File(file=name) for name in names)), self._context.scope, proving=True)
+        await watch.read(self._context.view(None))
+        return watch
+
+    async def _was_written(self, watch: Watch, before: Look) -> bool:
+        """False once the program asks something first, such as whether to keep the format."""
+        context = self._context
+        context.restart_clock()
+        while not (await watch.read(context.view(look := await context.look()))).answer:
+            if now() >= context.deadline or any(
+                w in context.view(look).windows for w in _new_windows(before, look)
+            ):
+                return False
+            await asyncio.sleep(0.1)
+        context.restart_clock()
+        return True
+
+    async def _shown_beside(self, button: Aim, done: str) -> Verdict | None:
+        """An upload control shows the name of its file. That proves the choice, and no upload."""
+        context, name = self._context, self._path.name
+
+        async def shown(look: Look) -> Content:
+            texts = [
+                e.text for e in await file_dialogs.row_of(look, button.element) if e.source != "accessibility"
+            ]
+            return Content(name if {name, str(self._path)} & set(texts) else None, "ocr")
+
+        if (await shown(button.look.frozen())).text:
+            return None
+        context.restart_clock()
+        finding, _ = await read_back(context, shown, name.__eq__, _NAME_SHOWS)
+        if not finding.held or await complaint(button.look, await context.look(), context.programs):
+            return None
+        return proof.of_state(
+            finding, f'{done}; the form shows "{name}".', Verification(method="ocr", seen=name)
+        )
+
+
+class _PathKeys(Keyboard):
+    """With Ctrl, Home and End would choose from a list of completions."""
+
+    async def select_all(self) -> None:
+        await self.press(*(self._context.desk.desktop.select_all or ("ctrl", "a")))
+
+    async def read_all(self) -> str | None:
+        return await self._selected(self.select_all)
+
+
+_MAY_OVERWRITE = "Choose another name, or add `overwrite: true`."
+
+
+def _check_disk(path: Path, mode: Mode | None, keep: bool) -> None:
+    try:
+        if path.is_dir():
+            raise Refusal("bad_input", f"{path} is a folder, and no file.")
+        if mode == "open" and not path.exists():
+            raise Refusal("bad_input", f"There is no file {path}.")
+        if not path.parent.is_dir():
+            raise Refusal("bad_input", f"There is no folder {path.parent}.")
+        if mode == "open" or not keep:
+            return
+        taken = [path.name] if os.path.lexists(path) else could_become(path.name, os.listdir(path.parent))  # noqa: PTH208
+    except OSError as error:
+        raise Refusal("bad_input", f"{path} cannot be looked at: {error.strerror}.") from None
+    if taken and mode is None:
+        message = f"{path.with_name(taken[0])} exists, and the dialog does not say whether it opens or saves."
+        raise Refusal("exists", message, "Add `mode: open`, or `overwrite: true`.")
+    if taken:
+        added = "" if taken[0] == path.name else ", and the program may add that extension"
+        raise Refusal("exists", f"{path.with_name(taken[0])} exists{added}.", _MAY_OVERWRITE)
+
+
+def _new_windows(before: Look, look: Look) -> list[Window]:
+    framed = (w for w in look.stack if w.visible and w.kind in (WindowKind.NORMAL, WindowKind.DIALOG))
+    return [window for window in framed if not before.window(window.id)]
+
+
+def _only(view: View, window: Window) -> View:
+    return replace(view, scope=replace(view.scope, only=window.id))
