@@ -91,6 +91,24 @@ async def test_a_grab_by_the_window_itself_is_fine_and_by_another_program_is_not
     assert x11.text(window) == "a"
 
 
+async def test_a_grab_between_two_parts_of_a_window_is_its_own_until_another_takes_it(x11, other):
+    """As Swing's is, for a menu that it draws inside the window."""
+    window, hands = await x11.show(), x11.desktop.input
+    own = other.create_resource_object("window", window.id)
+    proxy, content = (own.create_window(0, 0, 2, 2, 0, 0, X.InputOnly) for _ in range(2))
+    proxy.map()
+    content.map()
+    proxy.set_input_focus(X.RevertToParent, X.CurrentTime)
+    other.sync()
+    await hands.chord(["escape"], into=window.id)
+    grab_keyboard(content)
+    assert content.grab_pointer(True, 0, X.GrabModeAsync, X.GrabModeAsync, 0, 0, 0) == X.GrabSuccess
+    await hands.click(window.rect.center, over=window.id)
+    grab_keyboard(other.root)
+    with pytest.raises(Misdirected, match="taken the pointer"):
+        await hands.click(window.rect.center, over=window.id)
+
+
 async def test_helper_windows_are_not_covers(x11, other):
     window = await x11.show()
     clear = overlay(other, window.rect)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import os
+import re
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -19,6 +20,7 @@ from truehand.engine.input.keyboard import Keyboard
 from truehand.engine.input.pointer import Aim, Aimer
 from truehand.engine.input.read_back import read_back
 from truehand.engine.input.text import Typed
+from truehand.engine.input.typing import field_now
 from truehand.engine.locate import file_dialogs
 from truehand.engine.locate.content import Content
 from truehand.engine.locate.fields import find_field
@@ -40,8 +42,18 @@ from truehand.policies import proof
 from truehand.policies.file_dialogs import Mode, could_become, replace_button
 from truehand.policies.proof import Verdict
 
+_LIKE_A_PATH = re.compile(r"[/\\]\w*[^\W\d]|\.\w*[^\W\d]\w*$")
 _TRIES = 2
 _NAME_SHOWS = 2.0
+
+
+async def upload(context: StepContext, label: Target, typed: Typed) -> Verdict | None:
+    """For `fill`: None if the label names no upload control."""
+    if typed.secret or not _LIKE_A_PATH.search(typed.text):
+        return None
+    if not await file_dialogs.is_upload(context.view(await context.look()), label):
+        return None
+    return await FileChoice(context, typed.text, opener=label, mode="open").run()
 
 
 class FileChoice:
@@ -56,6 +68,7 @@ class FileChoice:
     ) -> None:
         self._context, self._file, self._opener = context, file, opener
         self._mode, self._overwrite = mode, overwrite
+        self._field: Element | None = None
         self._path = Path(os.path.abspath(context.path(file)))  # noqa: PTH100 (links stay as written)
 
     async def run(self) -> Verdict:
@@ -150,11 +163,14 @@ class FileChoice:
         if label := dialog.name_label:
 
             async def find(view: View) -> Element:
+                if self._field and self._field.window:  # One that is full may not be recognised again.
+                    return field_now(view.look, self._field, self._field.window)
                 return await find_field(_only(view, window), Target(text=label))
 
             aimer = Aimer(context, find, effect, f'"{label}"', activates=False)
             aim = await aimer.approach(await aimer.locate(look))
             await pointer.click(context, aim)
+            self._field = aim.element
             keyboard = _PathKeys(context, aim.look, window, aim.element.rect, None)
         else:
             await context.clear(look, window, f"{effect} {window_name(window)}")

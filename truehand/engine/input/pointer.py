@@ -3,20 +3,20 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 from functools import partial
 
 from truehand.actors.pointer import glide
 from truehand.engine.guards import consent, permission
 from truehand.engine.input.focus import bring_forward, reveal
+from truehand.engine.input.into_view import Finder as Finder
+from truehand.engine.input.into_view import Search
 from truehand.engine.locate.content import SURE
 from truehand.engine.locate.match import DOUBTFUL
 from truehand.engine.locate.states import is_disabled
 from truehand.engine.run.context import StepContext
 from truehand.engine.run.endings import NotYet
 from truehand.engine.run.trace import now
-from truehand.engine.screen.view import View
 from truehand.model.geometry import Point, Rect
 from truehand.model.screen import Element, Window, WindowId, WindowKind
 from truehand.model.windows import modal_over, real_id, top_at, window_name
@@ -29,8 +29,6 @@ from truehand.policies.labels import first_word_in
 from truehand.policies.menus import opened_by_pointing
 from truehand.policies.popups import is_dialog
 from truehand.policies.readiness import Situation, obstacle
-
-Finder = Callable[[View], Awaitable[Element]]
 
 _HOVER_BEGINS, _HOVER_SETTLES = 0.015, 0.06
 _RESTLESS_BUT_FIXED = 0.6
@@ -63,6 +61,7 @@ class Aimer:
         self._effect, self._name, self._activates = f"{verb} {name}", name, activates
         self._fixed: tuple[Rect, float] | None = None
         self._pointed_at: Aim | None = None
+        self._search = Search(context, find)
 
     async def locate(self, look: Look, *, note: bool = True) -> Aim:
         context = self._context
@@ -71,6 +70,8 @@ class Aimer:
         except NotYet as why:
             if why.reason in ("not_found", "covered"):
                 await reveal(context, look, why)
+            if why.reason == "not_found" and not context.sent:
+                await self._search.run(look)
             raise
         if element.window is None:
             raise NotYet("not_found", f"{self._name} is in no window.")

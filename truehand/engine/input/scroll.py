@@ -2,25 +2,25 @@
 
 from __future__ import annotations
 
-import asyncio
+from dataclasses import replace
+from functools import partial
 
+from truehand.engine.input.into_view import moved_since
 from truehand.engine.input.pointer import Aim, Aimer, Finder
+from truehand.engine.locate.panes import Pane, panes_of
 from truehand.engine.run.context import StepContext
 from truehand.engine.run.endings import NotYet
 from truehand.engine.run.hold import ReadBack, hold
-from truehand.engine.run.trace import now
 from truehand.engine.screen import unlisted
 from truehand.engine.screen.view import View
 from truehand.engine.spec.condition import Condition
 from truehand.model.geometry import Rect
 from truehand.model.screen import Element, WindowKind
 from truehand.model.windows import place_in
-from truehand.observers.resemblance import same_but_for_caret
 from truehand.observers.sight import Look
 from truehand.policies.proof import Claim, Finding
 
 _WAYS = {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0)}
-_REACTS_WITHIN, _LONGEST_GLIDE = 0.8, 1.5
 
 
 async def middle_of_scope(view: View) -> Element:
@@ -37,12 +37,27 @@ async def middle_of_scope(view: View) -> Element:
     return Element("", Rect.at(middle), 1.0, "position", windows[0])
 
 
+async def other_places(view: View) -> list[Finder]:
+    """Where else to turn the wheel: the middle may be a panel that lies on top, or another pane."""
+
+    async def place(_: View, pane: Pane) -> Element:
+        return Element("", Rect.at(pane.point), 1.0, "position", pane.window)
+
+    async def under_panels(later: View) -> Element:
+        framed = (w.id for w in later.windows if w.kind != WindowKind.MENU)
+        return await middle_of_scope(replace(later, scope=replace(later.scope, only=next(framed, None))))
+
+    places: list[Finder] = [partial(place, pane=pane) for pane in await panes_of(view)]
+    return [under_panels, *places] if view.windows and view.windows[0].kind == WindowKind.MENU else places
+
+
 class Wheel:
     def __init__(self, context: StepContext, find: Finder, way: str, notches: int) -> None:
         self._context, self._find = context, find
         self._right, self._down = (notches * sign for sign in _WAYS[way])
         self._aimer = Aimer(context, self._place, f"scroll {way} over", "the content", activates=False)
         self._first: Aim | None = None
+        self.has_moved = False
 
     def reverse(self) -> None:
         """From now on go back, a notch at a time."""
@@ -76,20 +91,9 @@ class Wheel:
         context.restart_clock()
         aim = await context.prepare(attempt)
         self._first = self._first or aim
-        await desk.caught_up(aim.window, context.timeout)
-        box, began, quiet = (
-            aim.look.pixels(aim.window.rect),
-            now(),
-            max(0.05, context.settings.stability.duration),
-        )
-        while True:
-            await asyncio.sleep(0.03)
-            frame = (await context.look()).frame
-            moved = not same_but_for_caret(aim.look.frame, frame, box)
-            if (moved and desk.stream.still_for(box) >= quiet) or now() - began > (
-                _LONGEST_GLIDE if moved else _REACTS_WITHIN
-            ):
-                return moved
+        moved = await moved_since(context, aim.look, aim.window)
+        self.has_moved |= moved
+        return moved
 
     async def _shows(self, condition: Condition) -> Finding:
         context = self._context

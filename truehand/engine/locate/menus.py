@@ -68,12 +68,13 @@ class Opening:
     before: Look
 
     def windows(self, view: View) -> list[Window]:
+        """The item's own menu is the last. Those above it have opened from that one."""
         earlier = {(window.id, window.rect) for window in self.before.stack if window.visible}
         return [window for window in menu_windows(view) if (window.id, window.rect) not in earlier]
 
     async def find(self, view: View, target: Target) -> Element:
         if windows := self.windows(view):
-            view = replace(view, scope=replace(view.scope, only=windows[0].id))
+            view = replace(view, scope=replace(view.scope, only=windows[-1].id))
         found = await find_all(view, target) or await _before_shortcuts(view, target)
         if found and not windows:
             found = [each for each in found if await self._is_new(each)]
@@ -85,7 +86,7 @@ class Opening:
         """Empty if no menu is seen to be open."""
         look, owner = view.look, view.look.window(self.item.window.id) if self.item.window else None
         if windows := self.windows(view):
-            return await items_of(look, windows[0])
+            return await items_of(look, windows[-1])
         if owner is None or not owner.visible:
             return []
         near = self.item.rect.grown(self.item.rect.width + 20 * _line(self.item), 3 * _line(self.item))

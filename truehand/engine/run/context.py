@@ -29,6 +29,7 @@ from truehand.policies.step_state import Move, Phase, advance
 T = TypeVar("T")
 _FIRST_BACKOFF, _LONGEST_BACKOFF = 0.02, 0.4
 _LATE_LOOKS = 4
+_FAULTS_OF_NAMING, _SETTLED = ("ambiguous", "low_confidence"), 2.0
 
 
 class StepContext(Attempt):
@@ -86,7 +87,7 @@ class StepContext(Attempt):
 
     async def prepare(self, attempt: Callable[[Look], Awaitable[T]]) -> T:
         """Try with a new look each time until nothing says `NotYet`; at the timeout, refuse."""
-        backoff, late_looks = _FIRST_BACKOFF, 0
+        backoff, late_looks, first_tried = _FIRST_BACKOFF, 0, now()
         while True:
             await self.take_turn()
             tried = now()
@@ -104,6 +105,8 @@ class StepContext(Attempt):
                 self.trace.note(why.message)
                 if await self._cleared_away(look, why):
                     continue
+                if self._is_settled(look, why, first_tried):
+                    raise self._give_up(look, why, waited=False) from None
                 late_looks += overdue
                 if overdue and not (why.passing and late_looks <= _LATE_LOOKS):
                     self.trace.delayed(tried, why.reason, why.message)
@@ -287,10 +290,20 @@ class StepContext(Attempt):
             await self.desk.popups.blocked_by(look, why.blocker)
         return False
 
-    def _give_up(self, look: Look, why: NotYet) -> StepEnded:
+    def _is_settled(self, look: Look, why: NotYet, since: float) -> bool:
+        """Whether the target is there, and the fault lies in how it is named. A step's own timeout holds."""
+        if why.reason not in _FAULTS_OF_NAMING or self.step.timeout is not None or not why.candidates:
+            return False
+        places = (look.pixels(each.rect.grown(each.rect.height)) for each in why.candidates)
+        return look.time - since >= _SETTLED and all(
+            self.desk.stream.still_for(box) >= _SETTLED for box in places
+        )
+
+    def _give_up(self, look: Look, why: NotYet, *, waited: bool = True) -> StepEnded:
         self.trace.candidates = self.trace.sightings(look, why.candidates)
         if self.dry_run:
             return StepEnded(
                 Verdict(Status.SKIPPED, f"Would {self.step.summary()}, but now: {why.message}", "dry_run")
             )
-        return Refusal(why.reason, f"{why.message} Waited {seconds_text(self.timeout)}.", why.suggestion)
+        time = f" Waited {seconds_text(self.timeout)}." if waited else ""
+        return Refusal(why.reason, why.message + time, why.suggestion)

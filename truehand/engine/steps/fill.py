@@ -6,6 +6,7 @@ import asyncio
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Annotated, Any
 
 from pydantic import PlainValidator, TypeAdapter, WithJsonSchema
@@ -13,8 +14,11 @@ from pydantic import PlainValidator, TypeAdapter, WithJsonSchema
 from truehand.engine.guards.secrets import Secret, TextOrSecret
 from truehand.engine.input.commit import is_multiline
 from truehand.engine.input.controls import set_control
+from truehand.engine.input.file_dialog import upload
+from truehand.engine.input.into_view import bring_into_view
 from truehand.engine.input.text import Typed
 from truehand.engine.input.typing import FieldTyping
+from truehand.engine.locate.choose import find_one
 from truehand.engine.locate.fields import find_field
 from truehand.engine.run.context import StepContext
 from truehand.engine.run.endings import NotYet
@@ -76,7 +80,8 @@ class Fill(FileKeys, Step, verb="fill"):
         for number, (label, typed) in enumerate(pairs.items(), 1):
             context.restart_clock()
             target = Target(text=label)
-            verdict = await set_control(context, target, typed)
+            await bring_into_view(context, partial(find_one, target=target), patient=number == 1)
+            verdict = await upload(context, target, typed) or await set_control(context, target, typed)
             if verdict is None:
                 verdict = await FieldTyping(context, target, typed, more_fields=number < len(pairs)).run()
             if not (verdict.status.good or verdict.unchecked):
