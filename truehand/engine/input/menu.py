@@ -174,7 +174,7 @@ class MenuWalk:
             return await further.items(view) if await menus.still_shows(view.look, aim.element) else []
 
         async def over(view: View) -> bool:
-            return not await self._is_open(view) or bool(further.windows(view))
+            return not await self._is_open(view) or any(_hangs_from(w, aim) for w in menus.menu_windows(view))
 
         await self._within(context.timeout, over)
         view = context.view(await context.look())
@@ -269,7 +269,7 @@ def _hangs_from(menu: Window, aim: Aim) -> bool:
     if aim.window.kind == WindowKind.MENU:
         stack = [window.id for window in aim.look.stack]
         above = menu.id not in stack or stack.index(menu.id) < stack.index(aim.window.id)
-        return above and menu.rect.y <= item.center.y <= menu.rect.bottom
+        return above and menu.id != aim.window.id and menu.rect.y <= item.center.y <= menu.rect.bottom
     return menu.rect.grown(2 * item.height).overlaps(item)
 
 
