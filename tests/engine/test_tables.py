@@ -150,3 +150,9 @@ def test_a_spreadsheet_address_is_found_by_the_letters_and_numbers_shown(rig, pa
         "e40",
         "refused not_found",
     ]
+
+
+@pytest.mark.parametrize("step", ["{type: Ada, into: Payee}", "click: {role: button, name: Book}"])
+def test_nothing_is_aimed_at_while_a_nearer_or_a_like_control_may_be_unlisted(rig, ledger, step):
+    ledger.window.silent = [ledger.payee.rect, ledger.window.button("Book", 300, 250).rect]
+    assert (ending(rig.run(step)), rig.sent) == ("refused busy", [])

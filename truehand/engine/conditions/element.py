@@ -48,7 +48,8 @@ class ElementState(Condition, keys=["element"]):
             scoped = view.named(self.element.window).windows
             silent = self.element.role and scoped and not any([await look.nodes(window) for window in scoped])
             listings = [await look.nodes(window, window.rect) for window in scoped if self.element.role]
-            if any(nodes is not None and nodes.unread for nodes in listings):
+            in_sheet = role_of(self.element) == "cell" and not self.element.in_table
+            if any(nodes is not None and (nodes.unread or (in_sheet and nodes.sheets)) for nodes in listings):
                 return Reading(None, "accessibility", "the program has not listed all its controls yet")
             if silent and not (self._window_list_tells(view, previous) or await self._has_no_label(view)):
                 return Reading(None, "accessibility", "the program offers no accessibility tree")

@@ -13,6 +13,7 @@ from truehand.engine.screen.view import View
 from truehand.engine.spec.target import Target
 from truehand.model.geometry import Rect
 from truehand.model.screen import Element, Node, Wanted, Window
+from truehand.model.windows import window_name
 from truehand.observers.controls.fusion import FIELD_ROLES, is_field
 from truehand.observers.sight import Look
 from truehand.policies import layout
@@ -62,9 +63,12 @@ async def _field_of(look: Look, label: Element, target: Target) -> Element | Non
     if label.source == "both" and label.role in ("button", "tab", "menu", "menuitem"):
         return None  # A button's words name the button, and not the field after it.
     line = label.rect.height
-    near = Wanted(areas=(Rect(window.rect.x, label.rect.y - 4 * line, window.rect.width, 16 * line),))
-    texts = [e for e in await look.elements([window], near) if e.source != "accessibility"]
-    if candidates := [node for node in await look.nodes(window) or () if is_field(node)]:
+    near = Rect(window.rect.x, label.rect.y - 4 * line, window.rect.width, 16 * line)
+    listed = await look.nodes(window, near)
+    if listed is not None and not listed.covers(near):  # The nearest field may be among those to come.
+        raise NotYet("busy", f"{window_name(window)} has not listed all its controls yet.")
+    texts = [e for e in await look.elements([window], Wanted(areas=(near,))) if e.source != "accessibility"]
+    if candidates := [node for node in listed or () if is_field(node)]:
         beside = _node_beside(label, candidates, [text for text in texts if text.rect != label.rect])
         return replace(label, rect=beside.rect, node=beside, source="both") if beside else None
     rect = await shapes.field_of(look, window, label, texts)

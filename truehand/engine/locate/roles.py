@@ -7,10 +7,12 @@ from dataclasses import replace
 from truehand.engine.locate import shapes
 from truehand.engine.locate.containers import HOLDERS, listed_containers
 from truehand.engine.locate.labels import labelled, names_text, says, wanted_for
+from truehand.engine.run.endings import NotYet
 from truehand.engine.screen.view import View
 from truehand.engine.spec.target import Target
 from truehand.model.screen import Element, Node
 from truehand.model.text import label_key, plain
+from truehand.model.windows import window_name
 
 _ALIASES = {"field": "textbox", "entry": "textbox", "input": "textbox", "pushbutton": "button"}
 
@@ -35,6 +37,7 @@ async def _listed(view: View, target: Target) -> list[Element]:
     if role in HOLDERS - {"dialog", "alert", "menu"}:
         listed = await listed_containers(view.look, view.windows, lambda node: node.role == role)
         return [each for each in listed if says(target, each.text) and view.admits(each.window, each.rect)]
+    await _require_listed(view, target)
     for element in await view.elements(wanted_for(target)):
         node = element.node if element.node and element.role == role else _twin(view, element, role)
         shown = [element.text, *(part.text for part in element.parts if element.source == "accessibility")]
@@ -42,6 +45,17 @@ async def _listed(view: View, target: Target) -> list[Element]:
             whole = replace(element, text=node.name or element.text, rect=node.rect, node=node)
             found.setdefault(node.ref, whole)
     return list(found.values())
+
+
+async def _require_listed(view: View, target: Target) -> None:
+    """A twin of the target may be where the tree has not been read, unless its words are not there."""
+    for window in (each for each in view.windows if each.visible):
+        nodes = await view.look.nodes(window, window.rect)
+        if nodes is None or not nodes.unread:
+            continue
+        shown = await view.look.elements([window], wanted_for(target))
+        if not names_text(target) or any(says(target, e.text) and not nodes.covers(e.rect) for e in shown):
+            raise NotYet("busy", f"{window_name(window)} has not listed all its controls yet.")
 
 
 def _twin(view: View, element: Element, role: str | None) -> Node | None:

@@ -114,8 +114,8 @@ async def cell_at(look: Look, window: Window, rect: Rect, confidence: float = 1.
 async def addressed(look: Look, window: Window, row: int, column: int) -> Element | None:
     """A spreadsheet's cell; None if the window has no sheet. Both numbers count from 1."""
     tree, nodes = look.sight.accessibility, await look.nodes(window)
-    if tree and nodes and len(nodes.sheets) == 1:
-        node = await tree.cell(nodes.sheets[0], window, row - 1, column - 1)
+    for sheet in nodes.sheets if nodes else ():  # Frozen panes are several views of one sheet.
+        node = await tree.cell(sheet, window, row - 1, column - 1) if tree else None
         if node and node.rect.area:
             return await cell_at(look, window, node.rect)
     elements = await look.elements([window])
