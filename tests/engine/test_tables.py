@@ -148,7 +148,7 @@ def test_a_spreadsheet_address_is_found_by_the_letters_and_numbers_shown(rig, pa
     assert [read(rig, f"{{cell: {cell}}}") for cell in ("A1", "e4", "C2")] == [
         "a10",
         "e40",
-        "refused not_found",
+        "refused off_screen",
     ]
 
 
