@@ -36,6 +36,18 @@ def test_a_search_that_finds_nothing_goes_back(rig, page):
     assert page == [0] and {each.kind for each in rig.sent} == {"wheel"}
 
 
+def test_a_message_that_was_scrolled_past_proves_nothing(rig, ledger, page):
+    old, scroll = ledger.window.label("Booked", 300, 300), ledger.window.on_scroll
+    ledger.window.on_scroll = lambda notches: (scroll(notches), old.hide())
+    ledger.book.on_click = lambda: old.show("Booked")
+    assert ending(rig.run("{click: Book, expect: Booked}")) == "refused already_true"
+
+
+def test_scrolling_is_not_taken_for_the_effect_of_a_dead_click(rig, ledger, page):
+    ledger.window.button("Check", 300, 180)
+    assert rig.run("[{click: Check}, {click: Book, expect: Booked}]").status == "unverified"
+
+
 def test_a_numbered_match_is_not_scrolled_to(rig, page):
     assert ending(rig.run("click: {text: Book, index: 0}")) == "refused not_found"
     assert rig.sent == []

@@ -65,6 +65,15 @@ async def test_names_in_an_icon_view_stay_apart(reader, gap):
     assert await texts(reader, canvas) == names
 
 
+async def test_a_name_under_a_blank_thumbnail_stays_apart_from_its_neighbour(reader):
+    canvas = Canvas(300, 110)
+    box = canvas.text(15, 85, "receipt-feb.txt", 13, SANS)
+    canvas.text(box.right + 20, 85, "receipt-jan.txt", 13, SANS)
+    middle = box.x + box.width // 2
+    ImageDraw.Draw(canvas.image).rectangle((middle - 17, 22, middle + 17, 66), "#f0f0ee")
+    assert await texts(reader, canvas) == ["receipt-feb.txt", "receipt-jan.txt"]
+
+
 async def test_a_sentence_under_a_row_of_icons_stays_whole(reader):
     canvas = Canvas(460, 110)
     canvas.text(15, 85, "Upload of all the files failed", 13, SANS)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
+from os.path import normcase
 from typing import Literal
 
 from truehand.model.screen import Element
@@ -91,8 +92,8 @@ def replace_button(lines: Sequence[Element]) -> Element | None:
 
 def could_become(name: str, others: Iterable[str]) -> list[str]:
     """The files that saving under this name could replace, as many programs add an extension."""
-    longer = re.compile(re.escape(name.rstrip(".")) + r"(?i:\.(?!bak$)\w{1,8}(\.(gz|bz2|xz|zst))?)")
-    return sorted(other for other in others if other == name or longer.fullmatch(other))
+    longer = re.compile(re.escape(normcase(name).rstrip(".")) + r"\.(?!bak$)\w{1,8}(\.(gz|bz2|xz|zst))?")
+    return sorted(other for other in others if longer.fullmatch(normcase(other)))
 
 
 def _among(lines: Sequence[Element], keys: frozenset[str]) -> list[Element]:

@@ -44,7 +44,7 @@ from truehand.policies.proof import Verdict
 
 _LIKE_A_PATH = re.compile(r"[/\\]\w*[^\W\d]|\.\w*[^\W\d]\w*$")
 _TRIES = 2
-_NAME_SHOWS = 2.0
+_NAME_SHOWS, _IS_DRAWN = 2.0, 1.0
 
 
 async def upload(context: StepContext, label: Target, typed: Typed) -> Verdict | None:
@@ -69,6 +69,8 @@ class FileChoice:
         self._context, self._file, self._opener = context, file, opener
         self._mode, self._overwrite = mode, overwrite
         self._field: Element | None = None
+        self._replaced: Window | None = None
+        """The question whether to replace the file, once it is answered."""
         self._path = Path(os.path.abspath(context.path(file)))  # noqa: PTH100 (links stay as written)
 
     async def run(self) -> Verdict:
@@ -90,13 +92,20 @@ class FileChoice:
         written = None if mode == "open" else await self._watch_file()
         before = await self._confirm(dialog)
         done = f"Chose {self._path} in {window_name(dialog.window)}"
-        if stuck := await self._await_closing(dialog, before, done):
-            return stuck
-        if context.step.expect and context.step.verb != "fill":
-            return Verdict.sent(done)
-        if button and mode != "save" and (shown := await self._shown_beside(button, done)):
+        await self._await_closing(dialog, before, done, saves=written is not None)
+        proven_later = context.step.expect and context.step.verb != "fill"
+        if (
+            button
+            and mode != "save"
+            and not proven_later
+            and (shown := await self._shown_beside(button, done))
+        ):
             return shown
-        if written and await self._was_written(written, before):
+        may_ask = self._overwrite and not self._replaced
+        is_written = (
+            written and (may_ask or not proven_later) and await self._was_written(written, before, done)
+        )
+        if written and is_written and not proven_later:
             return await judging.await_condition(context, written, done)
         return Verdict.sent(done)
 
@@ -215,36 +224,23 @@ class FileChoice:
         context.restart_clock()
         return await context.prepare(attempt)
 
-    async def _await_closing(self, dialog: FileDialog, before: Look, done: str) -> Verdict | None:
-        """The path in the dialog must not pass for what the step expects. None once the dialog has gone."""
-        context, answered = self._context, False
+    async def _await_closing(self, dialog: FileDialog, before: Look, done: str, *, saves: bool) -> None:
+        """The path in the dialog must not pass for what the step expects."""
+        context = self._context
         context.restart_clock()
-        await judging.come_to_rest(context, before, dialog.window)
         while True:
             look, late = await context.look(), now() >= context.deadline
-            if not answered and (question := await self._question(before, look)):
-                if not self._overwrite:
-                    await self._escape(question)
-                    message = f"{done}, but the program asked whether to replace a file. It was not replaced."
-                    return Verdict(Status.FAILED, message, "exists", _MAY_OVERWRITE)
-                await self._replace(question)
-                answered = True
+            if saves and await self._answer(before, look, done):
                 continue
             if not await self._is_open(dialog, look):
-                return None
-            if (
-                said := await complaint(before, look, context.programs)
-                if _new_windows(before, look)
-                else None
-            ):
-                return Verdict(Status.FAILED, f'{done}, but the program said "{said}".', "program_failed")
-            if _new_windows(before, look) and not answered and late:
-                return None if context.step.expect else Verdict.sent(done)
+                return
+            if _new_windows(before, look) and (said := await complaint(before, look, context.programs)):
+                message = f'{done}, but the program said "{said}".'
+                raise StepEnded(Verdict(Status.FAILED, message, "program_failed"))
             if late:
+                message = f"{done}, but the dialog stayed open."
                 advice = "The dialog may not take this kind of file. Look before you repeat it."
-                return Verdict(
-                    Status.UNVERIFIED, f"{done}, but the dialog stayed open.", "still_open", advice
-                )
+                raise StepEnded(Verdict(Status.UNVERIFIED, message, "still_open", advice))
             await context.desk.stream.after(look.snapshot, 0.2)
 
     async def _is_open(self, dialog: FileDialog, look: Look) -> bool:
@@ -253,12 +249,23 @@ class FileChoice:
             return window is not None and bool(await file_dialogs.lines_of(look, window))
         return window is not None and window.visible
 
-    async def _question(self, before: Look, look: Look) -> Window | None:
-        """The dialog that asks whether to replace the file."""
-        for window in _new_windows(before, look) if self._mode != "open" else ():
-            if window in self._context.view(look).windows and replace_button(await look.elements([window])):
-                return window
-        return None
+    async def _answer(self, before: Look, look: Look, done: str) -> bool:
+        """Whether the program asked to replace the file, and got a yes."""
+        for window in () if self._replaced else self._questions(before, look):
+            if not replace_button(await look.elements([window])):
+                continue
+            if not self._overwrite:
+                await self._escape(window)
+                message = f"{done}, but the program asked whether to replace a file. It was not replaced."
+                raise StepEnded(Verdict(Status.FAILED, message, "exists", _MAY_OVERWRITE))
+            await self._replace(window)
+            self._replaced = window
+            return True
+        return False
+
+    def _questions(self, before: Look, look: Look) -> list[Window]:
+        own, answered = self._context.view(look).windows, real_id(self._replaced)
+        return [window for window in _new_windows(before, look) if window in own and window.id != answered]
 
     async def _replace(self, question: Window) -> None:
         context = self._context
@@ -268,7 +275,9 @@ class FileChoice:
                 return button
             raise NotYet("not_found", f"{window_name(question)} no longer asks whether to replace the file.")
 
-        aimer = Aimer(context, find, "click", "the button that replaces the file", activates=False)
+        # The user's own `overwrite` is their approval, and an agent's is not.
+        asks = context.run.request.by_agent
+        aimer = Aimer(context, find, "click", "the button that replaces the file", activates=asks)
 
         async def attempt(look: Look) -> None:
             await pointer.click(context, await aimer.approach(await aimer.locate(look)))
@@ -305,14 +314,14 @@ class FileChoice:
         await watch.read(self._context.view(None))
         return watch
 
-    async def _was_written(self, watch: Watch, before: Look) -> bool:
-        """False once the program asks something first, such as whether to keep the format."""
-        context = self._context
+    async def _was_written(self, watch: Watch, before: Look, done: str) -> bool:
+        """False once the program asks something else first, such as whether to keep the format."""
+        context, asked = self._context, None
         context.restart_clock()
         while not (await watch.read(context.view(look := await context.look()))).answer:
-            if now() >= context.deadline or any(
-                w in context.view(look).windows for w in _new_windows(before, look)
-            ):
+            if not await self._answer(before, look, done) and self._questions(before, look):
+                asked = asked or now()
+            if now() >= context.deadline or (asked and look.time - asked > _IS_DRAWN):
                 return False
             await asyncio.sleep(0.1)
         context.restart_clock()

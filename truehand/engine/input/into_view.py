@@ -9,8 +9,10 @@ from functools import partial
 
 from truehand.engine.guards import permission
 from truehand.engine.locate.panes import Pane, panes_of
+from truehand.engine.run import effects
 from truehand.engine.run.context import StepContext
-from truehand.engine.run.endings import NotYet
+from truehand.engine.run.endings import NotYet, Refusal
+from truehand.engine.run.inputs import programs_of
 from truehand.engine.run.trace import now
 from truehand.engine.screen.view import View
 from truehand.engine.spec.target import Target
@@ -52,6 +54,8 @@ class Search:
         self._context, self._find = context, find
         self._due = now() + (min(_MAY_BE_LOADING, context.timeout / 3) if patient else 0.0)
         self.over = not _may_scroll(context)
+        self._passed = False
+        """Whether what the step expects was in view on the way."""
 
     async def run(self, look: Look) -> None:
         """Raises `NotYet` if the target is now in view."""
@@ -68,14 +72,34 @@ class Search:
         self.over, began = True, now()
         try:
             for pane in (await panes_of(view))[:_MOST_PANES]:
-                if view.scope.name is None and not pane.window.focused:
+                if self._is_allowed(look, pane) and (await self._in(pane, 1) or await self._in(pane, -1)):
                     break
-                permission.check_hours(context)
-                permission.check_place(context, look, pane.window, pane.point)
-                if await self._in(pane, 1) or await self._in(pane, -1):
-                    raise NotYet("moving", "Scrolled to bring the target into view.", passing=True)
+            else:
+                return
         finally:
             context.extend_clock(now() - began)
+        if self._passed and context.step.expect:
+            # It is out of view now, so the baseline would take it for new if the input scrolled back.
+            message = f"The expectation, {context.step.expect.describe()}, is already true further along."
+            raise Refusal("already_true", message, "Expect something new.")
+        raise NotYet("moving", "Scrolled to bring the target into view.", passing=True)
+
+    def _is_allowed(self, look: Look, pane: Pane) -> bool:
+        with suppress(Refusal):
+            permission.check_hours(self._context)
+            permission.check_place(self._context, look, pane.window, pane.point)
+            return bool(self._context.scope.name) or pane.window.focused
+        return False
+
+    async def _before_it_goes(self, look: Look, window: Window) -> None:
+        """What must be read while it is in view. A dead click must not take the credit for the scrolling."""
+        context, expect = self._context, self._context.step.expect
+        await effects.look_back(context)
+        if not context.step.converges:
+            await context.check_form(look, programs_of(look.stack, window))
+        if expect and expect.needs_desktop and all(leaf.replayable for leaf in expect.leaves()):
+            reading = await expect.read(context.view(look))
+            self._passed |= bool(reading.answer and reading.evidence)
 
     async def _in(self, pane: Pane, way: int) -> bool:
         context, window = self._context, pane.window
@@ -104,6 +128,7 @@ class Search:
         look = await context.look()
         if (window := look.window(pane.window.id)) is None or window.rect != pane.window.rect:
             return False
+        await self._before_it_goes(look, window)
         await context.send(partial(hands.scroll, pane.point, 0, notches, over=real_id(window)), counts=False)
         return await moved_since(context, look, window, content)
 

@@ -21,15 +21,16 @@ from truehand.engine.spec.target import Target
 from truehand.model.outcome import Status
 from truehand.model.screen import Element, Window, WindowKind
 from truehand.model.windows import real_id
-from truehand.observers.controls.arrows import ends_in_arrow
+from truehand.observers.controls.menu_marks import ends_in_arrow
 from truehand.observers.sight import Look
 from truehand.policies.proof import Verdict
 
 _OPENS_ON_HOVER = 0.8
 _FILLS_IN = 1.5
 """An open menu gets this long to add or enable an item. After that, waiting does not help."""
-_ESCAPE_TAKES = 1.5
+_CLOSES, _ESCAPE_TAKES = 0.7, 1.5
 _MOST_LISTED = 40
+_HAMBURGER = Target(text="☰")
 
 Test = Callable[[View], Awaitable[object]]
 
@@ -56,9 +57,9 @@ class MenuWalk:
     async def _walk(self) -> Aim:
         context, path = self._context, self._path
         find: Finder = partial(menus.first_item, target=path[0])
-        if button := await context.prepare(self._way_in):
+        if await context.prepare(self._is_behind_button):
             self._behind_button = True
-            await self._open(partial(_same_button, button=button), "the menu button", path[0])
+            await self._open(partial(menus.first_item, target=_HAMBURGER), "the menu button", path[0])
             find = partial(self._openings[-1].find, target=path[0])
         for target, following in pairwise(path):
             await self._open(find, target.describe(), following)
@@ -72,8 +73,8 @@ class MenuWalk:
 
         return await context.prepare(attempt)
 
-    async def _way_in(self, look: Look) -> Element | None:
-        """The hamburger button, if the first item is behind it."""
+    async def _is_behind_button(self, look: Look) -> bool:
+        """Whether the first item must be sought behind a hamburger button."""
         context, view = self._context, self._context.view(look)
         open_menus = menus.menu_windows(view)
         try:
@@ -81,13 +82,13 @@ class MenuWalk:
         except NotYet as why:
             if why.reason in ("not_found", "covered") and open_menus:
                 await self._give_up_soon(why, await menus.items_of(look, open_menus[0]))
-            return await menus.hamburger(view) if why.reason == "not_found" else None
+            return why.reason == "not_found" and bool(await menus.hamburgers(view))
         if open_menus and first.window not in open_menus and not context.dry_run:
             # It would swallow the first click.
             await context.take_turn()
             await self._escape(look, open_menus[0], counts=False)
             raise NotYet("covered", "Another menu is open.", "Close it first.")
-        return None
+        return False
 
     async def _open(self, find: Finder, name: str, following: Target) -> None:
         context = self._context
@@ -151,9 +152,8 @@ class MenuWalk:
     async def _give_up_soon(self, why: NotYet, items: Sequence[Element]) -> None:
         """Always raises."""
         self._shown += items[:1]
-        listed = ", ".join(f'"{item.text}"' for item in items[:_MOST_LISTED])
         lack = f"The menu has no {self._wanted().describe()}." if why.reason != "disabled" else why.message
-        message = f"{lack} Its items are {listed}." if items else why.message
+        message = f"{lack} Its items are {_listed(items)}." if items else why.message
         reason = "disabled" if why.reason == "disabled" else "not_found"
         look_began = self._context.run.last_seen[0].time if self._context.run.last_seen else now()
         self._lacking_since = self._lacking_since or now()
@@ -167,34 +167,41 @@ class MenuWalk:
     async def _after_choosing(self, aim: Aim) -> Verdict:
         """A menu's own words must not pass for what the step expects, so nothing is judged while it shows."""
         context, done = self._context, f"Chose {self._name} once"
-        further = Opening(aim.element, aim.look)
-        await come_to_rest(context, aim.look, aim.window)
 
-        async def leads_on(view: View) -> list[Element]:
-            return await further.items(view) if await menus.still_shows(view.look, aim.element) else []
+        def further(view: View) -> list[Window]:
+            return [window for window in menus.menu_windows(view) if _hangs_from(window, aim)]
+
+        async def closed(view: View) -> bool:
+            return not await self._is_open(view)
 
         async def over(view: View) -> bool:
-            return not await self._is_open(view) or any(_hangs_from(w, aim) for w in menus.menu_windows(view))
+            return await closed(view) or bool(further(view))
 
-        await self._within(context.timeout, over)
+        if not self._shown:
+            await come_to_rest(context, aim.look, aim.window)
+        await self._within(_CLOSES, over)
         view = context.view(await context.look())
-        beside = [w for w in menus.menu_windows(view) if _hangs_from(w, aim)]
         if (self._shown or menus.is_in_bar(aim.element)) and await menus.still_shows(view.look, aim.element):
-            items = await menus.items_of(view.look, beside[0]) if beside else []
-            if items := items or (await leads_on(view) if not self._shown else []):
+            items = await menus.items_of(view.look, further(view)[0]) if further(view) else []
+            if items := items or ([] if self._shown else await Opening(aim.element, aim.look).items(view)):
                 self._shown += items[:1]
                 await self._close()
-                listed = ", ".join(f'"{item.text}"' for item in items[:_MOST_LISTED])
-                message = f"{self._name} is a menu, and no command. Its items are {listed}."
+                message = f"{self._name} is a menu, and no command. Its items are {_listed(items)}."
                 return Verdict(Status.FAILED, message, "not_found", "Add one of them to the path.")
-        if await self._is_open(view):
-            # Some menus stay for a tick. A program that is only stuck could take Escape for its next dialog.
-            row = view.look.pixels(aim.element.rect.grown(8 * aim.element.rect.height, 0))
-            alive = view.look.frame.changes_since(aim.look.frame, row)
-            if not (alive and await self._close()):
-                advice = "It may have happened: look before you repeat it."
-                return Verdict(Status.UNVERIFIED, f"{done}, but the menu stayed open.", "still_open", advice)
-        return Verdict.sent(done)
+        if await closed(view):
+            return Verdict.sent(done)
+        await leave_target(context, view.look)  # A page's menu may show for as long as the pointer is on it.
+        await self._within(_CLOSES, closed)
+        row = view.look.pixels(aim.element.rect.grown(8 * aim.element.rect.height, 0))
+
+        async def alive(view: View) -> bool:
+            return await closed(view) or bool(view.look.frame.changes_since(aim.look.frame, row))
+
+        # Some menus stay for a tick. A program that is only stuck could take Escape for its next dialog.
+        if await self._within(context.timeout, alive) and await self._close():
+            return Verdict.sent(done)
+        advice = "It may have happened: look before you repeat it."
+        return Verdict(Status.UNVERIFIED, f"{done}, but the menu stayed open.", "still_open", advice)
 
     async def _tidy_up(self, verdict: Verdict) -> None:
         context, sent = self._context, self._context.trace.input_sent
@@ -273,7 +280,5 @@ def _hangs_from(menu: Window, aim: Aim) -> bool:
     return menu.rect.grown(2 * item.height).overlaps(item)
 
 
-async def _same_button(view: View, button: Element) -> Element:
-    if found := await menus.hamburger(view):
-        return found
-    raise NotYet("not_found", f'"{button.text}" is no longer showing.')
+def _listed(items: Sequence[Element]) -> str:
+    return ", ".join(f'"{item.text}"' for item in items[:_MOST_LISTED])

@@ -14,14 +14,18 @@ from truehand.engine.screen.view import View
 from truehand.engine.spec.target import Target
 from truehand.model.geometry import Rect
 from truehand.model.screen import Element, Wanted, Window, WindowKind
+from truehand.model.text import plain
 from truehand.observers import inferred_windows
+from truehand.observers.controls.menu_marks import is_three_bars
 from truehand.observers.sight import Look
 from truehand.policies import layout
-from truehand.policies.labels import first_word_in
 
 _KEYS = r"(?:(?:Ctrl|Alt|Shift|Meta|Strg|[CAS]{1,3})\s?\+.*|[⌘⇧⌥⌃].*|F\d\d?|[>›»▶▸►])"
 _SHORTCUT = re.compile(rf"(?:^|\s+|(?<=[.…)])){_KEYS}$")
-_HAMBURGER = ("menu", "菜单", "選單", "功能表", "☰", "≡")
+_HAMBURGER = re.compile(
+    r"[☰≡]|((open|show|toggle) )?((main|primary|app|application|navigation) )?menu"
+    r"|(打开|開啟)?(主|应用程序|应用|應用程式)?(菜单|選單|功能表)"
+)
 _BAR_LINES = 3
 
 
@@ -42,6 +46,8 @@ async def first_item(view: View, target: Target) -> Element:
     """In a menu that is open, or else in a menu bar, or else wherever it is."""
     view = view.named(target.window)
     found = only_controls(await find_all(view, target) or await _before_shortcuts(view, target))
+    if not found and _HAMBURGER.fullmatch(plain(target.label or "")):
+        found = await hamburgers(view, by_eye=True)
     if not found:
         raise await missing(view, target)
     menus = menu_windows(view)
@@ -50,14 +56,19 @@ async def first_item(view: View, target: Target) -> Element:
     )
 
 
-async def hamburger(view: View) -> Element | None:
-    """The one button that calls itself the menu."""
-    buttons = {
-        e.node.ref if e.node else e.rect: e
-        for e in await view.elements()
-        if (e.role == "button" or e.text in _HAMBURGER[-2:]) and first_word_in(e.text, _HAMBURGER)
-    }
-    return next(iter(buttons.values())) if len(buttons) == 1 else None
+async def hamburgers(view: View, *, by_eye: bool = False) -> list[Element]:
+    """The buttons that call themselves the menu. Three bars alone may be another tool, unless asked for."""
+    named = [e for e in await view.elements() if e.role == "button" and _HAMBURGER.fullmatch(plain(e.text))]
+    if named or not by_eye:
+        return only_controls(named)
+    look = view.look
+    return [
+        Element("☰", shape.rect, 1.0, "shape", window, shape=shape)
+        for window in view.windows
+        if window.visible
+        for shape in await look.shapes(window)
+        if shape.role in ("icon", "button") and is_three_bars(look.frame, look.pixels(shape.rect))
+    ]
 
 
 @dataclass(frozen=True, slots=True)

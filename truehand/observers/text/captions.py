@@ -19,7 +19,10 @@ _REACH, _SMALLEST_ICON, _OFF_CENTRE, _GAP = 6.0, 1.5, 0.35, 0.45
 def are_captions(frame: Frame, left: PixelBox, right: PixelBox) -> bool:
     both = PixelBox.around([left, right])
     icons = _icons_above(frame, both)
-    return all(_is_centred(box.x, box.right, icons, both.height) for box in (left, right))
+    centred = [_is_centred(box.x, box.right, icons, both.height) for box in (left, right)]
+    # A thumbnail may be too faint to see. A gap wider than any space makes up for it.
+    apart = right.x - left.right > both.height and not _is_centred(both.x, both.right, icons, both.height)
+    return all(centred) or (any(centred) and apart)
 
 
 def in_captions(strip: Strip, frame: Frame) -> list[Strip]:
