@@ -101,6 +101,12 @@ def test_a_path_that_arrives_changed_is_not_confirmed(rig, march):
     assert chooser.taken == []
 
 
+def test_type_does_not_let_tab_complete_a_path(rig):
+    chooser = Chooser(rig, "Open")
+    chooser.name.commits = lambda text: Path(text).name
+    assert ending(rig.run("{type: /in/march.csv, into: File name}")) == "verified"
+
+
 def test_a_form_that_asks_for_a_file_name_is_no_file_dialog(rig):
     Chooser(rig, "Save", ("Rename", "File name:", "File type:", "Cancel"))
     outcome = rig.run("choose_file: april.csv")

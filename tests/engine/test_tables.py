@@ -34,6 +34,12 @@ def read(rig, target):
     return outcome.variables["it"] if outcome.success else ending(outcome)
 
 
+def test_a_word_in_a_sheet_does_not_name_the_whole_sheet(rig, page, cells):
+    sheet = page.add("document", "", Rect(10, 10, 680, 420), multiline=True)
+    page.controls = (sheet, *page.controls[:-1])
+    assert ending(rig.run("{type: '5', into: Stock}")) == "refused not_found"
+
+
 @on_every_desktop
 def test_a_cell_is_read_where_its_row_and_column_cross(rig, cells):
     found = [[read(rig, f"{{row: {row[0]}, column: {name}}}") for name in ROWS[0]] for row in ROWS[1:]]

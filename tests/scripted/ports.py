@@ -344,7 +344,7 @@ def _node(control: Control) -> Node:
         "disabled": not control.enabled,
         "checked": control.checked,
         "focused": control.window.focus is control and control.screen.focused is control.window,
-        "editable": control.role == "textbox",
+        "editable": control.role == "textbox" or (control.role == "document" and control.multiline),
         "masked": control.masked,
         "multiline": control.multiline,
         "default": control.default,

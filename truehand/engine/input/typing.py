@@ -25,6 +25,8 @@ from truehand.model.windows import place_in, window_name
 from truehand.observers.controls import has_ink
 from truehand.observers.resemblance import same_but_for_caret
 from truehand.observers.sight import Look
+from truehand.policies.file_dialogs import is_file_dialog
+from truehand.policies.popups import is_dialog
 from truehand.policies.proof import UNREAD, Finding, Verdict, at_once
 from truehand.policies.values import same_value
 
@@ -140,6 +142,8 @@ class FieldTyping:
         of_a_form = target.label or target.contains or target.regex or (field.node and field.node.name)
         if self._takes_tab or keyboard.in_terminal or aim.window.kind == WindowKind.MENU or not of_a_form:
             return False
+        if is_dialog(aim.window) and is_file_dialog(await aim.look.elements([aim.window])):
+            return False  # Tab would complete the name, or go to its folder.
         content = await read_field(look, field_now(look, field, aim.window)) if field.node else None
         read_later = self._more_fields and content and content.method == "accessibility"
         return not (self._typed.secret or read_later or (content and content.masked))

@@ -50,6 +50,8 @@ async def _field_of(look: Look, label: Element, target: Target) -> Element | Non
     window, node = label.window, label.node
     if window and label.is_cell:
         return await _field_in_cell(look, window, label)
+    if node and node.role == "document" and label.source == "ocr" and names_text(target) and not target.role:
+        return None  # A word in a sheet or a letter does not name all of it.
     if window is None or target.image or target.at:
         nodes = await look.nodes(window) if window else None
         under = next((n for n in nodes or () if is_field(n) and n.rect.contains(label.rect.center)), None)
