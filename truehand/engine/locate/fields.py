@@ -89,6 +89,7 @@ async def _field_in_cell(look: Look, window: Window, cell: Element) -> Element:
 def _node_beside(label: Element, fields: list[Node], texts: list[Element]) -> Node | None:
     """The nearest field on the right, unless another label claims it; else the one just below."""
     mark = label.rect
+    fields = [field for field in fields if not (field.role == "document" and field.rect.encloses(mark))]
 
     def nearest(among: list[Node]) -> Node | None:
         # A combo box and the entry inside it start together; the smaller one takes the text.
