@@ -58,7 +58,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--split", choices=["tuning", "held-out"], default="held-out")
     parser.add_argument("--cells", type=int, default=5000)
-    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--seed", type=int, default=2)
     parser.add_argument(
         "--released", type=Path, help="a checkout of an earlier release, to measure beside this"
     )
