@@ -44,6 +44,16 @@ async def test_every_sign_point_and_digit_is_read(reader, text, face):
     assert await read(reader, canvas) == (text, True, False)
 
 
+@pytest.mark.parametrize("text", ["ml", "lb", "4.0%", "1,111.11"])
+@pytest.mark.parametrize("size", [11, 13, 18])
+async def test_thin_strokes_and_small_signs_are_never_surely_misread(reader, text, size):
+    canvas, _ = grid()
+    canvas.text(46, 48, text, size, SANS)
+    found, sure, _ = await read(reader, canvas)
+    assert found == text or not sure
+    assert size < 18 or len(found) == len(text)
+
+
 async def test_wrapped_lines_all_come_back(reader):
     cell = PixelBox(40, 30, 140, 60)
     canvas, _ = grid(cell)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 import cv2
 import numpy as np
@@ -73,7 +73,7 @@ def ink_in(frame: Frame, box: PixelBox, field: bool = False) -> BoxInk:
         for line in _lines(shades)
         if (plain := without_caret(line)) and not _is_caret(plain, inside)
     ]
-    placed = [replace(line, box=line.box.moved(box.x, box.y)) for line in lines if line]
+    placed = [replace(x, box=x.box.moved(box.x, box.y)) for x in (_with_tails(y, shades) for y in lines if y)]
     return BoxInk(placed, inside, spills and bool(placed), not _hides_detail(pixels, borders, own))
 
 
@@ -313,6 +313,17 @@ def _first_to_merge(bands: list[tuple[int, int]], inked: Plane) -> int | None:
         if 0.7 <= width / (bottom - top) <= 1.2 and gap <= 0.15 * width and bottom - top < RULE:
             return index
     return None
+
+
+def _with_tails(line: Strip, shades: Plane) -> Strip:
+    """In small type, all that tells a comma from a point may be too faint to count as ink."""
+    box = line.box
+    own = shades[box.y : box.bottom + 2, box.x : box.right]
+    below = (own[box.height :] * (255 / max(1, int(own.max())))).astype(np.uint8)
+    rows = sum(1 for _ in takewhile(lambda row: INKED / 2 <= row.max() < INKED, below))
+    if box.width < 2 * box.height or not rows:
+        return line
+    return Strip(replace(box, height=box.height + rows), np.vstack([line.ink, below[:rows]]))
 
 
 def _without_underline(line: Strip) -> Strip | None:

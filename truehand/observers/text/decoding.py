@@ -9,7 +9,7 @@ import numpy as np
 
 from truehand.observers.text.components import Plane
 
-_CAPITAL_I = re.compile(r"(?<![^\s(])l(?=[ '’bcdfgmnpstvDP])|(?<=\b[A-Z])l\b|(?<=[A-Z]{2})l")
+_CAPITAL_I = re.compile(r"(?<![^\s(])l(?!bs?\b)(?=[ '’bcdfgmnpstvDP])|(?<=\b[A-Z])l\b|(?<=[A-Z]{2})l")
 """In most sans-serif fonts I and l are the same bar, and only spelling tells them apart."""
 VARIANTS = {"−": "-", "–": "-", "￥": "¥", "￡": "£", "’": "'"}
 """Characters that pixels cannot tell from a plainer one, which means the same."""

@@ -72,7 +72,9 @@ def _erase_caret(ink: Plane) -> None:
         rows = np.flatnonzero(rest.any(axis=1))
         if height < 11 or not rows.size or (inside and ink.shape[1] < 2.3 * height):
             continue
-        towers = rows[0] + height - 1 - rows[-1] >= 2 and baseline(rest) <= height - 2 and not rest[0].any()
+        glyphs = components(rest.view(np.uint8))[1]
+        foot = max(baseline(rest), min((glyphs[:, 1] + glyphs[:, 3])[2 * glyphs[:, 3] >= glyphs[:, 3].max()]))
+        towers = rows[0] + height - 1 - rows[-1] >= 2 and foot <= height - 2 and not rest[0].any()
         # In some fonts it begins no higher than the digits. Unlike a |, it touches the last of them.
         hangs = end == ink.shape[1] and rows[-1] < 0.75 * height and start > 0 and rest[:, start - 1].any()
         if towers or hangs:

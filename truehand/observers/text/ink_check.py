@@ -17,7 +17,7 @@ import numpy as np
 
 from truehand.model.geometry import PixelBox
 from truehand.observers.text.components import components
-from truehand.observers.text.readings import BY_SHAPE, Character, Reading, is_number, is_wide
+from truehand.observers.text.readings import BY_SHAPE, Character, Reading, is_number, is_wide, text_of
 from truehand.observers.text.strips import INKED, Strip
 
 TWO_SIZES = "cosuvwxzCOSUVWXZ"
@@ -26,13 +26,15 @@ _MARKS = {"-": "-—~·•", ".": ".。", ",": ",，、", "_": "_", "'": "'\"`�
 """The characters that a small glyph may be, by where it stands."""
 _SMALL = set("".join(_MARKS.values())) - set("*^~•®²³")
 _IN_PARTS = '%"”“…‰™'
-_TWINS = re.compile(r"(?<=[A-Za-z])0(?!\d\d)|0(?=[A-Za-z])|[OSsIl](?=\d)|(?<=\d)[OIl]|[ìíîï]")
+_TWINS = re.compile(r"(?<=[A-Za-z])0(?!\d\d)|[05](?=[A-Za-z])|[OSsIl](?=\d)|(?<=\d)[OIl]|[ìíîï]")
+_MALFORMED = re.compile(r"^\D*\d{1,3}([.,])(\d{3}\1)+\d\d\D*$|^\[[^\]]*\)$|^\([^)]*\]$|\b0[a-z]{2}")
+"""What is far more often a misreading than not: 1.111.11, [6.0) and 0ct."""
 _CERTAIN = 0.98
 _MOST_PARTS = 7
 _SQUARE = "日曰口目"
 _DRIFT = 0.9
 """In capital heights, as are the next: how far from its glyph a recogniser may place a character."""
-_WIDEST, _WIDEST_DIGIT, _NARROWEST_DIGIT = 1.7, 1.1, 0.5
+_WIDEST, _WIDEST_DIGIT, _NARROWEST_DIGIT = 1.7, 1.1, 0.6
 _SPACE = 0.24
 """Less than any space adds, and half of the gap that it leaves."""
 
@@ -72,12 +74,15 @@ class Glyphs:
         if box.width >= 2.5 * box.height:
             return "_"
         hangs, upright = bottom < 0, box.height > box.width
+        tail = self._ink[self._foot :, max(0, box.x - 1) : box.right]
+        if not hangs and tail.max(initial=0) >= INKED / 3:  # a comma's tail may be too faint to count as ink
+            return ".,"
         return "," if hangs and upright else ".," if hangs or upright else "."
 
     def check(self, reading: Reading) -> Reading | None:
         """The reading as the ink corrects it, or None if the two cannot be matched."""
         pairs = self._pairs([c for c in reading if c.text != " "])
-        if not pairs or not self._digits_are_even(pairs):
+        if not pairs or not self._digits_are_even(pairs) or _MALFORMED.search(text_of(reading)):
             return None
         if (
             self._begins_with_dash()
@@ -154,8 +159,10 @@ class Glyphs:
             fits &= bool(
                 np.ptp(np.flatnonzero(self._inked[box.y, box.x : box.right])) + 1 >= 0.75 * box.width
             )
-        if text.isascii() and text.isdigit():
-            fits &= _NARROWEST_DIGIT * (len(text) - 1) <= width <= _WIDEST_DIGIT * len(text)
+        if text.isascii() and (digits := sum(map(str.isdigit, text))):
+            # A small % is read as 96, but is not as wide as two digits.
+            least = _NARROWEST_DIGIT * (digits - 0.5 * text.count("1")) * (digits > 1)
+            fits &= least <= width and (digits < len(text) or width <= _WIDEST_DIGIT * digits)
         fits &= drift <= _DRIFT and (bool(marks) or width <= _WIDEST * len(text))
         return drift + 0.3 * (len(glyphs) + len(text) - 2) if fits else np.inf
 
