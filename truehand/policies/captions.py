@@ -111,9 +111,25 @@ def _of_tick(tick: Shape, free: Sequence[Element], shapes: Sequence[Shape]) -> E
     right, left = (_next_to(tick.rect, side, free, others) for side in ("right_of", "left_of"))
     if right and layout.gap(right.rect, tick.rect) > 3 * max(tick.rect.height, right.rect.height):
         right = None
+    if left and _labels_lead(tick, free, shapes):
+        return left
     if right and left and layout.gap(left.rect, tick.rect) * 1.5 < layout.gap(right.rect, tick.rect):
         return left
     return right or left
+
+
+def _labels_lead(tick: Shape, free: Sequence[Element], shapes: Sequence[Shape]) -> bool:
+    """In a close row of labels and boxes that ends on a box, each box belongs to the label before it."""
+    things = [*((e.rect, False) for e in free), *((s.rect, True) for s in shapes if s.role in TICKS)]
+    after = sorted(
+        (each for each in things if layout.stands(each[0], "right_of", tick.rect)), key=lambda each: each[0].x
+    )
+    last, is_box = tick.rect, True
+    for rect, box in after:
+        if layout.gap(last, rect) > 3 * tick.rect.height or box == is_box:
+            break
+        last, is_box = rect, box
+    return is_box
 
 
 def _next_to(rect: Rect, side: str, texts: Sequence[Element], others: Sequence[Rect]) -> Element | None:

@@ -59,6 +59,10 @@ def rows_of(elements: Iterable[Element]) -> list[list[Element]]:
     return [sorted(row, key=lambda element: element.rect.x) for row in rows]
 
 
+def is_figure(text: Element) -> bool:
+    return sum(map(str.isdigit, text.text)) > sum(map(str.isalpha, text.text))
+
+
 def wraps_to(upper: Element, lower: Element) -> bool:
     """Whether two lines are set so closely that they may be one sentence."""
     a, b = upper.rect, lower.rect

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from truehand.engine.input.focus import reveal
 from truehand.engine.input.scroll import Wheel, middle_of_scope
 from truehand.engine.locate.choose import find_one
-from truehand.engine.locate.content import Content, agreed, read_area, read_cell
+from truehand.engine.locate.content import Content, agreed, read_area, read_cell, read_cell_by_eye
 from truehand.engine.locate.tables import TABLE_ROLES, Table, table_under
 from truehand.engine.run.context import StepContext
 from truehand.engine.run.endings import NotYet, Refusal
@@ -30,6 +30,7 @@ from truehand.policies import layout
 Rows = list[dict[str, str]]
 _MOST_TURNS = 1000
 _SCROLL_BAR = 20
+_MERGED = "some of its cells are merged, or their text runs into the next"
 
 
 class Incomplete(Refusal):
@@ -199,6 +200,8 @@ class WholeTable:
     async def _in_view(self, top: Headed) -> Rows:
         if top.table.goes_on:
             raise Incomplete("it cannot be told where it ends")
+        if any(cell.overlaps(top.rect) for cell in top.table.merged):
+            raise Incomplete(_MERGED)
         look, window = top.look, top.table.window
         return _as_rows(
             [
@@ -220,6 +223,8 @@ class WholeTable:
         grid = await asyncio.to_thread(grid_under, frame, words[0], frame.box, words)
         if grid is None or grid.goes_on:
             raise Incomplete("it cannot be told where it ends")
+        if any(cell.overlaps(placed(top.rect).grown(0, frame.box.height)) for cell in grid.merged):
+            raise Incomplete(_MERGED)
         columns = {}
         for name, column in top.columns.items():
             heads = [word for word in words if word.overlaps(placed(column))] or [placed(column)]
@@ -237,7 +242,7 @@ class WholeTable:
             told = max((name for box, name in self._told if box.overlaps(middle)), key=len, default=None)
             rect = frame.layout.to_desktop(cell)
             margin = PixelBox(cell.right - 2 * _SCROLL_BAR, cell.y + 2, _SCROLL_BAR, cell.height - 4)
-            seen = await read_area(tall, tall.stack[0], rect)
+            seen = await read_cell_by_eye(tall, tall.stack[0], rect)
             if (
                 seen.text is None
                 and cell.right > grid.rows[0].right - _SCROLL_BAR

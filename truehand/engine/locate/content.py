@@ -4,19 +4,23 @@ from __future__ import annotations
 
 import asyncio
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from truehand.engine.locate import shapes
 from truehand.model.geometry import Rect
-from truehand.model.screen import CELL_ROLES, Element, Node, Wanted, Window
+from truehand.model.screen import CELL_ROLES, BoxText, Element, Node, Wanted, Window
 from truehand.model.text import label_key, squeezed
 from truehand.observers.controls import has_ink, is_masked
-from truehand.observers.controls.fusion import is_field, same_glyphs
+from truehand.observers.controls.fusion import STATIC_ROLES, TICK_ROLES, is_field, same_glyphs
+from truehand.observers.controls.ink import has_raised_digits, looks_like_a_hint
 from truehand.observers.sight import Look
 from truehand.observers.tables import whole_words
 from truehand.policies import layout
 
 SURE = 0.95
 LEGIBLE = 0.9
+_DIGITS = re.compile(r"[-+$€£¥]?\d[\d.,]*")
 ELLIPSIS = re.compile(r"\s*(?:\.{3}|…)")
 
 
@@ -52,9 +56,10 @@ async def read_field(look: Look, field: Element) -> Content:
     lines = layout.reading_order(
         [line if line.confidence >= SURE else await look.reread(line) for line in inside]
     )
-    # Text that reaches the field's edge may go on beyond it.
-    if any(line.rect.right >= field.rect.right - 3 for line in lines):
+    if _fills(field.rect, lines):
         return Content(None, "ocr", cut=True)
+    if any(looks_like_a_hint(look.frame, look.pixels(line.rect)) for line in lines):
+        return Content(None, "ocr")
     if not lines:  # A lone digit or sign is easily passed over.
         return await read_area(look, window, field.rect)
     text, confidence = " ".join(line.text for line in lines), min(line.confidence for line in lines)
@@ -64,15 +69,36 @@ async def read_field(look: Look, field: Element) -> Content:
     return Content(text if confidence >= LEGIBLE else None, "ocr", confidence)
 
 
+def _fills(field: Rect, lines: Sequence[Element]) -> bool:
+    """Text that reaches the field's edge, or from its padding to its padding, may go on beyond it."""
+    for rect in (line.rect for line in lines):
+        left, right = rect.x - field.x, field.right - rect.right
+        if right <= 3 or (right <= left + 2 <= rect.height and rect.width > 3 * rect.height):
+            return True
+    return len(lines) > 1 and field.bottom - lines[-1].rect.bottom < lines[-1].rect.height // 2
+
+
 async def read_area(look: Look, window: Window, rect: Rect) -> Content:
-    seen = await look.read_box(window, rect)
+    return _content(await look.read_box(window, rect))
+
+
+def _content(seen: BoxText) -> Content:
     confidence = min((line.confidence for line in seen.lines), default=1.0)
     return Content(seen.text, "ocr") if seen.sure else Content(None, "ocr", confidence, cut=seen.cut)
 
 
 async def read_text(look: Look, text: Element, within: Rect | None = None) -> Content:
     """A line's box may lack a sign or a point, so the ink that adjoins it is read with it."""
-    window = text.window
+    window, node = text.window, text.node
+    if _DIGITS.fullmatch(text.text) and has_raised_digits(look.frame, look.pixels(text.rect)):
+        return Content(None, "ocr", text.confidence)
+    told = label_key(node.name) if node and node.role in STATIC_ROLES and text.source == "ocr" else ""
+    if (
+        told != label_key(text.text)
+        and told.startswith(label_key(text.text))
+        and not ELLIPSIS.search(text.text)
+    ):
+        return Content(None, "ocr", text.confidence, cut=True)
     if window is None or text.source not in ("ocr", "both") or (text.source == "both" and not text.cut):
         return Content(text.text, "ocr", text.confidence)
     room = look.pixels(within or window.rect)
@@ -89,16 +115,40 @@ async def read_text(look: Look, text: Element, within: Rect | None = None) -> Co
 
 async def read_cell(look: Look, window: Window, rect: Rect) -> Content:
     """The tree has the exact text, also of a cell that is too narrow, but it may lag behind the pixels."""
-    nodes = await look.nodes(window, rect) or ()
-    if fields := [node for node in nodes if is_field(node) and _lies_in(node, rect)]:
-        return await read_field(look, Element("", fields[0].rect, 1.0, "accessibility", window, fields[0]))
-    seen, node = await read_area(look, window, rect), await cell_node(look, window, rect)
+    if fields := await fields_listed_in(look, window, rect):
+        field = Element("", fields[0].rect, 1.0, "accessibility", window, fields[0])
+        return await read_field(look, field) if len(fields) == 1 else Content(None, "accessibility")
+    seen, node = await read_cell_by_eye(look, window, rect), await cell_node(look, window, rect)
     return agreed(seen, node.name if node and look.shows(window, rect) else None)
+
+
+async def read_cell_by_eye(look: Look, window: Window, rect: Rect) -> Content:
+    """A tick box reads as yes or no, and never as the character that it looks like."""
+    seen = await look.read_box(window, rect)
+    if len(seen.text) <= 1 and (seen.lines or not seen.sure):
+        ticks = [
+            s
+            for s in await look.shapes(window, rect)
+            if s.role in TICK_ROLES and rect.contains(s.rect.center)
+        ]
+        if ticks:
+            on = shapes.is_on(look, ticks[0]) if len(ticks) == 1 else None
+            return Content(None if on is None else "yes" if on else "no", "image")
+    pale = any(looks_like_a_hint(look.frame, line.box) for line in seen.lines)
+    return Content(None, "ocr") if pale and await shapes.fields_in(look, window, rect) else _content(seen)
+
+
+async def fields_listed_in(look: Look, window: Window, cell: Rect) -> list[Node]:
+    """A combo box and the entry in it are one."""
+    fields = [
+        node for node in await look.nodes(window, cell) or () if is_field(node) and _lies_in(node, cell)
+    ]
+    return [node for node in fields if not any(other.parent == node.ref for other in fields)]
 
 
 def agreed(seen: Content, told: str | None) -> Content:
     """A cell's text from the pixels and from the tree."""
-    if told is None:
+    if told is None or (not told.strip() and not seen.cut):
         return seen
     if seen.text is not None and not same_glyphs(seen.text, told):
         # A name may add what only a screen reader is told.

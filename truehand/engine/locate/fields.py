@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from truehand.engine.locate import shapes
 from truehand.engine.locate.choose import choose, missing
+from truehand.engine.locate.content import fields_listed_in
 from truehand.engine.locate.labels import names_text
 from truehand.engine.locate.match import find_all
 from truehand.engine.run.endings import NotYet
@@ -79,11 +80,16 @@ async def _field_of(look: Look, label: Element, target: Target) -> Element | Non
 
 async def _field_in_cell(look: Look, window: Window, cell: Element) -> Element:
     """Or else the cell itself."""
-    nodes = await look.nodes(window, cell.rect) or ()
-    if node := next((n for n in nodes if n.role in FIELD_ROLES and cell.rect.contains(n.rect.center)), None):
-        return replace(cell, rect=node.rect, node=node, shape=None, source="accessibility")
-    rect = None if cell.node else await shapes.field_in(look, window, cell.rect)
-    return replace(cell, rect=rect, shape=None) if rect else cell
+    nodes = await fields_listed_in(look, window, cell.rect)
+    found = [replace(cell, rect=node.rect, node=node, shape=None, source="accessibility") for node in nodes]
+    if not (found or cell.node):
+        found = [
+            replace(cell, rect=rect, shape=None) for rect in await shapes.fields_in(look, window, cell.rect)
+        ]
+    if len(found) > 1:
+        advice = "Add `role: textbox` and an `index`."
+        raise NotYet("ambiguous", f"That cell holds {len(found)} fields.", advice, candidates=found)
+    return found[0] if found else cell
 
 
 def _node_beside(label: Element, fields: list[Node], texts: list[Element]) -> Node | None:

@@ -6,15 +6,17 @@ import asyncio
 from collections.abc import Collection
 
 from truehand.model.geometry import Rect
-from truehand.model.screen import Element, Shape, Wanted, Window
+from truehand.model.screen import Element, Shape, State, Wanted, Window
 from truehand.observers.controls import field_beside, tick_box
 from truehand.observers.controls.fusion import is_control
+from truehand.observers.controls.ticks import is_dash
 from truehand.observers.sight import Look
 from truehand.policies import layout
 from truehand.policies.captions import FIELDS, TICKS, caption_of, parted, with_shapes
 
 ROLES = FIELDS | TICKS | {"button", "tab", "table", "list", "slider"}
 _BORDER = 3
+_CHECKED: frozenset[State] = frozenset(["checked"])
 
 
 async def by_eye(look: Look, window: Window) -> bool:
@@ -55,19 +57,16 @@ async def field_of(look: Look, window: Window, label: Element, texts: list[Eleme
     return None if is_anothers else ruled
 
 
-async def field_in(look: Look, window: Window, cell: Rect) -> Rect | None:
-    """A field that a cell holds. The frame round a sheet's current cell is none."""
-    shapes = await look.shapes(window, cell)
-    own = (s for s in shapes if s.role in FIELDS and cell.contains(s.rect.center))
-    return next(
-        (inside(s) for s in own if s.rect.area < 0.85 * cell.area and s.rect.width < cell.width), None
-    )
+async def fields_in(look: Look, window: Window, cell: Rect) -> list[Rect]:
+    """The fields that a cell holds. The frame round a sheet's current cell is none."""
+    own = (s for s in await look.shapes(window, cell) if s.role in FIELDS and cell.contains(s.rect.center))
+    return [inside(s) for s in own if s.rect.area < 0.85 * cell.area and s.rect.width < cell.width]
 
 
 async def tick_of(look: Look, window: Window, label: Element) -> tuple[Rect, bool | None] | None:
     """The label's tick box, radio button or switch, and whether it is on, unless the two disagree."""
     if label.shape and label.source == "shape":
-        return (label.rect, _is_on(label.shape)) if label.role in TICKS else None
+        return (label.rect, is_on(look, label.shape)) if label.role in TICKS else None
     row = Rect(window.rect.x, label.rect.y, window.rect.width, label.rect.height)
     texts = [e for e in await look.elements([window], Wanted(areas=(row,))) if e.source != "accessibility"]
     found = tick_box(look.frame, look.pixels(label.rect), look.pixels(window.rect))
@@ -78,15 +77,19 @@ async def tick_of(look: Look, window: Window, label: Element) -> tuple[Rect, boo
     if found and any(word.encloses(found[0]) for word in words):
         found = None
     ruled = look.layout.to_desktop(found[0]) if found else None
-    near = label.rect.grown(4 * label.rect.height, 0)
-    shapes = await look.shapes(window, Rect.around((near, ruled)) if ruled else row)
+    listed = [n for n in await look.nodes(window, row) or () if n.role in TICKS and n.rect.overlaps(row)]
+    shapes = [
+        Shape(n.role, n.rect, n.states, _CHECKED if "mixed" in n.states else frozenset()) for n in listed
+    ]
+    shapes = shapes or await look.shapes(window, row)
     same = next((s for s in shapes if ruled and s.role in TICKS and s.rect.contains(ruled.center)), None)
-    if found and ruled and same:
-        states = {found[1], _is_on(same)} - {None}
-        return ruled, states.pop() if len(states) == 1 else None
-    if own := _captioned(label, TICKS, texts, shapes):
-        return own.rect, _is_on(own)
-    return (ruled, found[1]) if found and ruled else None
+    own = _captioned(label, TICKS, texts, shapes)
+    if own and own is not same:
+        return own.rect, is_on(look, own)
+    if not (found and ruled) or (same and not own and caption_of(same, texts, shapes)):
+        return None
+    states = {found[1], same and is_on(look, same)} - {None}
+    return ruled, bool(states.pop()) if len(states) == 1 else None
 
 
 def inside(field: Shape) -> Rect:
@@ -107,5 +110,6 @@ def _captioned(
     return min(own, key=lambda shape: layout.distance(shape.rect, "near", label.rect), default=None)
 
 
-def _is_on(tick: Shape) -> bool | None:
-    return None if "checked" in tick.unsure else "checked" in tick.states
+def is_on(look: Look, tick: Shape) -> bool | None:
+    partly = tick.role == "checkbox" and is_dash(look.frame.crop(look.pixels(tick.rect)))
+    return None if partly or "checked" in tick.unsure else "checked" in tick.states

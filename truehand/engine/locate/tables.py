@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from truehand.engine.locate.content import cell_node, read_cell
 from truehand.engine.run.endings import NotYet
 from truehand.model.geometry import Rect
 from truehand.model.screen import CELL_ROLES, Element, Node, Shape, Wanted, Window
+from truehand.observers.controls import same_style
 from truehand.observers.sight import Look
 from truehand.observers.tables import grid_under, row_round
 from truehand.policies import layout
@@ -29,6 +30,10 @@ class Table:
     columns: tuple[Rect, ...]
     goes_on: bool = False
     """It may have more rows in view than could be made out."""
+    merged: tuple[Rect, ...] = ()
+
+    def is_merged(self, cell: Rect) -> bool:
+        return any(each.contains(cell.center) for each in self.merged)
 
     @property
     def rect(self) -> Rect:
@@ -44,10 +49,26 @@ class Table:
 
 async def table_under(look: Look, header: Element) -> Table | None:
     window = header.window
-    if window is None:
-        return None
-    if listed := await _listed_under(look, window, header):
-        return listed
+    table = window and (await _listed_under(look, window, header) or await _seen_under(look, window, header))
+    return await _until_next_header(look, table, header) if table else None
+
+
+async def _until_next_header(look: Look, table: Table, header: Element) -> Table:
+    """A row of words in the header's own style, after rows in another, heads other columns."""
+    shown = await look.elements([table.window], Wanted(areas=(table.rect,)))
+    texts = [e for e in shown if e.source != "accessibility" and len(e.text) > 1]
+    own, plain_rows = look.pixels(header.parts[0].rect if header.parts else header.rect), 0
+    for index, row in enumerate(table.rows[1:], 1):
+        cells = [e for e in texts if row.contains(e.rect.center)]
+        alike = [same_style(look.frame, own, look.pixels(e.rect)) for e in cells]
+        is_words = len(cells) >= max(2, len(table.columns) - 1) and not any(map(layout.is_figure, cells))
+        if is_words and all(alike) and plain_rows == index - 1 > 0:
+            return replace(table, rows=table.rows[:index], goes_on=True)
+        plain_rows += not any(alike)
+    return table
+
+
+async def _seen_under(look: Look, window: Window, header: Element) -> Table | None:
     strip = Rect(window.rect.x, header.rect.y, window.rect.width, header.rect.height).grown(
         0, header.rect.height
     )
@@ -64,8 +85,10 @@ async def table_under(look: Look, header: Element) -> Table | None:
     )
     if grid is None:
         return None
-    rows, columns = (tuple(map(look.layout.to_desktop, boxes)) for boxes in (grid.rows, grid.columns))
-    return Table(window, rows, columns, grid.goes_on)
+    rows, columns, merged = (
+        tuple(map(look.layout.to_desktop, b)) for b in (grid.rows, grid.columns, grid.merged)
+    )
+    return Table(window, rows, columns, grid.goes_on, merged)
 
 
 async def row_of(look: Look, text: Element) -> Rect:
@@ -98,6 +121,11 @@ async def crossings(look: Look, headers: Sequence[Element], keys: Sequence[Eleme
         twins = [h for h in headers if h != header and layout.same_row(h.rect, header.rect)]
         taken.update(() if twins else rows.values())
         for row in table.rows[1:] if keys is None else rows:
+            if keys and (table.is_merged(row.clip(column)) or table.is_merged(rows[row].rect)):
+                message = f'The row of "{rows[row].text}" has a cell that is merged with others.'
+                raise NotYet(
+                    "ambiguous", message, "Name the row by another of its cells, or the cell by its text."
+                )
             confidence = min(each.confidence for each in (header, rows.get(row, header)))
             found[row.clip(column)] = await cell_at(look, table.window, row.clip(column), confidence)
     if not made_out:  # So a condition about it is unknown, and not false.
@@ -177,6 +205,12 @@ async def _listed_under(look: Look, window: Window, header: Element) -> Table | 
         window,
         tuple(Rect(area.x, row.y, area.width, row.height) for row in rows),
         tuple(Rect(each.x, area.y, each.width, area.height) for each in heads),
+        merged=tuple(
+            cell
+            for cell in (node.rect for node in cells if node.rect.center.y > head.rect.bottom)
+            if sum(cell.y <= row.center.y < cell.bottom for row in rows) > 1
+            or sum(cell.x <= each.center.x < cell.right for each in heads) > 1
+        ),
     )
 
 

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import asyncio
+import math
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -13,11 +15,14 @@ from truehand.model.geometry import Rect
 from truehand.model.screen import Element, Wanted, Window
 from truehand.model.text import plain, unwrapped
 from truehand.observers.controls import same_style
-from truehand.observers.controls.fusion import is_field
+from truehand.observers.controls.fusion import FIELD_ROLES, is_control, is_field
+from truehand.observers.controls.ink import chroma, text_colours
 from truehand.observers.sight import Look
 from truehand.observers.tables import ink_after
 from truehand.policies import layout
 
+_LABELLED = re.compile(r".*:$|[^\W\d][^:]{1,30}:(?![/\\])(?<!\d:)")
+"""A label, perhaps with its own value after it. A time, a path or a web address is none."""
 _NAME_IT = "Name the value by `row` and `column`, or by a `regex`."
 
 
@@ -27,7 +32,7 @@ async def value_of(look: Look, label: Element, field: Element | None, *, beside:
     if window is None:
         raise NotYet("not_found", f'"{label.text}" is in no window.')
     if field and field.rect.y < label.rect.bottom and label.rect.y < field.rect.bottom:
-        return field
+        return await _lone_field(look, window, label, field)
     rows = Rect(window.rect.x, label.rect.y, window.rect.width, label.rect.height).grown(
         0, 12 * label.rect.height
     )
@@ -49,14 +54,38 @@ async def value_of(look: Look, label: Element, field: Element | None, *, beside:
         # Labels may stand side by side, each over its value.
         if not around.is_alike(below) and around.heads(right, below):
             right = None
-        elif _is_figure(below) and not _is_figure(right) and around.heads(right, below):
+        elif layout.is_figure(below) and not layout.is_figure(right) and around.heads(right, below):
             message = f'"{label.text}" has "{right.text}" beside it and "{below.text}" under it.'
             raise NotYet("ambiguous", message, _NAME_IT, candidates=[right, below])
+    if (over := around.figure_over(below)) and (right is None or around.is_alike(right)):
+        message = f'"{label.text}" may be the caption of "{over.text}" over it.'
+        raise NotYet("ambiguous", message, "Name the value with `above`.", candidates=[over])
     if right and not around.is_label(right):
+        if more := around.more_after(right):
+            message = (
+                f'The value of "{label.text}" may or may not go on from "{right.text}" to "{more.text}".'
+            )
+            raise NotYet("ambiguous", message, _NAME_IT, candidates=[right, more])
         return right
     if below and (field or await around.is_value(below, alone=right is None)):
         return below
     raise NotYet("not_found", f'No value is right of "{label.text}" or below it.', _NAME_IT)
+
+
+async def _lone_field(look: Look, window: Window, label: Element, field: Element) -> Element:
+    """One label may stand before several boxes, as for the parts of a date, or a currency and an amount."""
+    rect, unit = field.rect, label.rect.height
+    after = Rect(rect.right, rect.y, 3 * unit, rect.height)
+    boxes = [n.rect for n in await look.nodes(window, after) or () if is_field(n)]
+    if field.node is None:
+        boxes = [s.rect for s in await look.shapes(window, after) if s.role in FIELD_ROLES]
+    words = [e for e in await look.elements([window], Wanted(areas=(after,))) if e.source != "accessibility"]
+    for box in (each for each in boxes if each.x >= rect.right - 2 and each.overlaps(after)):
+        between = Rect.from_edges(rect.right, rect.y, box.x, rect.bottom)
+        if not any(between.contains(e.rect.center) and any(map(str.isalpha, e.text)) for e in words):
+            advice = "Name one by `role: textbox` with `right_of` and `index`."
+            raise NotYet("ambiguous", f'"{label.text}" stands before several fields.', advice)
+    return field
 
 
 class _Around:
@@ -94,8 +123,8 @@ class _Around:
         return self._with_its_lines(first) if first and first.rect.y - mark.bottom <= 4 * self._unit else None
 
     def is_label(self, text: Element) -> bool:
-        is_control = text.node is not None and (text.node.role == "button" or is_field(text.node))
-        return _has_colon(text) or (is_control and not text.is_cell)
+        is_button = text.node is not None and (text.node.role == "button" or is_field(text.node))
+        return bool(_LABELLED.match(plain(text.text))) or (is_button and not text.is_cell)
 
     def is_alike(self, text: Element) -> bool:
         look, line = self._look, text.parts[0] if text.parts else text
@@ -119,6 +148,36 @@ class _Around:
             for first, second, rest in ((row[n], row[n + 1], row[n + 2 :]) for n in range(len(row) - 2))
         )
 
+    def figure_over(self, below: Element | None) -> Element | None:
+        """A number in another style that stands nearer over the label than anything under it does."""
+        mark = self._label.rect
+        room = min(1.5 * self._unit, below.rect.y - mark.bottom if below else math.inf)
+        over = (
+            e for e in self._texts if 0 <= mark.y - e.rect.bottom < room and layout.same_column(e.rect, mark)
+        )
+        return next((e for e in over if layout.is_figure(e) and not self.is_alike(e)), None)
+
+    def more_after(self, value: Element) -> Element | None:
+        """A text close behind the value that is no label, no control and no column, such as a unit."""
+        rect = value.rect
+        after = [
+            e for e in self._texts if layout.stands(e.rect, "right_of", rect) and not rect.encloses(e.rect)
+        ]
+        more = min(after, key=lambda e: e.rect.x, default=None)
+        if (
+            more is None
+            or value.is_cell
+            or layout.gap(more.rect, rect) > 3 * self._unit
+            or self.is_label(more)
+        ):
+            return None
+        is_link = chroma(text_colours(self._look.frame, self._look.pixels(more.rect))[0]) > 80
+        near = (
+            e.rect for e in self._texts if e is not more and layout.gap(e.rect, more.rect) <= 3 * self._unit
+        )
+        in_column = any(min(abs(r.x - more.rect.x), abs(r.right - more.rect.right)) <= 2 for r in near)
+        return None if is_link or in_column or (more.node and is_control(more.node)) else more
+
     def heads(self, right: Element, below: Element) -> bool:
         """Whether the text on the right has something under it too, level with the text below."""
         return any(
@@ -130,7 +189,7 @@ class _Around:
         """In a list of labels with values beside them, what is under a label is the next label."""
         if self.is_label(below):
             return False
-        if not self.is_alike(below) or _is_figure(below):
+        if not self.is_alike(below) or layout.is_figure(below):
             return True
         mark = self._label.rect
         over = [
@@ -185,7 +244,3 @@ def _joined(parts: Sequence[Element]) -> Element:
 
 def _has_colon(text: Element) -> bool:
     return plain(text.text).endswith(":")
-
-
-def _is_figure(text: Element) -> bool:
-    return sum(map(str.isdigit, text.text)) > sum(map(str.isalpha, text.text))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import count
 from pathlib import PurePath
 from typing import Self
 
@@ -72,10 +73,15 @@ class Extract(FileKeys, Step, verb="extract"):
 
     async def _pages(self, context: StepContext) -> list[Rows]:
         pages = [await WholeTable(context, self.extract).rows()]
-        while self.next and await self._turn_page(context, self.next, len(pages)):
-            if len(pages) == self.limit:
+        for turns in count(1):
+            if not (self.next and await self._turn_page(context, self.next, turns)):
+                break
+            if turns == self.limit:
                 raise Incomplete(f"it has more than {self.limit} pages", "Raise `limit`.")
             page = await self._new_page(context, pages[-1])
+            if len(pages) == 1 and page[: len(pages[0])] == pages[0]:  # The button only loads more.
+                pages[0] = page
+                continue
             if page == pages[0]:  # The pages go round.
                 break
             if page in pages or (page and pages[0] and page[0].keys() != pages[0][0].keys()):

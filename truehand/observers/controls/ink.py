@@ -78,6 +78,24 @@ def _stroke(frame: Frame, text: PixelBox) -> float:
     return float(2 * ink.sum() / max(outline, 1))
 
 
+def looks_like_a_hint(frame: Frame, text: PixelBox) -> bool:
+    """Whether it is as pale as a field's placeholder. Values are darker, even where they are grey."""
+    colours = text_colours(frame, text)
+    ink, paper = (sum(colour) / 3 for colour in colours)
+    return chroma(colours[0]) < 40 and abs(ink - paper) < 0.57 * (paper if ink < paper else 255 - paper)
+
+
+def has_raised_digits(frame: Frame, number: PixelBox) -> bool:
+    """As in a price with its cents set high, a power or a footnote's mark."""
+    pixels = frame.crop(number.grown(1))
+    marks = blobs(distance(pixels, background(pixels)) > 2 * FAINTEST_INK)
+    tallest = max(marks, key=lambda mark: mark.height, default=None)
+    return tallest is not None and any(
+        mark.height >= 0.4 * tallest.height and tallest.bottom - mark.bottom >= 0.3 * tallest.height
+        for mark in marks
+    )
+
+
 def looks_disabled(frame: Frame, box: PixelBox) -> bool:
     """Whether the text is greyed out. Says no when in doubt: secondary grey text is often clickable."""
     if not box.overlaps(frame.box):

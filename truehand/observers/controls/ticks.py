@@ -102,7 +102,7 @@ def _tick_state(pixels: Pixels, paper: Colour) -> bool | None:
     fill = background(pixels[core][None])
     marked = (distance(pixels, fill) > 40) & core
     if np.count_nonzero(marked) >= 3:
-        return None if _is_dash(pixels) else True
+        return None if is_dash(pixels) else True
     if chroma(fill) > 45 and apart(fill, paper) > 45:
         return True if apart(fill, paper) > 80 else None  # A pale fill with no mark may mean "partly".
     if apart(fill, paper) <= 60:
@@ -112,13 +112,13 @@ def _tick_state(pixels: Pixels, paper: Colour) -> bool | None:
     return False if min(fill) > 235 else None
 
 
-def _is_dash(pixels: Pixels) -> bool:
+def is_dash(pixels: Pixels) -> bool:
     """A bar across the middle, which means "partly"."""
     height, width = pixels.shape[:2]
     middle = pixels[height // 5 : height - height // 5, width // 5 : width - width // 5]
     marked = distance(middle, background(middle)) > 40
     _, _, across, down = cv2.boundingRect(marked.view(np.uint8))
-    return across >= 2 * down
+    return across >= 2 * down > 0
 
 
 def _switch_state(frame: Frame, box: PixelBox) -> bool | None:

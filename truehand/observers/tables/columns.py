@@ -32,6 +32,12 @@ def _by_gutters(section: Span, headers: Sequence[Span], ink: Sequence[Span], uni
         headed, filled = (any(overlap(group, span) for span in some) for some in (headers, ink))
         return "both" if headed and filled else "header" if headed else "values"
 
+    # A sign may stand at the far side of its number's cell, as it does in accounts.
+    for index in range(len(groups) - 2, 0, -1):
+        start, end = groups[index]
+        between = kind(groups[index - 1]) == kind(groups[index + 1]) == "both"
+        if between and kind(groups[index]) == "values" and end - start <= 2 * unit:
+            groups[index : index + 2] = [(start, groups[index + 1][1])]
     found: list[Span] = []
     # A header may stand to one side of its values, as over numbers that are set to the right.
     for whole, each in groupby(groups, key=lambda group: kind(group) == "both"):

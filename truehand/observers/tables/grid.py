@@ -9,7 +9,7 @@ from itertools import pairwise
 from truehand.model.frame import Frame
 from truehand.model.geometry import PixelBox
 from truehand.observers.tables.columns import columns_of
-from truehand.observers.tables.linework import Line, Linework, joined, overlap
+from truehand.observers.tables.linework import Line, Linework, Span, joined, overlap
 from truehand.observers.tables.rows import Rows
 
 _SMALLEST_UNIT = 10
@@ -26,6 +26,8 @@ class Grid:
     columns: tuple[PixelBox, ...]
     goes_on: bool = False
     """What follows its last row lines up with its columns, and so may be more of it."""
+    merged: tuple[PixelBox, ...] = ()
+    """The cells that lack a wall or a rule that the others have."""
 
 
 def grid_under(frame: Frame, header: PixelBox, within: PixelBox, words: Sequence[PixelBox]) -> Grid | None:
@@ -76,12 +78,39 @@ def grid_under(frame: Frame, header: PixelBox, within: PixelBox, words: Sequence
     def lines_up(line: Line) -> bool:
         cells = work.inked(PixelBox.from_edges(area.x, line.top, area.right, line.bottom), unit // 2)
         inside = [[column for column in filled if column[0] <= a and b <= column[1]] for a, b in cells]
-        return all(inside) and len({own[0] for own in inside}) >= max(3, len(filled) - 1)
+        return all(inside) and len({own[0] for own in inside}) >= min(len(filled), max(3, len(filled) - 1))
 
     return Grid(
         tuple(PixelBox.from_edges(area.x, start, area.right, end) for start, end in rows),
         tuple(PixelBox.from_edges(start, top, end, bottom) for start, end in columns),
         bool(after.area) and any(map(lines_up, work.lines(after))),
+        _merged(work, rows[1:], columns),
+    )
+
+
+def _merged(work: Linework, rows: Sequence[Span], columns: Sequence[Span]) -> tuple[PixelBox, ...]:
+    def cell(row: Span, column: Span) -> PixelBox:
+        return PixelBox.from_edges(column[0], row[0], column[1], row[1])
+
+    def has_wall(row: Span, left: Span, right: Span) -> bool:
+        return bool(work.walls(cell(row, (left[1] - 2, right[0] + 2)).grown(0, -(row[1] - row[0]) // 3)))
+
+    def has_rule(column: Span, upper: Span, lower: Span) -> bool:
+        between = cell((upper[1] - 2, lower[0] + 2), column)
+        return bool(work.rules_across(between.grown(-between.width // 4, 0)))
+
+    walls = {(cell(r, a), cell(r, b)): has_wall(r, a, b) for r in rows for a, b in pairwise(columns)}
+    rules = {(cell(a, c), cell(b, c)): has_rule(c, a, b) for c in columns for a, b in pairwise(rows)}
+    # Stripes, or a rule after every few rows, leave whole rows with none.
+    ruled = {pair[0].y for pair, has in rules.items() if has}
+    rules = {pair: has for pair, has in rules.items() if pair[0].y in ruled}
+    return tuple(
+        box
+        for borders in (walls, rules)
+        if sum(borders.values()) > 0.6 * len(borders)
+        for pair, has in borders.items()
+        if not has
+        for box in pair
     )
 
 

@@ -115,7 +115,8 @@ class Rows:
         for upper, lower in pairwise(lines):
             close = upper.pitch(lower) < pitch * (0.8 if self._is_full(lower) else 0.9)
             only_wrapped = each_ruled and bool(ruled or closed) and not self._is_full(lower)
-            if not self._between(upper, lower) and (close or only_wrapped):
+            tight = lower.top - upper.bottom <= 1.2 * self._work.unit
+            if tight and not self._between(upper, lower) and (close or only_wrapped):
                 rows[-1] = (rows[-1][0], lower.bottom)
             else:
                 rows.append((lower.top, lower.bottom))
