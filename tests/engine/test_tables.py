@@ -162,3 +162,34 @@ def test_a_spreadsheet_address_is_found_by_the_letters_and_numbers_shown(rig, pa
 def test_nothing_is_aimed_at_while_a_nearer_or_a_like_control_may_be_unlisted(rig, ledger, step):
     ledger.window.silent = [ledger.payee.rect, ledger.window.button("Book", 300, 250).rect]
     assert (ending(rig.run(step)), rig.sent) == ("refused busy", [])
+
+
+@with_and_without_tree
+@pytest.mark.parametrize(
+    ("texts", "result"),
+    [
+        ([("Fax: 555-0199", 200, 30)], "refused not_found"),
+        ([("1,250.00", 120, 30), ("CR", 210, 30)], "refused ambiguous"),
+        ([("10:30", 120, 30), ("Room: 7", 190, 30)], "10:30"),
+    ],
+)
+def test_a_value_is_neither_another_labels_nor_only_its_first_part(rig, page, texts, result):
+    for text in (("Entry:", 30, 30), *texts):
+        page.label(*text)
+    assert read(rig, "Entry") == result
+
+
+def test_a_cell_that_spans_several_rows_names_none_of_them(rig, page):
+    table = page.add("table", "", Rect(20, 20, 300, 120))
+    for text, row, column, rows in [("Region", 0, 0, 1), ("Rep", 0, 1, 1), ("North", 1, 0, 3)]:
+        page.add(
+            "cell",
+            text,
+            Rect(30 + 140 * column, 26 + 28 * row, 140, 28 * rows),
+            parent=table,
+            cell=(row, column),
+        )
+    for row, name in enumerate(("Ada", "Bob", "Cyd"), 1):
+        page.add("cell", name, Rect(170, 26 + 28 * row, 140, 28), parent=table, cell=(row, 1))
+    assert read(rig, "{row: North, column: Rep}") == "refused ambiguous"
+    assert read(rig, "{row: Bob, column: Rep}") == "Bob"

@@ -67,3 +67,19 @@ def test_views_are_joined_with_no_row_lost_or_doubled():
 def test_identical_rows_or_a_jump_past_the_view_cannot_be_counted(labels, top):
     _, (first, second) = views(labels, (0, top))
     assert Stitching(first, first.box, first.box).add(second) is None
+
+
+def test_cells_with_no_wall_between_them_are_merged():
+    canvas = Canvas(320, 130)
+    rows = [("Item", "Jan", "Feb"), ("Rent", "900", None), ("Power", "10", "20"), ("Water", "3", "4")]
+    words = []
+    for y, row in enumerate(rows):
+        for x, text in enumerate(row):
+            if text:
+                wide = 2 if row[x + 1 : x + 2] == (None,) else 1
+                canvas.pen.rectangle(
+                    (10 + 100 * x, 10 + 28 * y, 10 + 100 * (x + wide), 38 + 28 * y), outline="grey"
+                )
+                words.append(canvas.text(18 + 100 * x, 29 + 28 * y, text))
+    grid = grid_under(canvas.frame, words[1], canvas.frame.box, words[:3])
+    assert grid.merged == (grid.rows[1].clip(grid.columns[1]), grid.rows[1].clip(grid.columns[2]))

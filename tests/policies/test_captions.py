@@ -64,3 +64,9 @@ def test_a_line_is_parted_at_a_mark_but_never_loses_writing(text, role, parts):
     centers = tuple(4 + 8 * n for n in range(len(text)))
     line = Element(text, Rect(0, 0, 8 * len(text), 12), 0.7, "ocr", WINDOW, centers=centers)
     assert [part.text for part in parted(line, [Shape(role, Rect(70, 0, 12, 12))])] == (parts or [text])
+
+
+def test_in_a_row_that_ends_on_a_box_each_box_takes_the_label_before_it():
+    texts = [("Email", 10, 10), ("Post", 78, 10)]
+    controls, _ = named(texts, [("checkbox", 56, 9, 14, 14), ("radio", 116, 9, 14, 14)])
+    assert controls == [("checkbox", "Email"), ("radio", "Post")]

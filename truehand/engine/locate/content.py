@@ -56,7 +56,9 @@ async def read_field(look: Look, field: Element) -> Content:
     lines = layout.reading_order(
         [line if line.confidence >= SURE else await look.reread(line) for line in inside]
     )
-    if _fills(field.rect, lines):
+    last = lines[-1].rect if lines else field.rect
+    under = Rect.from_edges(last.x, last.bottom + 2, last.center.x, field.rect.bottom - 2)
+    if _fills(field.rect, lines) or (len(lines) > 1 and has_ink(look.frame, look.pixels(under))):
         return Content(None, "ocr", cut=True)
     if any(looks_like_a_hint(look.frame, look.pixels(line.rect)) for line in lines):
         return Content(None, "ocr")

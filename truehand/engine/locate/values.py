@@ -52,7 +52,7 @@ async def value_of(look: Look, label: Element, field: Element | None, *, beside:
         right = right if field and not around.is_label(right) and not around.is_alike(right) else None
     elif right and below and around.is_alike(right) and not _has_colon(label):
         # Labels may stand side by side, each over its value.
-        if not around.is_alike(below) and around.heads(right, below):
+        if not (around.is_alike(below) or layout.is_figure(right)) and around.heads(right, below):
             right = None
         elif layout.is_figure(below) and not layout.is_figure(right) and around.heads(right, below):
             message = f'"{label.text}" has "{right.text}" beside it and "{below.text}" under it.'
@@ -163,7 +163,12 @@ class _Around:
         after = [
             e for e in self._texts if layout.stands(e.rect, "right_of", rect) and not rect.encloses(e.rect)
         ]
-        more = min(after, key=lambda e: e.rect.x, default=None)
+        more, mark = min(after, key=lambda e: e.rect.x, default=None), self._label.rect
+        stacked = (e for e in self._texts if layout.same_column(e.rect, rect) and not e.rect.overlaps(rect))
+        # A label that stands between two rows is level with neither.
+        off = abs(rect.center.y - mark.center.y)
+        if twin := next((e for e in stacked if abs(e.rect.center.y - mark.center.y) <= off + 3), None):
+            return twin
         if (
             more is None
             or value.is_cell
@@ -183,6 +188,7 @@ class _Around:
         return any(
             layout.same_column(e.rect, right.rect) and layout.same_row(e.rect, below.rect)
             for e in self._texts
+            if not e.rect.overlaps(below.rect)
         )
 
     async def is_value(self, below: Element, *, alone: bool) -> bool:

@@ -75,6 +75,10 @@ def grid_under(frame: Frame, header: PixelBox, within: PixelBox, words: Sequence
     after = PixelBox(area.x, bottom, area.width, _ROW_HEIGHT * unit).clip(area)
     filled = [column for column in columns if any(overlap(column, span) for span in ink)]
 
+    side = PixelBox(area.x - 3, rows[-1][0] + 2, 8, rows[-1][1] - rows[-1][0] - 4).clip(work.box)
+    beyond = PixelBox(side.x, bottom + work.thickness, side.width, unit).clip(work.box)
+    is_framed = bool(side.area and beyond.area and work.walls(side) and not work.walls(beyond))
+
     def lines_up(line: Line) -> bool:
         cells = work.inked(PixelBox.from_edges(area.x, line.top, area.right, line.bottom), unit // 2)
         inside = [[column for column in filled if column[0] <= a and b <= column[1]] for a, b in cells]
@@ -83,7 +87,7 @@ def grid_under(frame: Frame, header: PixelBox, within: PixelBox, words: Sequence
     return Grid(
         tuple(PixelBox.from_edges(area.x, start, area.right, end) for start, end in rows),
         tuple(PixelBox.from_edges(start, top, end, bottom) for start, end in columns),
-        bool(after.area) and any(map(lines_up, work.lines(after))),
+        bool(after.area) and not is_framed and any(map(lines_up, work.lines(after))),
         _merged(work, rows[1:], columns),
     )
 
