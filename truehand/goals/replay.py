@@ -74,7 +74,8 @@ async def _repair(effort: Effort, step: Step, written: list[Json], index: int) -
     await chooser.open()
     taken = {label_key(_label(each[k])) for each in written for k in _TARGET_KEYS.values() if k in each}
     value = vars(step)[step.verb]
-    text = value if isinstance(value, str) else (value.label or "") if step.verb == "select" else ""
+    option = getattr(value, "label", None) if step.verb == "select" else None
+    text = value if isinstance(value, str) else option or ""
     for attempt in range(_ATTEMPTS):
         seen = await observe(effort.context)
 

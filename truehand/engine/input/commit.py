@@ -8,6 +8,7 @@ from truehand.engine.input.pointer import Aim
 from truehand.engine.locate.match import find_all
 from truehand.engine.run.context import StepContext
 from truehand.engine.run.endings import NotYet, Refusal
+from truehand.engine.run.judging import come_to_rest
 from truehand.engine.spec.step import Step
 from truehand.engine.spec.target import Target
 from truehand.model.geometry import Rect
@@ -17,7 +18,8 @@ from truehand.observers.resemblance import same_shape
 from truehand.observers.sight import Look
 from truehand.observers.text_changes import read_changes
 
-_FEW_LABELS = 4
+_FEW_LABELS, _LIST_ROWS = 4, 10
+_AIMED = ("click", "double_click", "check", "select", "fill", "type")
 
 
 def is_multiline(look: Look, field: Element) -> bool:
@@ -31,16 +33,36 @@ def is_multiline(look: Look, field: Element) -> bool:
 def suggests(aim: Aim, look: Look) -> bool:
     """Whether a list has opened under the field, which leaving it would close or choose from."""
     own = (w for w in look.stack if w.client == aim.window.client and not aim.look.window(w.id))
-    if any(window.kind in (WindowKind.MENU, WindowKind.TOOLTIP) for window in own):
+    if any(window.kind in (WindowKind.MENU, WindowKind.TOOLTIP, WindowKind.NOTIFICATION) for window in own):
         return True
     field = aim.element.rect
     below = Rect(field.x, field.bottom + 6, field.width, min(field.height, 40))
     return any(box.height > 4 for box in look.frame.changes_since(aim.look.frame, look.pixels(below)))
 
 
+async def offers(context: StepContext, aim: Aim, text: str) -> bool:
+    """Whether the text has appeared outside the field, as an entry of its list."""
+    await come_to_rest(context, aim.look, aim.window)
+    look, field = await context.look(), aim.element.rect
+    near = Wanted(areas=(field.grown(field.height, _LIST_ROWS * field.height),))
+    own = [window for window in look.stack if window.client == aim.window.client]
+    return any(
+        label_key(e.text) == label_key(text)
+        and not field.y <= e.rect.center.y < field.bottom
+        and look.frame.changes_since(aim.look.frame, look.pixels(e.rect))
+        for e in await look.elements(own, near)
+    )
+
+
 def keys_come_next(context: StepContext) -> bool:
     step = _next_input(context)
     return step is not None and (step.verb == "press" or (step.verb == "type" and not step.converges))
+
+
+def pointer_comes_next(context: StepContext) -> bool:
+    """Whether the job is known to go on with a step that does not care where the keyboard is."""
+    step = _next_input(context)
+    return step is not None and step.verb in _AIMED and not keys_come_next(context)
 
 
 async def opened_in_place(context: StepContext, aim: Aim) -> bool:
@@ -62,12 +84,16 @@ def _next_input(context: StepContext) -> Step | None:
     return next((step for step in context.place.following if step.sends_input or step.holds_steps), None)
 
 
-async def next_click_passes_list(context: StepContext, before: Look) -> bool:
+async def next_step_passes_list(context: StepContext, before: Look) -> bool:
     """Whether the job goes on to something that was there before the list, and so does not choose from it."""
     step = _next_input(context)
-    step = step and step.expanded(context.variables)
-    target = step and vars(step).get("click")
-    if step is None or not isinstance(target, Target):
+    if step is None:
+        return context.step.verb == "fill"
+    keys = vars(step := step.expanded(context.variables))
+    if keys.get("fill") or keys.get("into") or keys.get("from_"):
+        return True
+    target = keys.get("click") or keys.get("check") or keys.get("select")
+    if not isinstance(target, Target):
         return False
     try:
         return bool(await find_all(context.view(before).named(step.window), target))

@@ -1,17 +1,30 @@
-"""Sets whatever kind of control a label names."""
+"""Tells what kind of control a label names, and sets it in the way of its kind."""
 
 from __future__ import annotations
 
-from truehand.engine.input.drop_down import pick
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from truehand.engine.input.drop_down import DropDown, NoList
+from truehand.engine.input.filling import NOT_TYPED_INTO, Filling
+from truehand.engine.input.list_box import ListBox
+from truehand.engine.input.slider import slide
 from truehand.engine.input.text import Typed
-from truehand.engine.input.tick_box import tick
+from truehand.engine.input.tick_box import pick_in_place, tick
+from truehand.engine.input.typing import FieldTyping
 from truehand.engine.locate.fields import find_field
 from truehand.engine.locate.match import find_all, only_controls
+from truehand.engine.locate.shapes import outline_of
 from truehand.engine.locate.states import tick_state
 from truehand.engine.run.context import StepContext
-from truehand.engine.run.endings import NotYet
+from truehand.engine.run.endings import NotYet, Refusal
 from truehand.engine.spec.target import Target
+from truehand.model.geometry import Rect
+from truehand.model.screen import Element
 from truehand.model.text import plain
+from truehand.observers.controls import has_ink
+from truehand.observers.sight import Look
 from truehand.policies.proof import Verdict
 
 _YES_AND_NO = {
@@ -20,21 +33,78 @@ _YES_AND_NO = {
 }
 
 
-async def set_control(context: StepContext, label: Target, typed: Typed) -> Verdict | None:
-    """For `fill`: None if the label names neither a tick box nor a drop-down list."""
-    view = context.view(await context.look())
+async def fill_control(context: StepContext, label: Target, typed: Typed, filling: Filling) -> Verdict:
+    if (wanted := _YES_AND_NO.get(plain(typed.text))) is not None:
+        view = context.view(await context.look())
+        with suppress(NotYet):
+            named = only_controls(await find_all(view, label))
+            if len(named) == 1 and await tick_state(view.look, named[0], named[0].node) is not None:
+                return await tick(context, label, wanted)
+    return await set_value(context, label, typed, filling)
+
+
+async def set_value(
+    context: StepContext, label: Target, typed: Typed, filling: Filling | None = None
+) -> Verdict:
+    """In a `fill`, a field that only looks like a list is tried as one first."""
+    is_option = bool(typed.text.strip()) and not (typed.secret or typed.has_keys)
+    role, field = await _kind(context, label, filling, by_eye=bool(filling) and is_option)
+    if role == "slider" and field and field.node:
+        return await slide(context, label, typed)
+    if role == "list" and is_option:
+        return await ListBox(context, [Target(text=typed.text)], field).pick()
+    if role == "combobox" and is_option and field and "editable" not in field.states:
+        with suppress(NoList):
+            return await DropDown(context, Target(text=typed.text), label).pick(or_type=True)
+    typing = FieldTyping(context, label, typed, filling)
+    verdict = await typing.run()
+    if is_option and typing.offered_it and not verdict.status.good:
+        # It takes nothing but a choice from its list.
+        context.restart_clock()
+        return await DropDown(context, Target(text=typed.text), label, searches=True).pick()
+    return verdict
+
+
+async def select(context: StepContext, options: Sequence[Target], label: Target | None) -> Verdict:
+    if label is None:
+        one = len(options) == 1
+        return await (pick_in_place(context, options[0]) if one else ListBox(context, options, None).pick())
+    role, field = await _kind(context, label, None, by_eye=True)
+    if role == "list":
+        return await ListBox(context, options, field).pick()
+    verdicts: list[Verdict] = []
+    for option in options:
+        context.restart_clock()
+        verdicts.append(await DropDown(context, option, label).pick())
+        if not verdicts[-1].status.good:
+            return verdicts[-1]
+    for option in options[:-1]:
+        if not await DropDown(context, option, label).shows():
+            raise Refusal(
+                "read_back_differs", f"{label.describe()} did not keep {option.describe()} as well."
+            )
+    message = " ".join(verdict.message for verdict in verdicts)
+    return replace(next((each for each in verdicts if not each.already), verdicts[0]), message=message)
+
+
+async def _kind(
+    context: StepContext, label: Target, filling: Filling | None, *, by_eye: bool
+) -> tuple[str | None, Element | None]:
+    """Whatever keeps the control from being found is left to the step's own waiting to report."""
+    look = await context.look()
     try:
-        named = only_controls(await find_all(view, label))
-        wanted = _YES_AND_NO.get(plain(typed.text))
-        if (
-            len(named) == 1
-            and wanted is not None
-            and await tick_state(view.look, named[0], named[0].node) is not None
-        ):
-            return await tick(context, label, wanted)
-        node = (await find_field(view, label)).node
+        view = context.view(look)
+        field = await (filling.find(view, label) if filling else find_field(view, label, NOT_TYPED_INTO))
     except NotYet:
-        return None
-    if node and node.role == "combobox" and "editable" not in node.states:
-        return await pick(context, Target(text=typed.text), label)
-    return None
+        return None, None
+    if field.node or field.is_cell or not (by_eye and _may_be_a_list(look, field.rect)):
+        return field.role if field.node else None, field
+    outline = await outline_of(look, field, ("combobox", "list"))
+    return (outline.role, replace(field, rect=outline.rect)) if outline else (None, field)
+
+
+def _may_be_a_list(look: Look, field: Rect) -> bool:
+    """One has an arrow at its end or just beyond, or else rows. Most fields are spared the detector."""
+    line = min(field.height, 40)
+    beyond = Rect(field.right + 6, field.y + 3, line, line - 6)
+    return any(has_ink(look.frame, look.pixels(part).clip(look.frame.box)) for part in (field, beyond))

@@ -15,12 +15,12 @@ from truehand.engine.conditions.logic import AnyOf
 from truehand.engine.guards import agent_limits, permission
 from truehand.engine.guards.keys import caution
 from truehand.engine.input import pointer
+from truehand.engine.input.field import field_now
 from truehand.engine.input.focus import activate, reveal
 from truehand.engine.input.keyboard import Keyboard
 from truehand.engine.input.pointer import Aim, Aimer
 from truehand.engine.input.read_back import read_back
 from truehand.engine.input.text import Typed
-from truehand.engine.input.typing import field_now
 from truehand.engine.locate import file_dialogs
 from truehand.engine.locate.content import Content
 from truehand.engine.locate.fields import find_field

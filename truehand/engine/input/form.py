@@ -21,6 +21,9 @@ from truehand.observers.resemblance import same_but_for_caret, same_shape
 from truehand.observers.sight import Look
 from truehand.policies.values import same_value
 
+FieldReader = Callable[[Look, Element], Awaitable[Content]]
+_AS_IT_WAS = Content(None, "image")
+
 
 def remember(
     context: StepContext,
@@ -48,6 +51,7 @@ def remember_field(
     typed: Typed,
     *,
     fits: Callable[[str], bool] | None = None,
+    reader: FieldReader = read_field,
     provisional: bool = False,
 ) -> None:
     """The last look shows the field with its right value."""
@@ -56,7 +60,9 @@ def remember_field(
     right = fits or (lambda text: same_value(typed.text, text))
 
     async def read(view: View) -> Reading:
-        content = await _read_again(view, target, field, then, typed.text)
+        content = await _read_again(view, target, field, then, reader, typed.text)
+        if content is _AS_IT_WAS:
+            return Reading(True, content.method)
         if content is None or content.text is None:
             return Reading(None, "ocr")
         shown = "something else" if typed.secret else typed.quote(content.text)
@@ -83,32 +89,34 @@ def forget(context: StepContext, node: Node | None) -> None:
         pending.form[:] = [v for v in pending.form if not (v.control.node and v.control.node.ref == node.ref)]
 
 
-async def _read_again(view: View, target: Target, field: Element, then: Look, text: str) -> Content | None:
+async def _read_again(
+    view: View, target: Target, field: Element, then: Look, read: FieldReader, text: str
+) -> Content | None:
     """None if it cannot be told."""
     look = view.look
     window = look.window(field.window.id) if field.window else None
     if window is None:
         return None
     if field.node:
-        content = await read_field(look, replace(field, window=window))
+        content = await read(look, replace(field, window=window))
         if content.method == "accessibility":
             return content
     box = look.pixels(field.rect.grown(-3))
     if look.frame.box != then.frame.box:
         return None
     if same_but_for_caret(then.frame, look.frame, box):
-        return Content(text, "image")
+        return _AS_IT_WAS
     try:
         current = await find_field(view, target)
     except NotYet:
         return None
-    content = await read_field(look, current)
+    content = await read(look, current)
     if content.text is None or abs(current.rect.height - field.rect.height) > field.rect.height // 4:
         return None
     # OCR has slips of its own, so a difference needs more than its word.
     stayed = look.pixels(current.rect).grown(3).encloses(box)
-    if stayed and (await read_field(then, replace(field, node=None))).text == content.text:
-        return Content(text, "ocr")
+    if stayed and (await read(then, replace(field, node=None))).text == content.text:
+        return _AS_IT_WAS
     reshaped = stayed and not same_shape(then.frame, look.frame, box)
     return content if content.text == text or reshaped or _differs_plainly(content.text, text) else None
 

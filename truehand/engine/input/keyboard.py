@@ -9,6 +9,7 @@ from functools import partial
 from truehand.engine.guards.keys import TypingGuard
 from truehand.engine.run.context import StepContext
 from truehand.engine.run.endings import NotYet
+from truehand.engine.run.pending import Typing
 from truehand.model.errors import DisplayUnavailable, InputRefused, TruehandError
 from truehand.model.geometry import Rect
 from truehand.model.ports import Gesture
@@ -20,6 +21,7 @@ from truehand.observers.sight import Look
 _UNSYNCED_GAP = 0.008
 _HUMAN_GAP = (0.02, 0.05)
 _OVERLAY_AREA = 4000
+_SELECT_ALL = (("ctrl", "shift", "end"), ("end",), ("shift", "home"), ("ctrl", "shift", "home"))
 _TERMINALS = (
     "term",
     "konsole",
@@ -36,6 +38,11 @@ _TERMINALS = (
 )
 
 
+def has_keyboard(field: Node) -> bool:
+    """While a field's list is open, a browser says that the list's current entry has the focus."""
+    return "focused" in field.states or (field.role == "combobox" and "expanded" in field.states)
+
+
 class Keyboard:
     def __init__(
         self, context: StepContext, look: Look, window: Window, field: Rect | None, node: Node | None
@@ -43,6 +50,7 @@ class Keyboard:
         self._context, self._look, self._field, self._node = context, look, field, node
         self._input = context.desk.desktop.input
         self.window = window
+        self.typing = Typing(look, window, field)
         self.typed = 0
         self.selected = 0
         """Characters behind the caret that a reading has selected and not yet let go."""
@@ -71,6 +79,7 @@ class Keyboard:
                 context.run.pending.may_have_submitted(context.programs)
             await context.send(key)
             self.typed += 1
+            context.run.pending.note_typing(None if character in "\t\n" else self.typing)
             if character == "\t":  # The job means the focus to move on.
                 self._node = None
             await self._pace()
@@ -81,17 +90,18 @@ class Keyboard:
         await self._pace()
 
     async def select_all(self) -> None:
-        """Ctrl+A means "line start" to some programs; these keys mean the same to all of them."""
+        """Ctrl+A means "line start" to some programs, and Ctrl+End takes a spin button to its limit."""
         own = self._context.desk.desktop.select_all
-        for chord in (
-            [own] if own else (("end",), ("ctrl", "end"), ("shift", "home"), ("ctrl", "shift", "home"))
-        ):
+        for chord in [own] if own else _SELECT_ALL:
             await self.press(*chord)
 
     async def read_all(self) -> str | None:
         text = await self._selected(self.select_all)
-        await self.to_end()
-        await self.press("ctrl", "end")
+        if self._context.desk.desktop.select_all:
+            await self.press("right")
+        else:  # Some programs go on from the caret, which is at the start, and some from the selection's end.
+            await self.press("ctrl", "shift", "end")
+            await self.to_end()
         return text
 
     async def to_end(self) -> None:
@@ -168,5 +178,5 @@ class Keyboard:
             return
         tree = look.sight.accessibility
         node = await tree.refresh(self._node, self.window) if tree and self._node else None
-        if (node and "focused" not in node.states) or await context.make_way(look):
+        if (node and not has_keyboard(node)) or await context.make_way(look):
             raise NotYet("interrupted", "Something in the window took the keyboard.", passing=True)

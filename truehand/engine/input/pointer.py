@@ -8,6 +8,7 @@ from functools import partial
 
 from truehand.actors.pointer import glide
 from truehand.engine.guards import consent, permission
+from truehand.engine.input import suggestions
 from truehand.engine.input.focus import bring_forward, reveal
 from truehand.engine.input.into_view import Finder as Finder
 from truehand.engine.input.into_view import Search
@@ -65,6 +66,7 @@ class Aimer:
 
     async def locate(self, look: Look, *, note: bool = True) -> Aim:
         context = self._context
+        await suggestions.make_way(context, look, self._find)
         try:
             element = await self._find(context.view(look))
         except NotYet as why:

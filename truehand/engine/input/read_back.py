@@ -21,17 +21,24 @@ Reader = Callable[[Look], Awaitable[Content]]
 
 
 async def read_back(
-    context: StepContext, read: Reader, fits: Callable[[str], bool], patience: float = _MISMATCH_PATIENCE
+    context: StepContext,
+    read: Reader,
+    fits: Callable[[str], bool],
+    patience: float = _MISMATCH_PATIENCE,
+    *,
+    held: bool = True,
 ) -> tuple[Finding, Content]:
+    """If not `held`, the first reading that fits will do. That is for a value that is read again later."""
+
     async def reading(look: Look | None) -> Reading:
         assert look is not None
         content = await read(look)
         answer = None if content.text is None else fits(content.text)
         return Reading(answer, content.method, repr(content.text), memory=content)
 
-    claim, back = Claim(context.hold, patience=patience), ReadBack(reading, poll=_POLL)
-    held = await hold(context, claim, back, patience=context.timeout + patience)
-    return held.finding, held.reading.memory or Content(None, "ocr")
+    claim, back = Claim(context.hold if held else 0.0, patience=patience), ReadBack(reading, poll=_POLL)
+    last = await hold(context, claim, back, patience=context.timeout + patience)
+    return last.finding, last.reading.memory or Content(None, "ocr")
 
 
 def already(message: str, content: Content, wanted: str) -> Verdict:

@@ -6,18 +6,19 @@ from contextlib import suppress
 from dataclasses import replace
 
 from truehand.engine.input import form, pointer
+from truehand.engine.input.list_box import ROW_ROLES
 from truehand.engine.input.read_back import already, chosen_verdict, read_back
 from truehand.engine.locate.choose import find_one
 from truehand.engine.locate.content import Content
 from truehand.engine.locate.labels import NEAR_MISS
-from truehand.engine.locate.shapes import tick_of
+from truehand.engine.locate.shapes import outline_of, tick_of
 from truehand.engine.locate.states import tick_state
 from truehand.engine.run.context import StepContext
 from truehand.engine.run.endings import NotYet
 from truehand.engine.screen.view import View
 from truehand.engine.spec.condition import Reading
 from truehand.engine.spec.target import Target
-from truehand.model.screen import Element, Wanted, WindowKind
+from truehand.model.screen import Element, Node, Wanted, WindowKind
 from truehand.model.windows import place_in
 from truehand.observers.controls.fusion import TICK_ROLES
 from truehand.observers.sight import Look
@@ -121,12 +122,24 @@ async def _tick_box(view: View, target: Target) -> Element:
     return replace(element, rect=found[0], source="image", node=None) if found else element
 
 
+async def _hidden_box(look: Look, label: Element) -> Node | None:
+    """A page may draw a box or a button of its own, over a real one that has the state."""
+    if not (label.window and label.node and label.role == "label"):
+        return None
+    near = label.rect.grown(2 * label.rect.height, label.rect.height // 2)
+    nodes = (node for node in await look.nodes(label.window) or () if node.role in TICK_ROLES)
+    own = [node for node in nodes if node.name == label.node.name and node.rect.overlaps(near)]
+    return own[0] if len(own) == 1 else None
+
+
 async def _state(look: Look, element: Element, word: str = "checked") -> Content:
-    tree, node = look.sight.accessibility, element.node
+    tree, node = look.sight.accessibility, await _hidden_box(look, element) or element.node
     node = await tree.refresh(node, element.window) if tree and node and element.window else None
     on, off = ("selected", "not selected") if word == "selected" else ("checked", "unchecked")
-    if word == "selected" and node and node.role in ("tab", "listitem", "cell"):
+    if word == "selected" and node and node.role in ("tab", *ROW_ROLES):
         state: bool | None = "selected" in node.states
+    elif word == "selected" and not node and await outline_of(look, element, ("tab",)):
+        state = None  # Its edge or its icon may look like a tick box.
     else:
         state = await tick_state(look, element, node)
     method = "accessibility" if node and node.role not in ("label", "heading") else "image"

@@ -2,59 +2,79 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
+from collections.abc import Awaitable, Callable
 from dataclasses import replace
+from enum import Enum
+from functools import partial
 
-from truehand.engine.input import commit, form, pointer
+from truehand.engine.input import commit, form, pointer, suggestions
 from truehand.engine.input.cell import edit_cell
-from truehand.engine.input.keyboard import Keyboard
+from truehand.engine.input.date_field import DateField
+from truehand.engine.input.field import await_focus, field_now, find_again, is_expanded
+from truehand.engine.input.filling import Entered, Filling, standing_value
+from truehand.engine.input.keyboard import Keyboard, has_keyboard
 from truehand.engine.input.pointer import Aim, Aimer
 from truehand.engine.input.read_back import already, read_back, typed_verdict
 from truehand.engine.input.text import Typed
 from truehand.engine.locate.content import Content, read_field
 from truehand.engine.locate.fields import find_field
-from truehand.engine.locate.match import find_all
 from truehand.engine.run.context import StepContext
 from truehand.engine.run.endings import NotYet, Refusal
+from truehand.engine.run.judging import come_to_rest
 from truehand.engine.run.trace import now
-from truehand.engine.screen.view import View
 from truehand.engine.spec.target import Target
 from truehand.model.outcome import Status
-from truehand.model.screen import Element, Window, WindowKind
-from truehand.model.windows import place_in, window_name
+from truehand.model.screen import WindowKind
 from truehand.observers.controls import has_ink
-from truehand.observers.resemblance import same_but_for_caret
 from truehand.observers.sight import Look
+from truehand.policies import dates
 from truehand.policies.file_dialogs import is_file_dialog
 from truehand.policies.popups import is_dialog
 from truehand.policies.proof import UNREAD, Finding, Verdict, at_once
-from truehand.policies.values import same_value
+from truehand.policies.values import same_value, upset_a_mask, without_spacers
 
 _MASK_CHARACTERS = set("*•●·∙⬤")
-_FOCUS_SHOWS, _FOCUS_LEAVES = 1.5, 0.3
-_MOST_STARTS = 6
+_FOCUS_LEAVES = 0.3
+_MOST_STARTS, _MOST_PANELS = 6, 4
 _NO_TAB = "If the field closes when it is left, type at the caret, with no `into`."
+
+
+class _Habit(Enum):
+    TAKES_TAB = "takes Tab as text"
+    SEPARATES = "puts in its own separators"
+    HIDES_TEXT = "held blanks"
+    COMPLETES = "completes what is typed"
+    PLAIN_DATE = "takes a date as plain text"
 
 
 class FieldTyping:
     def __init__(
-        self, context: StepContext, target: Target, typed: Typed, *, more_fields: bool = False
+        self, context: StepContext, target: Target, typed: Typed, filling: Filling | None = None
     ) -> None:
-        """With `more_fields` the step goes on to another field, which commits this one."""
-        self._context, self._target, self._typed, self._more_fields = context, target, typed, more_fields
+        self._context, self._target, self._typed, self._filling = context, target, typed, filling
+        self._more_fields = filling is not None and not filling.is_last(target)
+        self._resume: Callable[[], Awaitable[tuple[Aim, Keyboard, Verdict]]] | None = None
+        """Reads back a value that was left to the form's one hold, should it not stand there."""
         self._name = target.describe()
-        self._starts, self._keys_sent, self._takes_tab = 0, False, False
+        self._starts, self._keys_sent, self._habits = 0, False, set[_Habit]()
+        self._way_out: tuple[str, ...] = ("tab",)
+        self.offered_it = False
+        """Whether the field's list had an entry that was just the text."""
+        self._before: str | None = None
+        """What the field showed, in case that has a unit which stays."""
 
     async def run(self) -> Verdict:
         await self._typed.check_typable(self._context)
         effect = f"type {self._typed.quote()} into"
-        aimer = Aimer(
-            self._context, lambda view: find_field(view, self._target), effect, self._name, activates=False
-        )
+        find = partial(self._filling.find if self._filling else find_field, target=self._target)
+        aimer = Aimer(self._context, find, effect, self._name, activates=False)
         return await self._context.prepare(lambda look: self._attempt(aimer, look))
 
     async def _attempt(self, aimer: Aimer, look: Look) -> Verdict:
         context, typed, name = self._context, self._typed, self._name
+        if resume := self._resume:
+            self._resume = None
+            return (await resume())[2]
         aim = await aimer.locate(look)
         if aim.element.is_cell:
             return await edit_cell(context, aimer, aim, self._target, typed)
@@ -72,108 +92,198 @@ class FieldTyping:
         may_submit = typed.has_keys and not (multiline and "\t" not in typed.text)
         if may_submit:
             context.trace.not_repeatable()
+        value, rest = typed.before_keys() if may_submit else (typed, "")
+        if not self._starts and value.text[-1:].isdigit():
+            self._before = (await read_field(look, aim.element)).text
         aim = await aimer.approach(aim)
         await pointer.click(context, aim)
         self._starts += 1
-        value, rest = typed.before_keys() if may_submit else (typed, "")
-        aim, keyboard, verdict = await self._enter(aim, value, multiline=multiline, keys_follow=bool(rest))
+        is_plain = _Habit.PLAIN_DATE in self._habits
+        dated = None if is_plain else await DateField.suspected(context, self._target, aim, value)
+        if dated and await dated.has_segments():
+            verdict = await dated.set(stay=bool(rest) or self._may_need_keyboard())
+            keyboard = Keyboard(context, await context.look(), aim.window, aim.element.rect, None)
+        elif dated:
+            self._habits.add(_Habit.PLAIN_DATE)
+            raise NotYet("interrupted", f"{name} {_Habit.PLAIN_DATE.value}.", passing=True)
+        else:
+            aim, keyboard, verdict = await self._enter(
+                aim, value, multiline=multiline, keys_follow=bool(rest)
+            )
         if not rest or verdict.status == Status.FAILED:
             return verdict
         self._keys_sent = True
         await keyboard.type(rest)
         return Verdict.sent(f"Typed {typed.quote()} into {name}")
 
+    def _may_need_keyboard(self) -> bool:
+        return not (self._more_fields or commit.pointer_comes_next(self._context))
+
     async def _enter(
         self, aim: Aim, typed: Typed, *, multiline: bool, keys_follow: bool
     ) -> tuple[Aim, Keyboard, Verdict]:
-        """Leaves the keyboard in the field."""
-        context, first, done = self._context, aim, f"Typed {typed.quote()} into {self._name}"
-        keyboard = await self._type(aim, typed)
+        context = self._context
+        keyboard = await self._type(aim, typed, multiline=multiline)
         typed_look = await context.look()
         suggests = commit.suggests(aim, typed_look)
         keys_follow = keys_follow or commit.keys_come_next(context)
+        stays = not self._more_fields and (keys_follow or self._may_need_keyboard())
+        confirm = partial(self._confirm, aim, keyboard, typed, typed_look)
         leave = not (multiline or (keys_follow and await commit.opened_in_place(context, aim)))
-        leave = leave and await self._may_leave(aim, keyboard, typed_look)
-        if leave and (
-            not suggests or (not keys_follow and await commit.next_click_passes_list(context, aim.look))
-        ):
-            # Tab would choose from the list, which the click that is to come would not.
-            await keyboard.press(*(("shift", "tab") if suggests else ("tab",)))
-            try:
-                aim, keyboard, suggests = *await self._come_back(aim, typed_look), False
-            except Refusal as refusal:
-                went = refusal.verdict.reason != "no_focus"
-                if (went and keys_follow) or not await commit.became_a_label(
-                    first, await context.look(), typed.text
-                ):
-                    raise Refusal(UNREAD, refusal.verdict.message, _NO_TAB) from None
-                return aim, keyboard, typed_verdict(at_once(True), typed, Content(typed.text, "ocr"), done)
+        if not (leave and await self._may_leave(aim, keyboard)):
+            return await confirm(left=False, stays=stays, provisional=suggests)
+        lists = suggests or aim.element.role == "combobox"
+        if not (stays or lists) and await self._put_off(aim, keyboard, typed, typed_look):
+            self._resume = partial(confirm, left=True, stays=False)
+            return aim, keyboard, Verdict.sent(self._done(typed))
+        passes_list = self._more_fields or (
+            suggests and not keys_follow and await commit.next_step_passes_list(context, aim.look)
+        )
+        if suggests and not passes_list:
+            return await confirm(left=False, stays=stays, provisional=True)
+        self.offered_it = lists and await commit.offers(context, aim, typed.text)
+        closed = await suggestions.close_popup(context, keyboard.typing)
+        if lists and not closed and not dates.parse(typed.text):
+            self._way_out = ("shift", "tab")  # Tab would choose from the list. It does not from a calendar.
+        await keyboard.press(*self._way_out)
+        return await confirm(left=True, stays=stays and not suggests, keys_follow=keys_follow and stays)
+
+    def _done(self, typed: Typed) -> str:
+        return f"Typed {typed.quote()} into {self._name}"
+
+    async def _put_off(self, aim: Aim, keyboard: Keyboard, typed: Typed, typed_look: Look) -> bool:
+        """Leaves the hold of a value that is right so far to the form. The next field's click commits it."""
+        fits = partial(self._fits, typed)
+        if self._filling is None or self._starts > 1 or self._typed.has_keys:
+            return False
+        found = await standing_value(self._context, aim, keyboard, typed_look, fits)
+        if found is None:
+            return False
+        content, stands = found
+
+        def held(finding: Finding) -> Verdict:
+            form.remember_field(self._context, self._target, aim.element, typed, fits=fits)
+            return typed_verdict(finding, typed, content, self._done(typed))
+
+        self._filling.entered.append(Entered(self._target.text or "", keyboard, stands, held, self.run))
+        return True
+
+    async def _confirm(
+        self,
+        aim: Aim,
+        keyboard: Keyboard,
+        typed: Typed,
+        typed_look: Look,
+        *,
+        left: bool,
+        stays: bool,
+        keys_follow: bool = False,
+        provisional: bool = False,
+    ) -> tuple[Aim, Keyboard, Verdict]:
+        context, first, done = self._context, aim, self._done(typed)
+        try:
+            aim, keyboard = await self._come_back(aim, typed_look, stays=stays) if left else (aim, keyboard)
+        except Refusal as refusal:
+            went = refusal.verdict.reason != "no_focus" and keys_follow
+            if went or not await commit.became_a_label(first, await context.look(), typed.text):
+                raise Refusal(UNREAD, refusal.verdict.message, _NO_TAB) from None
+            await self._clear_page(first, stays=stays)
+            return aim, keyboard, typed_verdict(at_once(True), typed, Content(typed.text, "ocr"), done)
         finding, content = await self._read_back(aim, keyboard, typed)
-        if leave and not self._takes_tab and content.text and _is_indented(content.text, typed.text):
-            self._takes_tab = True
-            raise NotYet("interrupted", f"{self._name} takes Tab as text.", passing=True)
+        if content.text and not finding.held:
+            self._try_another_way(typed, content.text, left=left)
+        if left:
+            await self._clear_page(first, stays=stays)
         if finding.held:
-            form.remember_field(context, self._target, aim.element, typed, provisional=suggests)
+            fits = partial(self._fits, typed)
+            form.remember_field(context, self._target, aim.element, typed, fits=fits, provisional=provisional)
         elif not content.text and await commit.became_a_label(first, await context.look(), typed.text):
             finding, content = at_once(True), Content(typed.text, "ocr")
         unread = content.text is None and not (content.masked or typed.secret)
         return aim, keyboard, Verdict.unread(done) if unread else typed_verdict(finding, typed, content, done)
 
-    async def _type(self, aim: Aim, typed: Typed) -> Keyboard:
+    def _try_another_way(self, typed: Typed, shown: str, *, left: bool) -> None:
+        """Raises `NotYet` if the wrong text shows a habit of the field that can be allowed for."""
+        signs = {
+            _Habit.TAKES_TAB: left and _is_indented(shown, typed.text),
+            _Habit.SEPARATES: not typed.secret and upset_a_mask(typed.text, shown),
+            _Habit.HIDES_TEXT: self._starts == 1 and shown.strip() == typed.text,
+            _Habit.COMPLETES: _was_completed(shown, typed.text),
+        }
+        if habit := next((each for each, seen in signs.items() if seen and each not in self._habits), None):
+            self._habits.add(habit)
+            raise NotYet("interrupted", f"{self._name} {habit.value}.", passing=True)
+
+    async def _clear_page(self, first: Aim, *, stays: bool) -> None:
+        """A calendar or list in the page closes when its field is left, but another field may open one."""
+        context, field = self._context, first.element
+
+        async def way_out(look: Look) -> tuple[str, ...] | None:
+            # A list of tags takes Tab for a choice, and stays open.
+            if (expanded := await is_expanded(look, field)) is None and self.offered_it:
+                expanded = await commit.offers(context, first, self._typed.text)
+            if expanded:
+                return ("escape",)
+            return self._way_out if await suggestions.panels(first.look, look, first.window) else None
+
+        for _ in range(0 if stays else _MOST_PANELS):
+            if not await way_out(await context.look()):
+                return
+            await come_to_rest(context, first.look, first.window)  # It may be fading.
+            if not (chord := await way_out(look := await context.look())):
+                return
+            await Keyboard(context, look, first.window, field.rect, None).press(*chord)
+            await come_to_rest(context, look, first.window)
+            if chord == ("escape",):  # A second one might close the form.
+                return
+
+    async def _type(self, aim: Aim, typed: Typed, *, multiline: bool) -> Keyboard:
         context, field = self._context, aim.element
         keyboard = Keyboard(context, aim.look, aim.window, field.rect, field.node)
-        await _await_focus(context, aim)
+        await await_focus(context, aim)
         if typed.secret:
             context.run.services.redactor.typed_in(aim.window, field.rect)
-        began, line_break = (
-            now(),
-            typed.line_break(field.node, await aim.look.nodes(aim.window, field.rect) or ()),
-        )
+        nodes = await aim.look.nodes(aim.window, field.rect) if typed.in_data else None
+        began, line_break = now(), typed.line_break(field.node, nodes or ())
         try:
-            await keyboard.select_all()
-            await (keyboard.type(typed.text, line_break) if typed.text else keyboard.press("backspace"))
+            if self._starts > 1 or multiline or typed.secret or not _is_empty(aim):
+                await keyboard.select_all()
+            text = without_spacers(typed.text) if _Habit.SEPARATES in self._habits else typed.text
+            await (keyboard.type(text, line_break) if text else keyboard.press("backspace"))
+            if _Habit.COMPLETES in self._habits:  # What it has added is selected.
+                await keyboard.press("delete")
         finally:
             context.extend_clock(now() - began if keyboard.typed else 0.0)
         return keyboard
 
-    async def _may_leave(self, aim: Aim, keyboard: Keyboard, look: Look) -> bool:
+    async def _may_leave(self, aim: Aim, keyboard: Keyboard) -> bool:
         """Only a form's field: an editor that opens in place closes when it is left."""
         field, target = aim.element, self._target
         of_a_form = target.label or target.contains or target.regex or (field.node and field.node.name)
-        if self._takes_tab or keyboard.in_terminal or aim.window.kind == WindowKind.MENU or not of_a_form:
+        if _Habit.TAKES_TAB in self._habits or keyboard.in_terminal or aim.window.kind == WindowKind.MENU:
             return False
         if is_dialog(aim.window) and is_file_dialog(await aim.look.elements([aim.window])):
             return False  # Tab would complete the name, or go to its folder.
-        content = await read_field(look, field_now(look, field, aim.window)) if field.node else None
-        read_later = self._more_fields and content and content.method == "accessibility"
-        return not (self._typed.secret or read_later or (content and content.masked))
+        return bool(of_a_form) and not (self._typed.secret or "masked" in field.states)
 
-    async def _come_back(self, left: Aim, typed_look: Look) -> tuple[Aim, Keyboard]:
-        """The job's next keys are meant for this field, and a selection can be read only from within it."""
-        context, field, window = self._context, left.element, left.window
-        tree, limit = typed_look.sight.accessibility, now() + _FOCUS_LEAVES
-
-        async def find(view: View) -> Element:
-            current = field_now(view.look, field, window)
-            if tree and field.node and (node := await tree.refresh(field.node, window)):
-                return replace(current, rect=node.rect, node=node)
-            with suppress(NotYet):
-                return await find_field(view, self._target)
-            if not await self._label_stayed(left.look, view):
-                raise NotYet("not_found", f"{self._name} went when it was left, and could not be read back.")
-            return current
-
-        aimer = Aimer(context, find, "click", self._name, activates=False)
+    async def _come_back(self, left: Aim, typed_look: Look, *, stays: bool) -> tuple[Aim, Keyboard]:
+        """If the keyboard `stays` there for the job's next keys, or if only a selection can be read."""
+        context, limit = self._context, now() + _FOCUS_LEAVES
+        aimer = Aimer(
+            context, lambda view: find_again(view, self._target, left), "click", self._name, activates=False
+        )
 
         async def attempt(look: Look) -> tuple[Aim, Keyboard]:
-            aim = await aimer.locate(look, note=False)
-            stayed = aim.element.node and "focused" in aim.element.node.states
+            field = await find_again(context.view(look), self._target, left)
+            stayed = field.node and has_keyboard(field.node)
             if stayed and now() < limit:
                 raise NotYet("moving", "The focus has not moved yet.", passing=True)
+            stayed = stayed or (field.node and field.node.value is not None and not stays)
+            aim = Aim(field, field.window or left.window, look)
             if not stayed:
-                aim = await aimer.approach(aim)
+                aim = await aimer.approach(await aimer.locate(look, note=False))
                 await pointer.click(context, aim)
-                await _await_focus(context, aim, typed_look)
+                await await_focus(context, aim, typed_look)
             keyboard = Keyboard(context, aim.look, aim.window, aim.element.rect, aim.element.node)
             if not stayed:
                 await keyboard.to_end()
@@ -182,16 +292,11 @@ class FieldTyping:
         context.restart_clock()
         return await context.prepare(attempt)
 
-    async def _label_stayed(self, before: Look, view: View) -> bool:
-        """A field that is full to its edge may not be recognised again."""
-        then, now = [await find_all(replace(view, screen=look), self._target) for look in (before, view.look)]
-        return bool(now) and [each.rect for each in then] == [each.rect for each in now]
+    def _fits(self, typed: Typed, text: str) -> bool:
+        return text == typed.text if typed.secret else same_value(typed.text, text, self._before)
 
     async def _read_back(self, aim: Aim, keyboard: Keyboard, typed: Typed) -> tuple[Finding, Content]:
-        context = self._context
-
-        def fits(text: str) -> bool:
-            return text == typed.text if typed.secret else same_value(typed.text, text)
+        context, fits = self._context, partial(self._fits, typed)
 
         async def glance(look: Look) -> Content:
             return await read_field(look, field_now(look, aim.element, aim.window))
@@ -218,49 +323,16 @@ class FieldTyping:
         return await read_back(context, by_eye, fits)
 
 
-def field_now(look: Look, field: Element, then: Window) -> Element:
-    window = look.window(then.id)
-    if window is None:
-        raise Refusal("window_closed", f"{window_name(then)} closed before the field could be read back.")
-    return replace(field, window=window, rect=place_in(field.rect, then, window))
+def _is_empty(aim: Aim) -> bool:
+    field = aim.element
+    if field.node:
+        return field.node.value == ""
+    return field.source == "ocr" and not has_ink(aim.look.frame, aim.look.pixels(field.rect))
+
+
+def _was_completed(text: str, typed: str) -> bool:
+    return bool(typed) and len(text) > len(typed) and text.casefold().startswith(typed.casefold())
 
 
 def _is_indented(text: str, typed: str) -> bool:
     return text != typed and text.startswith(typed) and text[len(typed) :].strip(" \t") == ""
-
-
-async def _await_focus(context: StepContext, aim: Aim, had_it: Look | None = None) -> None:
-    """If the click did not give this field the keyboard, the keys would replace another field's text.
-
-    `had_it` shows the field when it had the keyboard.
-    """
-    field, tree, limit = aim.element, aim.look.sight.accessibility, now() + _FOCUS_SHOWS
-    box = aim.look.pixels(field.rect)
-    await context.desk.caught_up(aim.window, context.timeout, else_wait=0.02)
-    while True:
-        look = await context.look()
-        window = look.window(aim.window.id)
-        node = await tree.refresh(field.node, aim.window) if tree and field.node else None
-        if node is not None:
-            shows = "focused" in node.states or await _focus_inside(look, field)
-        else:
-            reacted = bool(look.frame.changes_since(aim.look.frame, box.grown(3)))
-            caret_only = (
-                not has_ink(look.frame, box) and look.frame.crop(box.grown(-2)).std(axis=(0, 1)).max() > 1
-            )
-            as_then = had_it and same_but_for_caret(had_it.frame, look.frame, box.grown(3))
-            shows = reacted or caret_only or bool(as_then) or field.source in ("position", "image")
-        if shows and window and (window.focused or look.focused() is None):
-            return
-        if now() >= limit:
-            if await context.take_turn() or await context.make_way(look) or not (window and window.focused):
-                raise NotYet("no_focus", "Something else took the keyboard as the field was clicked.")
-            raise Refusal(
-                "no_focus", "The field did not take the keyboard when clicked.", "It may be disabled."
-            )
-        await context.desk.stream.after(look.snapshot, 0.05)
-
-
-async def _focus_inside(look: Look, field: Element) -> bool:
-    line = await look.focus(field.window) if field.window else None
-    return bool(line and field.rect.grown(2).encloses(line[-1].rect))

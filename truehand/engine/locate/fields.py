@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from dataclasses import replace
 
 from truehand.engine.locate import shapes
@@ -21,15 +22,18 @@ from truehand.policies import layout
 from truehand.policies.labels import has_part, same_label
 
 
-async def find_field(view: View, target: Target) -> Element:
-    """The field named by the label, or right of it, or else below it. Its `text` is the label."""
+async def find_field(view: View, target: Target, also: Collection[str] = ()) -> Element:
+    """The field named by the label, or right of it, or else below it. Its `text` is the label.
+
+    Controls with the roles in `also` count as fields, where the tree lists them.
+    """
     view = view.named(target.window)
     found = await find_all(view, target)
     if not found:
         raise await missing(view, target)
     fields: dict[object, Element] = {}
     for element in found:
-        field = await _field_of(view.look, element, target)
+        field = await _field_of(view.look, element, target, also)
         if field is not None:
             fields.setdefault(field.node.ref if field.node else field.rect, field)
     if not fields:
@@ -39,6 +43,9 @@ async def find_field(view: View, target: Target) -> Element:
             "Name the field by `role`, `image` or `at` instead.",
             candidates=found,
         )
+    if len(fields) > 1 and not any(field.node for field in fields.values()):
+        # The box under a column's heading passes for a field too.
+        fields = {key: f for key, f in fields.items() if await shapes.outline_of(view.look, f)} or fields
     named = [field for field in fields.values() if field.source == "accessibility"]
     return choose(view, target, named if len(named) == 1 == len(_labels(found)) else list(fields.values()))
 
@@ -47,7 +54,10 @@ def _labels(found: list[Element]) -> list[Element]:
     return [element for element in found if element.source != "accessibility"]
 
 
-async def _field_of(look: Look, label: Element, target: Target) -> Element | None:
+async def _field_of(look: Look, label: Element, target: Target, also: Collection[str]) -> Element | None:
+    def takes_value(node: Node) -> bool:
+        return is_field(node) or node.role in also
+
     window, node = label.window, label.node
     if window and label.is_cell:
         return await _field_in_cell(look, window, label)
@@ -59,7 +69,7 @@ async def _field_of(look: Look, label: Element, target: Target) -> Element | Non
         return replace(label, node=under, rect=under.rect if under else label.rect)
     if label.shape and label.role in FIELD_ROLES and node is None:
         return replace(label, rect=shapes.inside(label.shape))
-    if node and is_field(node):
+    if node and takes_value(node):
         # Text inside a field names it only if it is the placeholder, not something typed there.
         typed = names_text(target) and label.source == "ocr" and node.value and not target.role
         return None if typed else replace(label, rect=node.rect, node=node, cut=False)
@@ -71,9 +81,11 @@ async def _field_of(look: Look, label: Element, target: Target) -> Element | Non
     if listed is not None and not listed.covers(near):  # The nearest field may be among those to come.
         raise NotYet("busy", f"{window_name(window)} has not listed all its controls yet.")
     texts = [e for e in await look.elements([window], Wanted(areas=(near,))) if e.source != "accessibility"]
-    if candidates := [node for node in listed or () if is_field(node)]:
+    if candidates := [node for node in listed or () if takes_value(node)]:
         beside = _node_beside(label, candidates, [text for text in texts if text.rect != label.rect])
         return replace(label, rect=beside.rect, node=beside, source="both") if beside else None
+    if holder := await shapes.hinted_by(look, label):
+        return replace(label, rect=shapes.inside(holder), source="shape", shape=holder, centers=())
     rect = await shapes.field_of(look, window, label, texts)
     return replace(label, rect=rect, node=None, centers=()) if rect else None
 

@@ -9,6 +9,7 @@ from truehand.model.geometry import Rect
 from truehand.model.screen import Element, Shape, State, Wanted, Window
 from truehand.observers.controls import field_beside, tick_box
 from truehand.observers.controls.fusion import is_control
+from truehand.observers.controls.ink import apart, text_colours
 from truehand.observers.controls.ticks import is_dash
 from truehand.observers.sight import Look
 from truehand.policies import layout
@@ -17,6 +18,7 @@ from truehand.policies.captions import FIELDS, TICKS, caption_of, parted, with_s
 ROLES = FIELDS | TICKS | {"button", "tab", "table", "list", "slider"}
 _BORDER = 3
 _CHECKED: frozenset[State] = frozenset(["checked"])
+_FAINT = 170
 
 
 async def by_eye(look: Look, window: Window) -> bool:
@@ -61,6 +63,20 @@ async def fields_in(look: Look, window: Window, cell: Rect) -> list[Rect]:
     """The fields that a cell holds. The frame round a sheet's current cell is none."""
     own = (s for s in await look.shapes(window, cell) if s.role in FIELDS and cell.contains(s.rect.center))
     return [inside(s) for s in own if s.rect.area < 0.85 * cell.area and s.rect.width < cell.width]
+
+
+async def outline_of(look: Look, element: Element, roles: Collection[str] = FIELDS) -> Shape | None:
+    """The field, or other such control, that the element lies in."""
+    shapes = await look.shapes(element.window, element.rect) if element.window else []
+    round_it = (s for s in shapes if s.role in roles and s.rect.contains(element.rect.center))
+    return min(round_it, key=lambda shape: shape.rect.area, default=None)
+
+
+async def hinted_by(look: Look, text: Element) -> Shape | None:
+    """The field whose placeholder the text is. What has been typed into a field is not so faint."""
+    is_faint = text.source == "ocr" and apart(*text_colours(look.frame, look.pixels(text.rect))) < _FAINT
+    holder = await outline_of(look, text) if is_faint else None
+    return holder if holder and holder.rect.encloses(text.rect) else None
 
 
 async def tick_of(look: Look, window: Window, label: Element) -> tuple[Rect, bool | None] | None:

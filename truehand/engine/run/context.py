@@ -223,6 +223,8 @@ class StepContext(Attempt):
                 if isinstance(refused, Misdirected):
                     raise NotYet("misdirected", refused.message, passing=True) from None
                 raise Refusal("input_refused", refused.message, refused.suggestion) from None
+        if on or first:
+            self.run.pending.typing = None
         if on:
             self.pressed, self.hovering = on, trace.window
         if first and before and trace.window:

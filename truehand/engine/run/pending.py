@@ -63,6 +63,13 @@ class FormValue:
     """An input may have submitted it, after which the program is free to change it."""
 
 
+@dataclass(frozen=True, slots=True)
+class Typing:
+    before: Look
+    window: Window
+    field: Rect | None
+
+
 @dataclass(slots=True)
 class Pending:
     unchecked: list[UncheckedInput] = field(default_factory=list)
@@ -70,6 +77,11 @@ class Pending:
     """The `wait` conditions that directly follow the last unchecked input."""
     form: list[FormValue] = field(default_factory=list)
     before_last_input: Look | None = None
+    typing: Typing | None = None
+    """Where text was typed, if nothing has been clicked and no other step has sent input since."""
+
+    def note_typing(self, typing: Typing | None) -> None:
+        self.typing = typing
 
     def may_have_submitted(self, programs: Programs) -> None:
         for value in self.form:

@@ -13,11 +13,11 @@ from pydantic import PlainValidator, TypeAdapter, WithJsonSchema
 
 from truehand.engine.guards.secrets import Secret, TextOrSecret
 from truehand.engine.input.commit import is_multiline
-from truehand.engine.input.controls import set_control
+from truehand.engine.input.controls import fill_control
 from truehand.engine.input.file_dialog import upload
+from truehand.engine.input.filling import Filling
 from truehand.engine.input.into_view import bring_into_view
 from truehand.engine.input.text import Typed
-from truehand.engine.input.typing import FieldTyping
 from truehand.engine.locate.choose import find_one
 from truehand.engine.locate.fields import find_field
 from truehand.engine.run.context import StepContext
@@ -77,16 +77,19 @@ class Fill(FileKeys, Step, verb="fill"):
         for label, typed in pairs.items():
             await typed.check_typable(context)
             await _check_lines(context, Target(text=label), typed)
-        for number, (label, typed) in enumerate(pairs.items(), 1):
+        filling = Filling(list(pairs))
+        for label, typed in pairs.items():
             context.restart_clock()
             target = Target(text=label)
-            await bring_into_view(context, partial(find_one, target=target), patient=number == 1)
-            verdict = await upload(context, target, typed) or await set_control(context, target, typed)
-            if verdict is None:
-                verdict = await FieldTyping(context, target, typed, more_fields=number < len(pairs)).run()
-            if not (verdict.status.good or verdict.unchecked):
-                return verdict
-            verdicts[label] = verdict
+            if not await filling.unmoved(await context.look(), target):
+                await bring_into_view(context, partial(find_one, target=target), patient=not verdicts)
+            uploaded = await upload(context, target, typed)
+            verdicts[label] = uploaded or await fill_control(context, target, typed, filling)
+            if _stops(verdicts[label]):
+                return verdicts[label]
+        verdicts |= (held := await filling.hold(context))
+        if bad := next(filter(_stops, held.values()), None):
+            return bad
         if spoiled := await _changed_since(context):
             return spoiled
         details = {"fields": {label: verdict.status.value for label, verdict in verdicts.items()}}
@@ -108,6 +111,10 @@ class Fill(FileKeys, Step, verb="fill"):
             return {label: Typed.of(context, value) for label, value in pairs.items()}
         written = {expand(label, context.variables): v for label, v in vars(context.written)["fill"].items()}
         return {label: Typed.of(context, value, written[label]) for label, value in self.fill.items()}
+
+
+def _stops(verdict: Verdict) -> bool:
+    return not (verdict.status.good or verdict.unchecked)
 
 
 async def _check_lines(context: StepContext, target: Target, typed: Typed) -> None:

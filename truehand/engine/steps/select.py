@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from typing import Annotated
+
 from pydantic import Field
 
-from truehand.engine.input.drop_down import pick
-from truehand.engine.input.tick_box import pick_in_place
+from truehand.engine.input.controls import select
 from truehand.engine.run.context import StepContext
 from truehand.engine.spec.step import Step
 from truehand.engine.spec.target import Target
@@ -15,17 +16,20 @@ from truehand.policies.proof import Verdict
 class Select(Step, verb="select"):
     checks_itself = True
 
-    select: Target
+    select: Target | Annotated[tuple[Target, ...], Field(min_length=1)]
     from_: Target | None = Field(default=None, alias="from")
 
     @property
     def converges(self) -> bool:
         return True
 
+    @property
+    def options(self) -> tuple[Target, ...]:
+        return (self.select,) if isinstance(self.select, Target) else self.select
+
     def summary(self) -> str:
-        return f"select {self.select.describe()}" + (f" from {self.from_.describe()}" if self.from_ else "")
+        options = ", ".join(option.describe() for option in self.options)
+        return f"select {options}" + (f" from {self.from_.describe()}" if self.from_ else "")
 
     async def perform(self, context: StepContext) -> Verdict:
-        return await (
-            pick(context, self.select, self.from_) if self.from_ else pick_in_place(context, self.select)
-        )
+        return await select(context, self.options, self.from_)

@@ -8,8 +8,8 @@ from pydantic import model_validator
 
 from truehand.engine.guards.secrets import Secret, TextOrSecret
 from truehand.engine.input.caret import CaretTyping
+from truehand.engine.input.controls import set_value
 from truehand.engine.input.text import Typed
-from truehand.engine.input.typing import FieldTyping
 from truehand.engine.run.context import StepContext
 from truehand.engine.spec.base import reject
 from truehand.engine.spec.step import Step
@@ -43,7 +43,7 @@ class Type(Step, verb="type"):
     async def perform(self, context: StepContext) -> Verdict:
         typed = Typed.of(context, self.type, vars(context.written)["type"])
         if self.into is not None:
-            return await FieldTyping(context, self.into, typed).run()
+            return await set_value(context, self.into, typed)
         if not typed.text:
             return Verdict(Status.SKIPPED, "There was nothing to type.", "empty")
         return await CaretTyping(context, typed).run()

@@ -12,6 +12,7 @@ from typing import TypeVar
 from truehand.model.geometry import Point, Rect
 from truehand.model.ports import Accessibility
 from truehand.model.screen import Listing, Node, Window
+from truehand.platforms.atspi import vocabulary as words
 from truehand.platforms.atspi.bus import Bus, Declined, Silent, Stalled
 from truehand.platforms.atspi.entry import Entry
 from truehand.platforms.atspi.nodes import PART, cell_node, nodes_of
@@ -256,5 +257,11 @@ async def _on_top_in_page(tree: Tree, line: list[Entry], point: Point) -> bool |
         return None
     if reached[-1] in line:
         return None if hit == exact else False  # Something that has appeared since the tree was read.
+    if any(entry.number == words.LABEL and entry in reached for entry in line):
+        return None  # A click anywhere in a label goes to its control, which may be hidden under a drawn one.
+    own, over = line[-1], reached[-1]
+    in_its_row = own.rect.y - 2 <= over.rect.y and over.rect.bottom <= own.rect.bottom + 2
+    if own.role == "combobox" and over.role in (None, "label") and in_its_row:
+        return None  # A list that a script draws lays its choice over its input.
     # Another part of the same sentence, or a control's own label, hides nothing.
     return None if reached[-1].role == "label" and reached[:-1] == line[:-1] else False

@@ -11,6 +11,7 @@ from truehand.platforms.atspi.grid import Cell
 from truehand.platforms.atspi.placement import PIXELS, Placement
 from truehand.platforms.atspi.program import NOWHERE, Program
 
+_WRAPPERS = 4
 _LABELLED = {
     *("textbox", "combobox", "slider", "progressbar", "checkbox", "radio", "switch", "button"),
     *("list", "table"),
@@ -98,10 +99,10 @@ async def describe(program: Program, entry: Entry) -> None:
     if role == "group" and not name:
         role = None
     elif role == "textbox" and entry.number != words.PASSWORD:
-        value = await program.text(path)
+        value = await (program.whole_text if entry.in_page else program.text)(path)
     elif role == "combobox":
         # Outside the web a combo box goes by the name of its choice.
-        entry.text_part = await program.text_part(path)
+        entry.text_part = await program.text_part(path, _WRAPPERS if entry.in_page else 0)
         value = await (program.text(entry.text_part) if entry.text_part else program.choice(path))
         value = name if value is None and name and not entry.in_page else value
     elif role == "image" and entry.bits & words.SELECTABLE and not entry.in_page:

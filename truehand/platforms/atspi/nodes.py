@@ -71,6 +71,10 @@ def _node(tree: Tree, entry: Entry, parent: Node | None) -> Node | None:
     if wrapper or echo or unseen or (role in _NEED_A_NAME and not name):
         return None
     ref, states = tree.program.name + entry.path, words.states_of(entry.bits, entry.number or 0)
+    if role == "textbox" and entry.bits & words.MULTI_LINE:
+        states |= {"multiline"}  # Rich text in a page is a plain section that can be edited.
+    if role == "tab" and "focused" in states and not entry.in_page:
+        states |= {"selected"}  # Qt 5 marks its open tab in no other way.
     return Node(ref, role, name, rect, states, entry.value, parent.ref if parent else None, entry.cell)
 
 

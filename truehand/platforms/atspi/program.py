@@ -15,6 +15,9 @@ from truehand.platforms.atspi.bus import NULL, ROOT, Bus, Declined, Ref
 T = TypeVar("T")
 
 NOWHERE = Rect(0, 0, 0, 0)
+_OPENS, _CLOSES = "\ufdd0", "\ufdd1"
+"""Round a paragraph. No text has these characters."""
+_MOST_PARTS = 60
 _LONGEST_VALUE = 200_000
 _EMBEDDED = "\ufffc"
 """Stands in a text for a child object."""
@@ -122,22 +125,67 @@ class Program:
 
     async def text(self, path: str) -> str | None:
         """None rather than a part of it."""
+        text = await self._own_text(path)
+        return None if text is None or _EMBEDDED in text else text
+
+    async def whole_text(self, path: str) -> str | None:
+        """Of a field in a page, with what it holds: a date's segments, or the paragraphs of rich text."""
+        text = await self._with_parts(path)
+        return text and re.sub(f"{_OPENS}+|{_CLOSES}+{_OPENS}*", "\n", text.lstrip(_OPENS).rstrip(_CLOSES))
+
+    async def _with_parts(self, path: str) -> str | None:
+        text = await self._own_text(path)
+        if text is None or _EMBEDDED not in text:
+            return text
+        if text.count(_EMBEDDED) > _MOST_PARTS:
+            return None
+        children = await self.children(path)
+        roles = await each(map(self.role, children))
+        inner = [(c, role) for c, role in zip(children, roles, strict=True) if role != words.STATIC]
+        if len(inner) != text.count(_EMBEDDED):
+            return None
+        first, *rest = text.split(_EMBEDDED)
+        for part, after in zip(await each(self._part(*one) for one in inner), rest, strict=True):
+            if part is None:
+                return None
+            first += part + after
+        return first
+
+    async def _part(self, path: str, role: int) -> str | None:
+        if words.ROLES.get(role) == "button":
+            return ""
+        attributes = await self._ask(path, "Accessible.GetAttributes", otherwise={})
+        text = await self._with_parts(path)
+        if role == words.SPIN_BUTTON and not text:  # Chromium says 0 of a blank segment, and 00 of midnight.
+            shown: str = attributes.get("valuetext", "0")
+            return attributes.get("placeholder", "--") if shown == "0" else shown
+        is_paragraph = (
+            attributes.get("display") in ("block", "list-item") and words.ROLES.get(role) != "textbox"
+        )
+        if text is None or not (is_paragraph and await self.states(path) & words.EDITABLE):
+            return text
+        return _OPENS + text.removesuffix("\n") + _CLOSES
+
+    async def _own_text(self, path: str) -> str | None:
         length = await self._property(path, "Text.CharacterCount", None)
         if length is None or length > _LONGEST_VALUE:
             return None
         # Qt counts in UTF-16 units and GTK 4 takes no -1, so each is asked in its own terms.
         text = await self._ask(path, "Text.GetText", "ii", 0, length if self.is_gtk4 else -1, otherwise=None)
-        return None if text is None or _EMBEDDED in text else str(text)
+        return None if text is None else str(text)
 
     async def number(self, path: str) -> str | None:
         value = await self._property(path, "Value.CurrentValue", None)
         return None if value is None else f"{value:.15g}"
 
-    async def text_part(self, path: str) -> str | None:
-        """The text box inside a combo box that can be typed into."""
+    async def text_part(self, path: str, depth: int = 0) -> str | None:
+        """The text box inside a combo box that can be typed into, at most `depth` boxes down."""
         for child in (await self.children(path))[:4]:
-            if words.ROLES.get(await self.role(child)) == "textbox":
+            role = words.ROLES.get(await self.role(child))
+            if role == "textbox":
                 return child
+            if depth and role is None and (inner := await self.text_part(child, depth - 1)):
+                return inner
         return None
 
     async def choice(self, path: str) -> str | None:

@@ -16,7 +16,7 @@ COMBO_BOX, LABEL, LIST, MENU, PAGE_TAB, PASSWORD, POPUP_MENU, TOGGLE, STATIC = (
     116,
 )
 LAYERED_PANE, PAGE_TAB_LIST, ROOT_PANE, SCROLL_PANE, TOOL_BAR, VIEWPORT = 30, 38, 46, 49, 63, 68
-WEB_DOCUMENT = 95
+SPIN_BUTTON, WEB_DOCUMENT = 52, 95
 
 _NUMBERS = {
     "alert": (2, 101, 102),
@@ -48,7 +48,7 @@ _NUMBERS = {
     "tab": (PAGE_TAB,),
     "table": (55, 66),
     "terminal": (60,),
-    "textbox": (12, PASSWORD, 52, 61, 77, 79),
+    "textbox": (12, PASSWORD, SPIN_BUTTON, 61, 77, 79),
     "tooltip": (64,),
     "tree": (65,),
     "treeitem": (91,),
@@ -58,6 +58,7 @@ ROLES = {number: role for role, numbers in _NUMBERS.items() for number in number
 
 ACTIVE, SHOWING, VISIBLE, EDITABLE, DEFUNCT = 1 << 1, 1 << 25, 1 << 30, 1 << 7, 1 << 6
 SELECTABLE, SELECTED, FOCUSABLE, FOCUSED = 1 << 22, 1 << 23, 1 << 11, 1 << 12
+MULTI_LINE = 1 << 17
 _ENABLED_OR_SENSITIVE, _READ_ONLY, _PRESSED = 1 << 8 | 1 << 24, 1 << 43, 1 << 20
 _STATES: dict[State, int] = {
     "checked": 1 << 4,
@@ -65,7 +66,7 @@ _STATES: dict[State, int] = {
     "expanded": 1 << 10,
     "focused": FOCUSED,
     "modal": 1 << 16,
-    "multiline": 1 << 17,
+    "multiline": MULTI_LINE,
     "selected": SELECTED,
     "mixed": 1 << 32,
     "default": 1 << 39,
@@ -74,7 +75,9 @@ _STATES: dict[State, int] = {
 
 def states_of(bits: int, role: int) -> frozenset[State]:
     states = {state for state, bit in _STATES.items() if bits & bit}
-    if not bits & _ENABLED_OR_SENSITIVE:
+    # Chromium does not call a read-only input enabled, though a script may make a drop-down list of it.
+    only_chooses = role == COMBO_BOX and bits & _READ_ONLY and bits & FOCUSABLE
+    if not (bits & _ENABLED_OR_SENSITIVE or only_chooses):
         states.add("disabled")
     if bits & _READ_ONLY or ROLES.get(role) == "table":  # It is the cells that take text.
         states.discard("editable")

@@ -1,0 +1,69 @@
+"""The list or calendar that a field opens by itself, which would hide or swallow the next click."""
+
+from __future__ import annotations
+
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from functools import partial
+
+from truehand.engine.run.context import StepContext
+from truehand.engine.run.endings import NotYet
+from truehand.engine.run.pending import Typing
+from truehand.engine.screen.view import View
+from truehand.model.geometry import Rect
+from truehand.model.screen import Element, Window, WindowKind
+from truehand.model.windows import real_id
+from truehand.observers import inferred_windows
+from truehand.observers.sight import Look
+
+_LISTS = (WindowKind.MENU, WindowKind.NOTIFICATION)
+"""Chromium declares its suggestions a notification."""
+_HANGS_WITHIN = 16
+_CLOSES_WITHIN = 1.0
+
+
+def popup_of(typing: Typing, look: Look) -> Window | None:
+    """A list in a window of its own that has opened at the field."""
+    for window in look.stack:
+        own = window.kind in _LISTS and window.client == typing.window.client
+        near = typing.field and typing.field.grown(_HANGS_WITHIN)
+        hangs = window.rect.overlaps(near) if near else window.kind == WindowKind.MENU
+        if own and hangs and window.visible and not typing.before.window(window.id):
+            return window
+    return None
+
+
+async def panels(before: Look, look: Look, window: Window) -> list[Rect]:
+    """What has opened in the window's own page."""
+    came = await inferred_windows.came(before.frame, look.frame, perhaps=True)
+    return [box for box in came if window.rect.contains(box.center)]
+
+
+async def close_popup(context: StepContext, typing: Typing) -> bool:
+    """Such a list holds the keyboard, so Escape reaches it and not its dialog. It is tried once."""
+    look = await context.look()
+    if (popup := popup_of(typing, look)) is None:
+        return False
+    escape = partial(context.desk.desktop.input.chord, ("escape",), into=real_id(typing.window))
+    await context.send(escape, counts=False)
+    context.run.pending.note_typing(None)
+    await context.desk.caught_up(typing.window, context.timeout)
+    if (look := await context.look()).window(popup.id):
+        await context.desk.stream.after(look.snapshot, _CLOSES_WITHIN)
+    return True
+
+
+async def make_way(context: StepContext, look: Look, find: Callable[[View], Awaitable[Element]]) -> None:
+    """Closes the list that the last typing opened, unless the target may be one of its entries."""
+    typing = context.run.pending.typing
+    if context.dry_run or typing is None or (popup := popup_of(typing, look)) is None:
+        return
+    for each in (look, typing.before):  # The list may be hiding the target.
+        with suppress(NotYet):
+            if (await find(context.view(each))).window == popup:
+                return
+            break
+    else:
+        return
+    if await close_popup(context, typing):
+        raise NotYet("covered", "A list of suggestions was closed.", passing=True)
