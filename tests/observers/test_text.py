@@ -384,3 +384,11 @@ async def test_a_caret_that_touches_a_zero_does_not_make_it_a_nine(reader):
     canvas.pen.rectangle((last + 1, drawn.y, last + 2, drawn.y + 16), "black")
     (line,) = await reader.read(canvas.frame, canvas.frame.box)
     assert (line.text, line.confidence >= 0.95) == ("20", True)
+
+
+@pytest.mark.parametrize(("lines", "face"), [(["全部", "保存"], CHINESE), (["Log", "In"], SANS)])
+async def test_two_short_lines_that_make_a_square_are_both_read(reader, lines, face):
+    canvas = Canvas()
+    for number, text in enumerate(lines):
+        canvas.text(round(100 - font(face, 13).getlength(text) / 2), 50 + 15 * number, text, 13, face)
+    assert await texts(reader, canvas) == lines

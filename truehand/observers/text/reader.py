@@ -264,7 +264,14 @@ class _Reader:
         if upset:
             for index, piece in zip(upset, await self._pieces([pieces[i].strip for i in upset]), strict=True):
                 pieces[index] = piece if piece.reading and not piece.stray else pieces[index]
-        return pieces
+        return [line for pair in zip(strips, pieces, strict=True) for line in await self._unstacked(*pair)]
+
+    async def _unstacked(self, strip: Strip, piece: Piece) -> list[Piece]:
+        """A short label that is wrapped on a narrow button passes for one character, and reads as none."""
+        halves = [] if piece.reading and confidence_of(piece.reading) >= 0.95 else strip.halves()
+        lines = await self._pieces(halves) if halves else []
+        legible = all(len(line.reading) > 1 and confidence_of(line.reading) >= 0.9 for line in lines)
+        return lines if lines and legible else [piece]
 
     async def _pieces(self, strips: Sequence[Strip]) -> list[Piece]:
         """Strips are handed over a few at a time, so cancelling stops the work and readings take turns."""

@@ -34,6 +34,13 @@ class Strip:
     def columns(self, start: int, end: int) -> Strip:
         return tight(self.ink[:, start:end], self.box.x + start, self.box.y) or self
 
+    def halves(self) -> list[Strip]:
+        """Its two lines, if it could be two short ones that together are shaped like a large character."""
+        rows = spans(self.ink.max(axis=1) >= INKED) if self.box.height > 2 * SMALLEST_LINE + 4 else []
+        parts = [tight(self.ink[top:bottom], self.box.x, self.box.y + top) for top, bottom in rows]
+        lines = [part for part in parts if part and part.box.height > SMALLEST_LINE]
+        return lines if len(lines) == len(rows) == 2 and not self.textured else []
+
     def glyphs(self) -> list[tuple[int, int]]:
         return spans(self.ink.max(axis=0) >= INKED)
 
