@@ -16,6 +16,7 @@ pytestmark = [pytest.mark.desktop, pytest.mark.timeout(420)]
         real_jobs.replace_in_editor,
         real_jobs.new_folder_in_file_manager,
         real_jobs.web_form_from_document,
+        real_jobs.dates_and_a_slider,
         real_jobs.form_without_a_tree,
         real_jobs.unstyled_web_form_by_eye,
         real_jobs.pointer_work_in_browser,

@@ -146,6 +146,20 @@ def web_form_from_document(desktop: PrivateDesktop) -> Iterator[RealJob]:
         yield RealJob("Order form", steps, lambda: received, [ORDER])
 
 
+_BOOKING = """<form method=post autocomplete=off><p>Due <input type=date name=due value=2020-05-06>
+<p>Start <input type=time name=start><p>Volume <input type=range name=volume>
+<p><button>Send order</button></form>"""
+
+
+@contextmanager
+def dates_and_a_slider(desktop: PrivateDesktop) -> Iterator[RealJob]:
+    """The date that is there does not tell its day from its month."""
+    with _shop(desktop, _PAGE, _BOOKING, tree=True) as received:
+        values = {"Due": "2027-03-04", "Start": "14:30", "Volume": "73"}
+        steps = [{"fill": values}, {"click": "Send order", "expect": "Order received"}]
+        yield RealJob("Order form", steps, lambda: received, [{k.lower(): v for k, v in values.items()}])
+
+
 _CRAMPED_FORM = """<form method=post autocomplete=off>
 Name: <input name=name value=Old><br>Email<input name=email><br><br>
 Country <select name=country><option>Zambia<option>Norway</select>

@@ -54,8 +54,9 @@ async def set_value(
     if role == "list" and is_option:
         return await ListBox(context, [Target(text=typed.text)], field).pick()
     if role == "combobox" and is_option and field and "editable" not in field.states:
+        or_type = not (filling and field.node)
         with suppress(NoList):
-            return await DropDown(context, Target(text=typed.text), label).pick(or_type=True)
+            return await DropDown(context, Target(text=typed.text), label).pick(or_type=or_type)
     typing = FieldTyping(context, label, typed, filling)
     verdict = await typing.run()
     if is_option and typing.offered_it and not verdict.status.good:

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
 from truehand.engine.input import form, pointer
-from truehand.engine.input.field import await_focus, field_now, is_expanded
+from truehand.engine.input.field import await_focus, field_now, find_again, is_expanded
 from truehand.engine.input.keyboard import Keyboard
 from truehand.engine.input.pointer import Aim, Aimer
 from truehand.engine.input.read_back import already, chosen_verdict, read_back
@@ -37,6 +38,7 @@ from truehand.policies.proof import Verdict
 _LONGEST_LIST = 60
 _OPENS_WITHIN = 1.0
 _ARROW = 24
+_TAG_CLOSER = re.compile(r" ?[×✕](?: |$)")
 
 
 class NoList(Exception):
@@ -63,7 +65,8 @@ class DropDown:
         context.restart_clock()
         self._known = [e.rect for e in await find_all(context.view(field.look), option)]
         try:
-            if not (field.element.node or self._searches or await self._opens(field)):
+            is_sure = self._searches or (field.element.node and not or_type)
+            if not (is_sure or await self._opens(field)):
                 if or_type:
                     raise NoList
                 await self._click_arrow(field)
@@ -75,7 +78,11 @@ class DropDown:
         await self._close(field)  # A list of several choices stays open.
 
         async def value(look: Look) -> Content:
-            return await self._value(look, field_now(look, field.element, field.window))
+            current = field_now(look, field.element, field.window)
+            if current.node:  # A new tag moves the input along, or replaces it.
+                with suppress(NotYet):
+                    current = await find_again(context.view(look), self._label, field)
+            return await self._value(look, current)
 
         finding, content = await read_back(context, value, self._wanted.__eq__, context.timeout)
         if finding.held:
@@ -273,13 +280,14 @@ async def _whole(look: Look, field: Element) -> Element:
 
 
 async def _words_in(look: Look, field: Element) -> list[Element]:
-    """Without the arrow, which may be read as a character."""
+    """Without the arrow, or the cross on a tag, which may be read as characters."""
     if field.window is None or not look.shows(field.window, field.rect):
         return []
     lines = await look.lines(field.window, wanted=Wanted(areas=(field.rect,)))
     own = (e for e in lines if field.rect.grown(4).overlaps(e.rect) and e.confidence >= LEGIBLE)
     words = (e for e in own if field.rect.y <= e.rect.center.y < field.rect.bottom)
-    return [e for e in words if len(e.text) > 1 or not _arrow(field.rect).contains(e.rect.center)]
+    words = (e for e in words if len(e.text) > 1 or not _arrow(field.rect).contains(e.rect.center))
+    return [replace(e, text=tag) for e in words for tag in _TAG_CLOSER.split(e.text) if tag]
 
 
 async def _is_in_page(field: Aim) -> bool:

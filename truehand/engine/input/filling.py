@@ -91,7 +91,7 @@ class Filling:
 
     async def hold(self, context: StepContext) -> dict[str, Verdict]:
         """One hold for all that were entered. One that does not stand throughout is read back by itself."""
-        standing = list(self.entered)
+        entered, standing, self.entered = self.entered, list(self.entered), []
         if not standing:
             return {}
         if context.run.pending.typing is standing[-1].keyboard.typing:
@@ -103,7 +103,7 @@ class Filling:
 
         finding, _ = await read_back(context, read, bool, patience=0.0)
         verdicts = {each.label: each.held(finding) for each in standing if finding.held}
-        for each in self.entered:
+        for each in entered:
             if each.label not in verdicts:
                 context.restart_clock()
                 verdicts[each.label] = verdict = await each.confirm()

@@ -14,6 +14,7 @@ from truehand.engine.input.into_view import Finder as Finder
 from truehand.engine.input.into_view import Search
 from truehand.engine.locate.content import SURE
 from truehand.engine.locate.match import DOUBTFUL
+from truehand.engine.locate.shapes import outline_of
 from truehand.engine.locate.states import is_disabled
 from truehand.engine.run.context import StepContext
 from truehand.engine.run.endings import NotYet
@@ -222,7 +223,10 @@ async def _within_window(situation: Situation, aim: Aim) -> Situation:
         situation, node = replace(situation, showing=showing, overlaid=overlaid), fresh or node
     readable = bool(element.centers) and not (node and is_field(node))
     dimmed = readable and bool(looks_veiled(look.frame, look.pixels(element.rect), look.pixels(window.rect)))
-    return replace(situation, dimmed=dimmed, disabled=is_disabled(look, element, node))
+    disabled = is_disabled(look, element, node)
+    if disabled and not (node or element.centers) and (outline := await outline_of(look, element)):
+        disabled = "disabled" in outline.states  # A field's placeholder and icon are grey in any case.
+    return replace(situation, dimmed=dimmed, disabled=disabled)
 
 
 def _is_under(element: Element, point: Point) -> bool:

@@ -12,7 +12,7 @@ from typing import Annotated, Any
 from pydantic import PlainValidator, TypeAdapter, WithJsonSchema
 
 from truehand.engine.guards.secrets import Secret, TextOrSecret
-from truehand.engine.input.commit import is_multiline
+from truehand.engine.input.commit import is_multiline, pointer_comes_next
 from truehand.engine.input.controls import fill_control
 from truehand.engine.input.file_dialog import upload
 from truehand.engine.input.filling import Filling
@@ -81,14 +81,20 @@ class Fill(FileKeys, Step, verb="fill"):
         for label, typed in pairs.items():
             context.restart_clock()
             target = Target(text=label)
+            # A field that is read again takes the keyboard, which the job's next keys want in the last one.
+            if filling.is_last(target) and not pointer_comes_next(context):
+                verdicts |= await filling.hold(context)
+                if bad := next(filter(_stops, verdicts.values()), None):
+                    return bad
+                context.restart_clock()
             if not await filling.unmoved(await context.look(), target):
                 await bring_into_view(context, partial(find_one, target=target), patient=not verdicts)
             uploaded = await upload(context, target, typed)
             verdicts[label] = uploaded or await fill_control(context, target, typed, filling)
             if _stops(verdicts[label]):
                 return verdicts[label]
-        verdicts |= (held := await filling.hold(context))
-        if bad := next(filter(_stops, held.values()), None):
+        verdicts |= await filling.hold(context)
+        if bad := next(filter(_stops, verdicts.values()), None):
             return bad
         if spoiled := await _changed_since(context):
             return spoiled

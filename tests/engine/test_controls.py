@@ -1,0 +1,113 @@
+"""Fields with habits of their own, and the one hold that the fields of a `fill` share."""
+
+import pytest
+
+from tests.scripted import ending, with_and_without_tree
+from truehand.model.geometry import Rect
+from truehand.model.screen import WindowKind
+
+BOOK = "{click: Book, expect: Booked}"
+FILL = f"[{{fill: {{Payee: Ada, Amount: '12'}}}}, {BOOK}]"
+
+
+def clicks(rig):
+    return sum(each.kind == "click" for each in rig.sent)
+
+
+@with_and_without_tree
+def test_a_plain_form_takes_one_click_for_each_field(rig, ledger):
+    assert (ending(rig.run(FILL)), ledger.booked, clicks(rig)) == ("verified", [("Ada", "12")], 3)
+
+
+@with_and_without_tree
+@pytest.mark.parametrize("name", ["payee", "amount"])
+def test_a_value_that_is_taken_back_within_the_shared_hold_fails(rig, ledger, name):
+    field = getattr(ledger, name)
+    ledger.amount.commits = lambda text: (rig.later(0.15, lambda: field.set("7")), text)[1]
+    assert (
+        ending(rig.run("[{fill: {Payee: Ada, Amount: '12'}}, {click: Book}]")) == "failed read_back_differs"
+    )
+    assert ledger.booked == []
+
+
+@with_and_without_tree
+def test_a_value_that_is_reformatted_in_a_fill_is_read_again_and_not_typed_again(rig, ledger):
+    ledger.amount.commits = lambda text: f"{float(text):.2f}"
+    assert (ending(rig.run(FILL)), ledger.booked) == ("verified", [("Ada", "12.00")])
+    assert "".join(each.what for each in rig.sent if each.kind == "key") == "Ada12"
+
+
+@with_and_without_tree
+def test_the_keyboard_ends_in_the_last_field_though_an_earlier_one_was_read_again(rig, ledger):
+    ledger.amount.commits = lambda text: f"{float(text):.2f}"
+    rig.run("[{fill: {Amount: '12', Payee: Ada}}, {type: ' King'}]")
+    assert (ledger.amount.value, ledger.payee.value) == ("12.00", "Ada King")
+
+
+@with_and_without_tree
+def test_a_field_that_moves_during_a_fill_is_found_again(rig, ledger):
+    def swap(text):
+        label = next(
+            each for each in ledger.window.controls if each.text == "Amount" and each.role == "label"
+        )
+        if text == "Ada":
+            ledger.window.field("Other", label.place.x, ledger.amount.place.y)
+            for control in (label, ledger.amount):
+                control.place = control.place.moved(0, 190)
+        return text
+
+    ledger.payee.accepts = swap
+    assert (ending(rig.run(FILL)), ledger.booked) == ("verified", [("Ada", "12")])
+
+
+@with_and_without_tree
+def test_a_spin_box_is_not_driven_to_its_limit_and_keeps_its_unit(rig, ledger):
+    limits = []
+    ledger.window.keys |= dict.fromkeys(("ctrl+end", "ctrl+home"), lambda: limits.append(True))
+    ledger.amount.set("5 kg")
+    ledger.amount.commits = lambda text: f"{text.removesuffix(' kg')} kg"
+    assert ending(rig.run("{type: '12', into: Amount}")) == "verified"
+    assert (ledger.amount.value, limits) == ("12 kg", [])
+
+
+@with_and_without_tree
+def test_a_mask_that_separators_upset_gets_the_digits_alone(rig, ledger):
+    ledger.payee.commits = lambda text: (
+        f"({text[:3]}) {text[3:6]}-{text[6:]}" if text.isdigit() else text if "(" in text else "(555) -1234"
+    )
+    assert ending(rig.run("{type: 555-123-4567, into: Payee}")) == "verified"
+    assert ledger.payee.value == "(555) 123-4567"
+
+
+@with_and_without_tree
+def test_what_a_field_adds_to_complete_the_text_is_taken_out(rig, ledger):
+    ledger.payee.accepts = lambda text: "Berlin" if text == "Ber" else text
+    ledger.window.keys["delete"] = lambda: ledger.payee.set(ledger.payee.value[: ledger.payee.caret])
+    assert ending(rig.run("{type: Ber, into: Payee}")) == "verified" and ledger.payee.value == "Ber"
+
+
+@with_and_without_tree
+@pytest.mark.parametrize(
+    "entry", ["{fill: {Payee: Ber, Amount: '12'}}", "{type: Ber}, {type: '12', into: Amount}"]
+)
+def test_a_list_of_suggestions_is_closed_before_the_next_click(rig, ledger, entry):
+    def suggest(text):
+        if text == "Ber":
+            place = ledger.payee.rect
+            menu = rig.screen.open(
+                "", Rect(place.x, place.bottom, 240, 60), app="Ledger", kind=WindowKind.MENU
+            )
+            menu.button("Berlin", 5, 5, lambda: (menu.close(), ledger.payee.set("Berlin")))
+            ledger.window.keys["escape"] = menu.close
+        return text
+
+    ledger.payee.accepts, ledger.window.focus = suggest, ledger.payee
+    assert (ending(rig.run(f"[{entry}, {BOOK}]")), ledger.booked) == ("verified", [("Ber", "12")])
+    assert [each.what for each in rig.sent].count("escape") == 1
+
+
+@with_and_without_tree
+def test_a_text_field_that_holds_a_date_gets_the_next_one_as_written(rig, ledger):
+    ledger.payee.set("05/06/2020")
+    assert ending(rig.run("{type: 2027-03-04, into: Payee}")) == "verified"
+    assert (ledger.payee.value, ledger.amount.value) == ("2027-03-04", "")
