@@ -55,7 +55,9 @@ def test_a_closed_dialog_proves_no_import(rig, march):
     assert chooser.taken == [march]
 
 
-@pytest.mark.parametrize(("button", "words"), [("Save", ENGLISH), ("保存", CHINESE)])
+@pytest.mark.parametrize(
+    ("button", "words"), [("Save", ENGLISH), ("保存", CHINESE), ("保存", ("保存:", *CHINESE[1:]))]
+)
 def test_a_saved_file_proves_the_step_and_the_click_that_led_to_it(rig, ledger, tmp_path, button, words):
     ledger.book.on_click = lambda: Chooser(rig, button, words)
     assert ending(rig.run("[{click: Book}, {choose_file: april}]")) == "verified"
@@ -99,6 +101,21 @@ def test_a_path_that_arrives_changed_is_not_confirmed(rig, march):
     chooser.name.accepts = lambda text: text.replace("march", "marsh")
     assert ending(rig.run("choose_file: march.csv")) == "failed read_back_differs"
     assert chooser.taken == []
+
+
+@pytest.mark.parametrize(
+    ("expect", "status"), [("{file: april.csv}", "verified"), ("{gone: Keep}", "unverified")]
+)
+def test_a_warning_about_the_format_is_no_complaint_once_the_file_is_there(rig, ledger, expect, status):
+    chooser = Chooser(rig, "Save")
+
+    def warn():
+        chooser.pane.close()
+        warning = dialog(rig.screen, "Colours cannot be saved", "Keep", parent=ledger.window)
+        warning.controls[-1].on_click = lambda: (warning.close(), chooser.take())
+
+    chooser.accept.on_click = warn
+    assert rig.run(f"[{{choose_file: april.csv}}, {{click: Keep, expect: {expect}}}]").status == status
 
 
 def test_type_does_not_let_tab_complete_a_path(rig):

@@ -1,11 +1,13 @@
 """Rows and columns from pixels. A grid may be refused, but never puts a text in another cell."""
 
 import pytest
+from PIL import ImageDraw
 
 from tests.observers import tables
 from tests.support.drawing import Canvas
 from truehand.model.frame import Frame
-from truehand.observers.tables import Stitching, grid_under, row_round
+from truehand.model.geometry import PixelBox
+from truehand.observers.tables import Stitching, grid_under, ink_after, row_round
 
 
 @pytest.fixture(scope="module")
@@ -83,3 +85,14 @@ def test_cells_with_no_wall_between_them_are_merged():
                 words.append(canvas.text(18 + 100 * x, 29 + 28 * y, text))
     grid = grid_under(canvas.frame, words[1], canvas.frame.box, words[:3])
     assert grid.merged == (grid.rows[1].clip(grid.columns[1]), grid.rows[1].clip(grid.columns[2]))
+
+
+def test_the_next_cell_is_found_in_a_sheet_whose_rows_are_low():
+    canvas = Canvas(340, 130)
+    pen = ImageDraw.Draw(canvas.image)
+    for x in range(5, 340, 82):
+        pen.line((x, 0, x, 130), "#c0c0c0")
+    for y in range(0, 130, 17):
+        pen.line((0, y, 340, y), "#c0c0c0")
+    cell, _ = ink_after(canvas.frame, PixelBox(8, 54, 33, 13), PixelBox(0, 52, 335, 17))
+    assert cell and PixelBox(87, 51, 83, 18).encloses(cell) and cell.width > 75

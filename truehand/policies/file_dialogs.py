@@ -8,7 +8,7 @@ from os.path import normcase
 from typing import Literal
 
 from truehand.model.screen import Element
-from truehand.model.text import label_key
+from truehand.model.text import label_key, squeezed
 from truehand.policies import layout
 from truehand.policies.labels import first_word_in
 
@@ -25,6 +25,8 @@ _FOLDER = _keys(
     "Look in|Save in|Directory|New folder|Create folder"
     "|查找|查看|查找范围|保存在|保存于|目录|新建文件夹|查詢|儲存於|新增資料夾"
 )
+_BARE_SAVE_IN = re.compile(r"(保存|儲存)(\(.\))?:")
+"""In Swing's Chinese, only the colon tells it from the button."""
 _FILTER = _keys("Files of type|Save as type|File type|Filter|文件类型|保存类型|檔案類型|存檔類型")
 _PLACES = _keys(
     "Recent|Home|Desktop|Documents|Downloads|Other Locations|Computer|This PC|Places|File System|Trash"
@@ -51,6 +53,8 @@ def is_file_dialog(lines: Sequence[Element]) -> bool:
     """A form can have a "File name" and a Save button too, but it has no way to browse."""
     keys = {label_key(line.text) for line in lines}
     headers = layout.rows_of(_among(lines, _COLUMNS | _keys("Name|名称|名稱")))
+    if any(_BARE_SAVE_IN.fullmatch(squeezed(line.text)) for line in lines):
+        keys.add(label_key("Save in"))
     places, listing = len(keys & _PLACES) >= 2, any(len(row) >= 2 for row in headers)
     signs = [places, listing, *(bool(keys & group) for group in (_NAME, _FOLDER, _FILTER))]
     return bool(keys & _CANCEL) and (sum(signs) >= 3 or (places and listing))

@@ -107,7 +107,7 @@ class FileChoice:
         )
         if written and is_written and not proven_later:
             return await judging.await_condition(context, written, done)
-        return Verdict.sent(done)
+        return replace(Verdict.sent(done), details={"saves": str(self._path)} if written else {})
 
     async def _check_path(self, mode: Mode | None, *, final: bool) -> None:
         """Until it is `final`, a mode of None is not known yet. After that, the dialog may do either."""

@@ -12,6 +12,7 @@ from truehand.engine.input.cell import edit_cell
 from truehand.engine.input.date_field import DateField
 from truehand.engine.input.field import await_focus, field_now, find_again, is_expanded
 from truehand.engine.input.filling import Entered, Filling, standing_value
+from truehand.engine.input.into_view import Search
 from truehand.engine.input.keyboard import Keyboard, has_keyboard
 from truehand.engine.input.pointer import Aim, Aimer
 from truehand.engine.input.read_back import already, read_back, typed_verdict
@@ -269,12 +270,15 @@ class FieldTyping:
     async def _come_back(self, left: Aim, typed_look: Look, *, stays: bool) -> tuple[Aim, Keyboard]:
         """If the keyboard `stays` there for the job's next keys, or if only a selection can be read."""
         context, limit = self._context, now() + _FOCUS_LEAVES
-        aimer = Aimer(
-            context, lambda view: find_again(view, self._target, left), "click", self._name, activates=False
-        )
+        find = partial(find_again, target=self._target, left=left)
+        aimer, search = Aimer(context, find, "click", self._name, activates=False), Search(context, find)
 
         async def attempt(look: Look) -> tuple[Aim, Keyboard]:
-            field = await find_again(context.view(look), self._target, left)
+            try:
+                field = await find(context.view(look))
+            except NotYet:
+                await search.run(look)  # Tab may have scrolled the page to a field far below.
+                raise
             stayed = field.node and has_keyboard(field.node)
             if stayed and now() < limit:
                 raise NotYet("moving", "The focus has not moved yet.", passing=True)

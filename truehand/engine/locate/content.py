@@ -108,8 +108,8 @@ async def read_text(look: Look, text: Element, within: Rect | None = None) -> Co
     seen = await look.read_box(window, look.layout.to_desktop(box))
     if text.cut or (seen.cut and not ELLIPSIS.search(seen.text + text.text)):
         return Content(None, "ocr", text.confidence, cut=True)
-    if seen.sure:
-        return Content(seen.text, "ocr")
+    if seen.sure:  # Something was seen here, so a blank says only that it is no writing.
+        return Content(seen.text or None, "ocr")
     text = text if text.confidence >= SURE else await look.reread(text)
     agree = _figures(seen.text) == _figures(text.text)
     return Content(text.text if agree and text.confidence >= LEGIBLE else None, "ocr", text.confidence)

@@ -124,7 +124,9 @@ class _Around:
 
     def is_label(self, text: Element) -> bool:
         is_button = text.node is not None and (text.node.role == "button" or is_field(text.node))
-        return bool(_LABELLED.match(plain(text.text))) or (is_button and not text.is_cell)
+        return bool(_LABELLED.match(plain(text.text))) or (
+            is_button and not text.is_cell and text.role != "document"
+        )
 
     def is_alike(self, text: Element) -> bool:
         look, line = self._look, text.parts[0] if text.parts else text

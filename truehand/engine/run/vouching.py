@@ -71,7 +71,12 @@ def _objections(context: StepContext, read: Verification) -> Iterator[tuple[Unch
             watch and each.is_like(watch) and each.first and each.first.answer is False for each in sent.waits
         )
         check = Check(programs, foreseen, is_wait and sent.latest, texts, context.place.strict)
-        yield sent, attribution.objection(sent.facts, check)
+        # Whatever the program said on the way, such as a warning about the format, it has saved the file.
+        saved = watch and run.results[sent.key].details.get("saves") in context.expected_paths(
+            watch.condition
+        )
+        facts = replace(sent.facts, complaint=None, led_on=True) if saved else sent.facts
+        yield sent, attribution.objection(facts, check)
 
 
 async def _vouch(context: StepContext, check: StepResult) -> None:
