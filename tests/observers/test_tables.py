@@ -94,5 +94,6 @@ def test_the_next_cell_is_found_in_a_sheet_whose_rows_are_low():
         pen.line((x, 0, x, 130), "#c0c0c0")
     for y in range(0, 130, 17):
         pen.line((0, y, 340, y), "#c0c0c0")
+    pen.rectangle((4, 67, 88, 86), outline="#3584e4", width=3)  # The cursor, in the cell below.
     cell, _ = ink_after(canvas.frame, PixelBox(8, 54, 33, 13), PixelBox(0, 52, 335, 17))
     assert cell and PixelBox(87, 51, 83, 18).encloses(cell) and cell.width > 75

@@ -33,8 +33,12 @@ def ink_after(frame: Frame, text: PixelBox, row: PixelBox) -> tuple[PixelBox | N
     walls = work.walls(after.grown(0, -2))
     if len(walls) > 1:
         cell = PixelBox.from_edges(walls[0][1], row.y, walls[1][0], row.bottom)
-        rules = work.rules_across(PixelBox.from_edges(text.x, row.y - 4, cell.right, row.bottom + 4))
-        if len(rules) > 1 and not work.inked(
+        # Each cell by itself, as a sheet's cursor thickens the rule of only one.
+        own, rules = (
+            work.rules_across(PixelBox.from_edges(left, row.y - 4, right, row.bottom + 4))
+            for left, right in ((text.x, max(text.right, walls[0][0] - 4)), (cell.x, cell.right))
+        )
+        if min(len(own), len(rules)) > 1 and not work.inked(
             PixelBox.from_edges(after.x + 3, text.y, walls[0][0], text.bottom)
         ):
             return PixelBox.from_edges(cell.x, rules[0][1], cell.right, rules[-1][0]), []
