@@ -10,7 +10,7 @@ from truehand.engine.run.context import StepContext
 from truehand.engine.run.endings import NotYet
 from truehand.engine.run.pending import Typing
 from truehand.engine.screen.view import View
-from truehand.model.geometry import Rect
+from truehand.model.geometry import PixelBox, Rect
 from truehand.model.screen import Element, Window, WindowKind
 from truehand.model.windows import real_id
 from truehand.observers import inferred_windows
@@ -18,7 +18,7 @@ from truehand.observers.sight import Look
 
 _LISTS = (WindowKind.MENU, WindowKind.NOTIFICATION)
 """Chromium declares its suggestions a notification."""
-_HANGS_WITHIN = 16
+_HANGS_WITHIN, _ROWS_HIDDEN = 16, 3
 _CLOSES_WITHIN = 1.0
 
 
@@ -37,6 +37,16 @@ async def panels(before: Look, look: Look, window: Window) -> list[Rect]:
     """What has opened in the window's own page."""
     came = await inferred_windows.came(before.frame, look.frame, perhaps=True)
     return [box for box in came if window.rect.contains(box.center)]
+
+
+def hides_much(before: Look, look: Look, window: Window, field: Rect) -> bool:
+    """A panel with a soft shadow has no outline to be known by, but it changes several rows of the page."""
+    rows = before.pixels(field).height * _ROWS_HIDDEN
+    changes = look.frame.changes_since(before.frame, look.pixels(window.rect))
+    others = [box for box in changes if not look.pixels(field.grown(8)).encloses(box)]
+    return (
+        bool(others) and PixelBox.around(others).height > rows and sum(box.area for box in others) > rows**2
+    )
 
 
 async def close_popup(context: StepContext, typing: Typing) -> bool:

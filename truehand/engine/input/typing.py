@@ -59,6 +59,9 @@ class FieldTyping:
         self._name = target.describe()
         self._starts, self._keys_sent, self._habits = 0, False, set[_Habit]()
         self._way_out: tuple[str, ...] = ("tab",)
+        self._untouched: Look | None = None
+        """From before the first click. A second start finds the field's list open already."""
+        self._had_calendar = False
         self.offered_it = False
         """Whether the field's list had an entry that was just the text."""
         self._before: str | None = None
@@ -98,7 +101,7 @@ class FieldTyping:
             self._before = (await read_field(look, aim.element)).text
         aim = await aimer.approach(aim)
         await pointer.click(context, aim)
-        self._starts += 1
+        self._starts, self._untouched = self._starts + 1, self._untouched or aim.look
         is_plain = _Habit.PLAIN_DATE in self._habits
         dated = None if is_plain else await DateField.suspected(context, self._target, aim, value)
         if dated and await dated.has_segments():
@@ -126,7 +129,7 @@ class FieldTyping:
         context = self._context
         keyboard = await self._type(aim, typed, multiline=multiline)
         typed_look = await context.look()
-        suggests = commit.suggests(aim, typed_look)
+        suggests = commit.suggests(replace(aim, look=self._untouched or aim.look), typed_look)
         keys_follow = keys_follow or commit.keys_come_next(context)
         stays = not self._more_fields and (keys_follow or self._may_need_keyboard())
         confirm = partial(self._confirm, aim, keyboard, typed, typed_look)
@@ -144,6 +147,7 @@ class FieldTyping:
             return await confirm(left=False, stays=stays, provisional=True)
         self.offered_it = lists and await commit.offers(context, aim, typed.text)
         closed = await suggestions.close_popup(context, keyboard.typing)
+        self._had_calendar = suggests and not closed and bool(dates.parse(typed.text))
         if lists and not closed and not dates.parse(typed.text):
             self._way_out = ("shift", "tab")  # Tab would choose from the list. It does not from a calendar.
         await keyboard.press(*self._way_out)
@@ -218,6 +222,7 @@ class FieldTyping:
     async def _clear_page(self, first: Aim, *, stays: bool) -> None:
         """A calendar or list in the page closes when its field is left, but another field may open one."""
         context, field = self._context, first.element
+        first = replace(first, look=self._untouched or first.look)
 
         async def way_out(look: Look) -> tuple[str, ...] | None:
             # A list of tags takes Tab for a choice, and stays open.
@@ -225,7 +230,10 @@ class FieldTyping:
                 expanded = await commit.offers(context, first, self._typed.text)
             if expanded:
                 return ("escape",)
-            return self._way_out if await suggestions.panels(first.look, look, first.window) else None
+            hides = self._had_calendar and suggestions.hides_much(first.look, look, first.window, field.rect)
+            return (
+                self._way_out if hides or await suggestions.panels(first.look, look, first.window) else None
+            )
 
         for _ in range(0 if stays else _MOST_PANELS):
             if not await way_out(await context.look()):
