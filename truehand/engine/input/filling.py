@@ -50,6 +50,7 @@ class Filling:
         self._labels = labels
         self._found_on: Look | None = None
         self._fields: dict[str, Element] = {}
+        self._heights: dict[str, int] = {}
         self.entered: list[Entered] = []
 
     def is_last(self, target: Target) -> bool:
@@ -59,6 +60,10 @@ class Filling:
         if field := await self.unmoved(view.look, target):
             return field
         field = await find_field(view, target, NOT_TYPED_INTO)
+        height = self._heights.get(target.text or "", field.rect.height)
+        if not field.node and abs(field.rect.height - height) > height // 3:
+            # By eye, a list that lies over the field passes for it.
+            raise NotYet("covered", f"{target.describe()} is covered by something in its window.")
         self._found_on, self._fields = view.look, {}
         for label in self._labels:
             with suppress(NotYet):
@@ -66,6 +71,7 @@ class Filling:
                 self._fields[label] = (
                     field if own else await find_field(view, Target(text=label), NOT_TYPED_INTO)
                 )
+        self._heights = {label: each.rect.height for label, each in self._fields.items()} | self._heights
         return field
 
     async def unmoved(self, look: Look, target: Target) -> Element | None:

@@ -242,6 +242,7 @@ class FieldTyping:
             if not (chord := await way_out(look := await context.look())):
                 return
             await Keyboard(context, look, first.window, field.rect, None).press(*chord)
+            await context.wait_out_hold()  # The next field may be slow to open its own list.
             await come_to_rest(context, look, first.window)
             if chord == ("escape",):  # A second one might close the form.
                 return
