@@ -4,7 +4,7 @@ import pytest
 from PIL import ImageDraw
 
 from tests.observers import tables
-from tests.support.drawing import Canvas
+from tests.support.drawing import SANS, Canvas, font
 from truehand.model.frame import Frame
 from truehand.model.geometry import PixelBox
 from truehand.observers.tables import Stitching, grid_under, ink_after, row_round
@@ -97,3 +97,21 @@ def test_the_next_cell_is_found_in_a_sheet_whose_rows_are_low():
     pen.rectangle((4, 67, 88, 86), outline="#3584e4", width=3)  # The cursor, in the cell below.
     cell, _ = ink_after(canvas.frame, PixelBox(8, 54, 33, 13), PixelBox(0, 52, 335, 17))
     assert cell and PixelBox(87, 51, 83, 18).encloses(cell) and cell.width > 75
+
+
+@pytest.mark.parametrize("ruled", [True, False])
+def test_a_number_set_against_the_next_header_is_not_under_that_header(ruled):
+    canvas = Canvas(420, 130)
+    for n in range(6) if ruled else ():
+        canvas.pen.line((10 + 81 * n, 10, 10 + 81 * n, 100), "#cccccc")
+        canvas.pen.line((10, 10 + 18 * n, 415, 10 + 18 * n), "#cccccc")
+    words = [
+        canvas.text(13 + 81 * n, 24, text, 13) for n, text in enumerate(("Item", "Qty", "Price", "Supplier"))
+    ]
+    for row, cells in enumerate([("Bolts", "120", "0.35", "Acme"), ("Nuts", "1100", "0.1", "Orbit")] * 2, 1):
+        for n, text in enumerate(cells):
+            left = 89 + 81 * n - round(font(SANS, 13).getlength(text)) if n in (1, 2) else 13 + 81 * n
+            canvas.text(left, 24 + 18 * row, text, 13)
+    grid = grid_under(canvas.frame, words[2], canvas.frame.box, words)
+    under = [(column.x, column.right) for column in grid.columns if column.overlaps(words[2])]
+    assert all(left >= 170 and 250 <= right <= 255 for left, right in under) and len(under) >= ruled

@@ -15,7 +15,7 @@ from truehand.engine.run.context import StepContext
 from truehand.engine.run.endings import NotYet, Refusal
 from truehand.engine.run.judging import come_to_rest
 from truehand.engine.spec.target import Target
-from truehand.model.screen import CELL_ROLES, WindowKind
+from truehand.model.screen import CELL_ROLES, Node, WindowKind
 from truehand.model.windows import window_name
 from truehand.observers.controls.fusion import is_field
 from truehand.observers.resemblance import same_but_for_caret
@@ -36,10 +36,11 @@ async def edit_cell(context: StepContext, aimer: Aimer, aim: Aim, target: Target
         return already(f"{name} already holds {typed.quote()}.", before, typed.text)
     if context.sent:
         raise Refusal("interrupted", f"Typing into {name} was interrupted and is not safe to begin again.")
+    had_focus = await aim.look.focus(aim.window)
     aim = await aimer.approach(aim)
     hands = context.desk.desktop.input
     await context.send(lambda: hands.click(aim.point, count=2, over=aim.over), on=aim.element)
-    keyboard = await _open_editor(context, aim, name)
+    keyboard = await _open_editor(context, aim, name, had_focus[-1] if had_focus else None)
     opened = await context.look()
     # The keys that select a field's text would move to another cell if no editor had opened.
     await keyboard.press(*(context.desk.desktop.select_all or ("ctrl", "a")))
@@ -69,14 +70,17 @@ async def edit_cell(context: StepContext, aimer: Aimer, aim: Aim, target: Target
     return Verdict.unread(done) if content.text is None else typed_verdict(finding, typed, content, done)
 
 
-async def _open_editor(context: StepContext, aim: Aim, name: str) -> Keyboard:
+async def _open_editor(context: StepContext, aim: Aim, name: str, had_focus: Node | None) -> Keyboard:
     await come_to_rest(context, aim.look, aim.window)
     look = await context.look()
     new = [w for w in look.stack if not aim.look.window(w.id) and w.kind != WindowKind.TOOLTIP]
     if new or not look.window(aim.window.id):
         what = f"opened {window_name(new[0])}" if new else "closed its window"
         raise Refusal("no_focus", f"A double click on {name} {what}, and no editor.", _NO_EDITOR)
-    editor = await _editor(look, aim)
+    editor, focus = await _editor(look, aim), await look.focus(aim.window)
+    # A sheet may give the keyboard to its formula bar, and show the text in the cell as well.
+    if focus and not editor and is_field(focus[-1]) and focus[-1].role not in (*CELL_ROLES, "table"):
+        editor = None if had_focus is None or had_focus.ref != focus[-1].ref else False
     reacted = look.frame.changes_since(aim.look.frame, look.pixels(aim.element.rect.grown(2)))
     if editor is False or not (editor or reacted):
         raise Refusal("no_focus", f"A double click opened no editor in {name}.", _NO_EDITOR)

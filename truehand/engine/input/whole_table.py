@@ -24,7 +24,7 @@ from truehand.model.text import unwrapped
 from truehand.observers.controls import has_ink
 from truehand.observers.sight import Look, Sight
 from truehand.observers.stream import Snapshot
-from truehand.observers.tables import Stitching, grid_under
+from truehand.observers.tables import Stitching, grid_under, is_blank
 from truehand.policies import layout
 
 Rows = list[dict[str, str]]
@@ -180,9 +180,7 @@ class WholeTable:
 
     def _is_blank(self, top: Headed, look: Look) -> bool:
         """A sheet scrolls for ever."""
-        rows = top.table.rows[1:]
-        cells = (row.clip(column).grown(-3) for row in rows for column in top.columns.values())
-        return len(rows) > 3 and not any(has_ink(look.frame, look.pixels(cell)) for cell in cells)
+        return len(top.table.rows) > 4 and is_blank(look.frame, look.pixels(_inside(top)))
 
     async def _note_cells(self, top: Headed, look: Look, scrolled: int) -> None:
         window, tree = top.table.window, look.sight.accessibility

@@ -13,6 +13,7 @@ from truehand.engine.spec.target import Target
 from truehand.model.screen import Element, Node
 from truehand.model.text import label_key, plain
 from truehand.model.windows import window_name
+from truehand.policies.captions import TICKS
 
 _ALIASES = {"field": "textbox", "entry": "textbox", "input": "textbox", "pushbutton": "button"}
 
@@ -29,7 +30,15 @@ async def with_role(view: View, target: Target) -> list[Element]:
             seen += [each for each in await shapes.controls_in(view.look, window) if each.role == role]
     seen = [each for each in seen if view.admits(each.window, each.rect)]
     seen = await labelled(view, target, seen, marks=True) if seen and names_text(target) else seen
-    return seen + await _listed(view, target)
+    if found := seen + await _listed(view, target):
+        return found
+    # A page may draw its own tick boxes, and hide the real ones from the tree.
+    for window in (
+        each for each in view.windows if each.visible and role in TICKS and not names_text(target)
+    ):
+        drawn = (shape for shape in await view.look.shapes(window) if shape.role == role)
+        found += [Element("", shape.rect, 1.0, "shape", window, shape=shape) for shape in drawn]
+    return [each for each in found if view.admits(each.window, each.rect)]
 
 
 async def _listed(view: View, target: Target) -> list[Element]:

@@ -81,6 +81,9 @@ async def hinted_by(look: Look, text: Element) -> Shape | None:
 
 async def tick_of(look: Look, window: Window, label: Element) -> tuple[Rect, bool | None] | None:
     """The label's tick box, radio button or switch, and whether it is on, unless the two disagree."""
+    if label.is_cell:
+        ticks = [s for s in await _ticks_in(look, window, label.rect) if label.rect.contains(s.rect.center)]
+        return (ticks[0].rect, is_on(look, ticks[0])) if len(ticks) == 1 and ticks[0].role in TICKS else None
     if label.shape and label.source == "shape":
         return (label.rect, is_on(look, label.shape)) if label.role in TICKS else None
     row = Rect(window.rect.x, label.rect.y, window.rect.width, label.rect.height)
@@ -93,11 +96,7 @@ async def tick_of(look: Look, window: Window, label: Element) -> tuple[Rect, boo
     if found and any(word.encloses(found[0]) for word in words):
         found = None
     ruled = look.layout.to_desktop(found[0]) if found else None
-    listed = [n for n in await look.nodes(window, row) or () if n.role in TICKS and n.rect.overlaps(row)]
-    shapes = [
-        Shape(n.role, n.rect, n.states, _CHECKED if "mixed" in n.states else frozenset()) for n in listed
-    ]
-    shapes = shapes or await look.shapes(window, row)
+    shapes = await _ticks_in(look, window, row)
     same = next((s for s in shapes if ruled and s.role in TICKS and s.rect.contains(ruled.center)), None)
     own = _captioned(label, TICKS, texts, shapes)
     if own and own is not same:
@@ -106,6 +105,16 @@ async def tick_of(look: Look, window: Window, label: Element) -> tuple[Rect, boo
         return None
     states = {found[1], same and is_on(look, same)} - {None}
     return ruled, bool(states.pop()) if len(states) == 1 else None
+
+
+async def _ticks_in(look: Look, window: Window, area: Rect) -> list[Shape]:
+    """Those that the tree lists, or else all that the detector sees. A page may hide its real ones."""
+    nodes = await look.nodes(window, area) or ()
+    listed = [n for n in nodes if n.role in TICKS and n.rect.overlaps(area) and n.rect.height > 2 * _BORDER]
+    shapes = [
+        Shape(n.role, n.rect, n.states, _CHECKED if "mixed" in n.states else frozenset()) for n in listed
+    ]
+    return shapes or [shape for shape in await look.shapes(window, area) if shape.role != "table"]
 
 
 def inside(field: Shape) -> Rect:

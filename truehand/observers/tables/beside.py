@@ -23,6 +23,12 @@ def whole_words(frame: Frame, text: PixelBox, within: PixelBox) -> PixelBox:
     )
 
 
+def is_blank(frame: Frame, area: PixelBox) -> bool:
+    """Whether it has nothing but rules."""
+    work = Linework(frame, area, _SMALLEST_UNIT)
+    return not work.lines(work.box)
+
+
 def ink_after(frame: Frame, text: PixelBox, row: PixelBox) -> tuple[PixelBox | None, list[PixelBox]]:
     """The next cell if the row is ruled into cells, or else each run of ink as far as the pane goes."""
     unit = max(_SMALLEST_UNIT, min(text.height, 24))

@@ -61,7 +61,9 @@ def _groups(headers: Sequence[Span], ink: Sequence[Span], unit: int) -> list[Spa
         gaps = [
             (right[0] - left[1], index)
             for index, (left, right) in enumerate(pairwise(groups))
-            if right[0] - left[1] < unit and sum(overlap((left[0], right[1]), h) for h in headers) <= 1
+            if right[0] - left[1] < unit
+            and sum(overlap((left[0], right[1]), h) for h in headers) <= 1
+            and all(any(overlap(side, span) for span in ink) for side in (left, right))
         ]
         if not gaps:
             return [group for group in groups if sum(overlap(group, header) for header in headers) <= 1]

@@ -46,11 +46,12 @@ class Linework:
         down, across = _steps(self._pixels, 0), _steps(self._pixels, 1)
         level, upright = down >= _FAINTEST_EDGE, across >= _FAINTEST_EDGE
         self._level = _straight(level & ~(upright | np.roll(upright, 1, 0)), (1, 3 * unit // 2), unit)
-        stems = (upright & ~(level | np.roll(level, 1, 1))).view(np.uint8)
-        # A sheet's rows are so low that a column's line is long enough only across the rules that cut it.
-        gaps = cv2.morphologyEx(stems, cv2.MORPH_CLOSE, np.ones((5, 1), np.uint8)) > 0
-        crossings = gaps & (cv2.dilate(self._level, np.ones((3, 5), np.uint8)) > 0)
-        self._upright = _straight((stems > 0) | crossings, (5 * unit // 4, 1), unit)
+        # In a grid of low rows, a wall is long only together with its crossings.
+        crossings = cv2.dilate(self._level, np.ones((3, 1), np.uint8)) > 0
+        crossed = crossings & (np.roll(upright, 2, 0) | np.roll(upright, -2, 0))
+        self._upright = _straight(
+            upright & ~(level | np.roll(level, 1, 1)) | crossed, (5 * unit // 4, 1), unit
+        )
         edges = cv2.dilate(self._level | self._upright, np.ones((3, 3), np.uint8)) > 0
         self._ink = ((np.maximum(down, across) > FAINTEST_INK) & ~edges).view(np.uint8)
 
