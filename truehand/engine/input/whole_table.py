@@ -30,6 +30,7 @@ from truehand.policies import layout
 Rows = list[dict[str, str]]
 _MOST_TURNS = 1000
 _SCROLL_BAR = 20
+_EMPTY_ROWS = 10
 _MERGED = "some of its cells are merged, or their text runs into the next"
 
 
@@ -119,17 +120,21 @@ class WholeTable:
         stitching, notches = Stitching(look.frame, area, columns), 1
         await self._note_cells(top, look, 0)
         for _ in range(_MOST_TURNS):
+            if self._has_run_out(top, look):
+                break
             await self._wheel(top, "down", notches).advance()
             look = await self._undisturbed(window)
             distance = await asyncio.to_thread(stitching.add, look.frame)
             if distance is None:
                 raise Incomplete("its rows changed as it scrolled, or look too much alike to be counted")
             await self._note_cells(top, look, stitching.scrolled)
-            if not distance or self._is_blank(top, look):
-                return await (self._stitched(top, stitching) if stitching.scrolled else self._in_view(top))
+            if not distance:
+                break
             self._context.progress(f"Scrolled the table by {stitching.scrolled} pixels")
             notches = max(1, min(10, stitching.room * notches // (2 * distance)))
-        raise Incomplete(f"it had not ended after {_MOST_TURNS} turns of the wheel")
+        else:
+            raise Incomplete(f"it had not ended after {_MOST_TURNS} turns of the wheel")
+        return await (self._stitched(top, stitching) if stitching.scrolled else self._in_view(top))
 
     async def _at_top(self) -> Headed:
         """A header that stays in place says nothing of the rows above the first one in view."""
@@ -178,9 +183,11 @@ class WholeTable:
             raise Incomplete("its window was moved or covered")
         return look
 
-    def _is_blank(self, top: Headed, look: Look) -> bool:
+    def _has_run_out(self, top: Headed, look: Look) -> bool:
         """A sheet scrolls for ever."""
-        return len(top.table.rows) > 4 and is_blank(look.frame, look.pixels(_inside(top)))
+        rows = top.table.rows[1:]
+        foot = _inside(top).clip(Rect.around(rows[-_EMPTY_ROWS:]))
+        return len(rows) > _EMPTY_ROWS and is_blank(look.frame, look.pixels(foot))
 
     async def _note_cells(self, top: Headed, look: Look, scrolled: int) -> None:
         window, tree = top.table.window, look.sight.accessibility
