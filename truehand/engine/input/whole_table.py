@@ -72,6 +72,7 @@ async def find_table(view: View, target: Target) -> Headed:
     for column in table.columns:
         own = layout.reading_order(e for e in words if column.contains(e.rect.center))
         name = unwrapped(e.text for e in own if len(e.text) > 1 or len(own) == 1)
+        name = name or await _passed_over(look, table, column)
         # A sheet's row numbers stand beside its header too.
         if name and not (name.isdecimal() and column == table.columns[0]):
             seen[name] += 1
@@ -79,6 +80,13 @@ async def find_table(view: View, target: Target) -> Headed:
     if not columns:
         raise NotYet("not_found", f"The table at {target.describe()} has no header that can be read.")
     return Headed(look, table, columns, [headers[0].rect, *(e.rect for e in words if len(e.text) > 1)])
+
+
+async def _passed_over(look: Look, table: Table, column: Rect) -> str:
+    """A header that was not taken for text must not lose its column. A tick box or an icon is no name."""
+    text = (await look.read_box(table.window, table.rows[0].clip(column))).text
+    is_mark = len(text) == 1 and column == table.columns[0]
+    return text if any(map(str.isalnum, text)) and not is_mark else ""
 
 
 class WholeTable:
