@@ -78,6 +78,13 @@ def mode_of(title: str, lines: Sequence[Element]) -> Mode | None:
     return "open" if any(first_word_in(text, _OPENS) for text in words) else None
 
 
+def accept_button(lines: Sequence[Element]) -> Element | None:
+    cancels = _among(lines, _CANCEL)
+    buttons = _among(lines, _keys("Open|Save|Select|打开|保存|选择|開啟|儲存"))
+    beside = [each for each in buttons if any(layout.same_row(each.rect, c.rect) for c in cancels)]
+    return max(beside, key=lambda button: button.rect.x, default=None)
+
+
 def name_label(lines: Sequence[Element]) -> str | None:
     """GTK's dialogs have none."""
     return next((line.text for line in _among(lines, _NAME)), None)

@@ -53,7 +53,8 @@ async def upload(context: StepContext, label: Target, typed: Typed) -> Verdict |
         return None
     if not await file_dialogs.is_upload(context.view(await context.look()), label):
         return None
-    return await FileChoice(context, typed.text, opener=label, mode="open").run()
+    verdict = await FileChoice(context, typed.text, opener=label, mode="open").run()
+    return Verdict.unread(verdict.message) if verdict.unchecked else verdict
 
 
 class FileChoice:
@@ -212,10 +213,14 @@ class FileChoice:
         return next((line.text for line in lines if line.text == str(self._path)), None)
 
     async def _confirm(self, dialog: FileDialog) -> Look:
-        context = self._context
+        context, find = self._context, partial(file_dialogs.accept_button, dialog=dialog)
+        aimer = Aimer(context, find, "click", "the dialog's button")
 
         async def attempt(look: Look) -> Look:
             window = await self._in_front(dialog, look)
+            if dialog.needs_click and not any(w.kind == WindowKind.MENU and w.visible for w in look.stack):
+                await pointer.click(context, await aimer.approach(await aimer.locate(look)))
+                return look
             why = await caution(context, look, window, ("enter",))
             await context.clear(look, window, f"choose {self._path} in {window_name(window)}", why)
             await context.send(partial(context.desk.desktop.input.chord, ("enter",), into=real_id(window)))

@@ -27,6 +27,8 @@ class FileDialog:
     mode: Mode | None
     """None if it does not say."""
     name_label: str | None
+    needs_click: bool
+    """In GTK's dialog a program may make Cancel the default button, as Chromium does."""
 
 
 async def find_dialog(view: View) -> FileDialog:
@@ -37,9 +39,8 @@ async def find_dialog(view: View) -> FileDialog:
     windows = [w for w in framed if w == focused or (view.scope.name and is_dialog(w))]
     for window in (each for each in windows if not modal_over(look.stack, each)):
         if file_dialogs.is_file_dialog(lines := await lines_of(look, window)):
-            return FileDialog(
-                window, file_dialogs.mode_of(window.title, lines), file_dialogs.name_label(lines)
-            )
+            mode, label = file_dialogs.mode_of(window.title, lines), file_dialogs.name_label(lines)
+            return FileDialog(window, mode, label, not label and bool(file_dialogs.accept_button(lines)))
     other = next(filter(is_dialog, windows), None)
     raise NotYet(
         "not_found",
@@ -57,6 +58,13 @@ async def lines_of(look: Look, window: Window) -> list[Element]:
         if file_dialogs.is_file_dialog(inside := [line for line in lines if box.encloses(line.rect)]):
             return inside
     return []
+
+
+async def accept_button(view: View, dialog: FileDialog) -> Element:
+    window = view.look.window(dialog.window.id)
+    if button := window and file_dialogs.accept_button(await lines_of(view.look, window)):
+        return button
+    raise NotYet("not_found", f"{window_name(dialog.window)} shows no button to confirm with.")
 
 
 async def opener(view: View, target: Target) -> Element:
