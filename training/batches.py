@@ -112,7 +112,7 @@ def _mark(made: Crop, control: Control) -> None:
         return
     share = float(np.clip((100 / count) ** 0.5, 2 if control.role == "list" else 1, 3))
     weight[rows, columns] = 1
-    core[inner], weight[inner] = 1, share
+    core[inner], weight[inner] = 1, share * (2 if layer is ICONS else 1)
     if right - left > 3 * _DEEP and layer is CONTROLS:
         # The middle of a long field looks like a bar. Better to take both: the classifier drops bars.
         weight[inner[0], _between(_X, left, right, 1.5 * _DEEP)] = 2.5

@@ -78,6 +78,7 @@ _WINDOWS = {
             ("arc", 1, 5),
             ("winxpblue", 1, 4),
         ],
+        "wine": [("themed", 1, 24), ("classic", 1, 10)],
         "swing": [("Metal", 1, 18), ("Metal", 2, 5), ("Nimbus", 1, 14), ("Steel", 1, 4)],
     },
     "validation": {

@@ -36,6 +36,10 @@ class Control:
 
 def overlap(one: PixelBox, other: PixelBox) -> float:
     """The shared area, as a part of the area that either covers."""
+    # On a small arrow, one pixel would decide.
+    one, other = (
+        box.grown(max(0, 13 - box.width) // 2, max(0, 13 - box.height) // 2) for box in (one, other)
+    )
     shared = one.clip(other).area
     return shared / (one.area + other.area - shared)
 

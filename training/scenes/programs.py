@@ -34,7 +34,6 @@ PROGRAMS = {
     "training": (
         Program("mousepad", ("mousepad", "--preferences")),
         Program("designer", (str(_QT / "pyside6-designer"),), ("Escape",)),
-        Program("calc", ("localc", "--norestore", "--nologo"), ("Escape", "ctrl+1", "Escape ctrl+h")),
     ),
     "validation": (
         Program("featherpad", ("featherpad",), ("ctrl+f ctrl+r", "ctrl+shift+p")),
@@ -54,7 +53,6 @@ def capture(folder: Path, programs: tuple[Program, ...], language: str, theme: s
             "LANGUAGE": language,
             "LANG": f"{language}.UTF-8",
             "GTK_THEME": theme,
-            "SAL_USE_VCLPLUGIN": "gtk3",
         }
         look |= {"QT_STYLE_OVERRIDE": "Adwaita-Dark"} if "dark" in theme else {}
         for program in programs:

@@ -36,7 +36,7 @@ def capture(folder: Path, jobs: Iterable[Job]) -> None:
         desktop.start(["xdotool", "mousemove", "1199", "899"]).wait()
         for toolkit, look, scale, seeds in jobs:
             size = [round(side / scale) for side in _SIZE]
-            argv = [*_command(toolkit, desktop.home), look, *map(str, (scale, *size))]
+            argv = [*_command(toolkit, desktop, folder.with_name("wine")), look, *map(str, (scale, *size))]
             with desktop.start(argv, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as host:
                 for seed in seeds:
                     print(Plan(seed).xml(*size), file=host.stdin, flush=True)
@@ -52,7 +52,19 @@ def capture(folder: Path, jobs: Iterable[Job]) -> None:
                     )
 
 
-def _command(toolkit: str, home: Path) -> list[str]:
+def _command(toolkit: str, desktop: PrivateDesktop, wine: Path) -> list[str]:
+    home = desktop.home
+    if toolkit == "wine":
+        if not (wine / "python").exists():
+            python = ["--platform", "win-64", "-c", "conda-forge", "python=3.11"]
+            subprocess.run(["micromamba", "create", "-qy", "-p", wine / "python", *python], check=True)
+        settings = [
+            f"WINEPREFIX={wine}/prefix",
+            "WINEDEBUG=-all",
+            "WINEDLLOVERRIDES=mscoree,mshtml,winemenubuilder.exe=",
+        ]
+        piped = ["bash", "-c", 'exec "$@" 2> >(cat >&2)', "bash"]  # Under Wine, Python refuses the log file.
+        return [*piped, "env", *settings, "wine", f"{wine}/python/python.exe", str(_HOSTS / "wine_host.py")]
     if toolkit != "swing":
         return ["/usr/bin/python3", str(_HOSTS / f"{toolkit}_host.py")]
     if not (home / "SwingHost.class").exists():

@@ -57,6 +57,21 @@ def view(node):
     return made
 
 
+def sheet():
+    page, table = W.QWidget(), W.QTableWidget(60, 20)
+    table.setHorizontalHeaderLabels(list("ABCDEFGHIJKLMNOPQRST"))
+    table.verticalHeader().setDefaultSectionSize(random.randint(17, 26))
+    for _ in range(random.randint(0, 120)):
+        table.setItem(
+            random.randrange(16), random.randrange(8), W.QTableWidgetItem(f"{random.uniform(-99, 999):.2f}")
+        )
+    table.setCurrentCell(random.randrange(9), random.randrange(6))
+    layout = W.QVBoxLayout(page)
+    layout.addWidget(W.QLineEdit())
+    layout.addWidget(table)
+    return page
+
+
 def build(node):
     text, items, level = node.get("text", ""), node.get("items", "").split("|"), int(node.get("level", 0))
     match node.tag:
@@ -220,7 +235,7 @@ for line in sys.stdin:
     font.setPixelSize(int(plan.get("size")))
     app.setFont(font)
     if "stock" in plan.attrib:
-        content = random.choice((lambda: W.QFileDialog(directory="/usr/share"), W.QFontDialog))()
+        content = random.choice((lambda: W.QFileDialog(directory="/usr/share"), W.QFontDialog, sheet))()
     else:
         content = build(plan)
     content.setParent(window, Qt.Widget)

@@ -18,7 +18,7 @@ ROLES = {
     "slider": ("slider",),
     "scrollbar": ("scroll bar",),
     "table": ("table", "tree table", "tree"),
-    "list": ("list", "list box", "layered pane"),
+    "list": ("list", "list box"),
 }
 
 
@@ -33,10 +33,13 @@ def walk(node, clip):
     if not states.contains(State.SHOWING) or kind in ("menu", "menu bar", "popup menu"):
         return
     role = next((role for role, kinds in ROLES.items() if kind in kinds), None)
+    is_gtk = node.get_toolkit_name() == "gtk"
+    if kind == "layered pane" and is_gtk:  # An icon view. In Qt it is a stack of pages.
+        role = "list"
     area = node.get_extents(Atspi.CoordType.SCREEN) if role or kind == "scroll pane" else None
     if area:
         box = [area.x, area.y, area.x + area.width, area.y + area.height]
-        if role == "tab" and node.get_toolkit_name() == "gtk":  # It gives the box of the tab's label.
+        if role == "tab" and is_gtk:  # It gives the box of the tab's label.
             box = [edge + margin for edge, margin in zip(box, (-10, -3, 10, 3), strict=True)]
         shown = [*map(max, box[:2], clip[:2]), *map(min, box[2:], clip[2:])]
     if role == "table" and not any(
@@ -45,7 +48,9 @@ def walk(node, clip):
         role = "list"
     if role and shown[2] > shown[0] and shown[3] > shown[1]:
         has = {
-            "checked": states.contains(State.SELECTED if role == "tab" else State.CHECKED),
+            "checked": states.contains(
+                State.CHECKED if role != "tab" else State.SELECTED if is_gtk else State.FOCUSED
+            ),
             "mixed": states.contains(State.INDETERMINATE),
             "disabled": not states.contains(State.SENSITIVE),
             "focused": states.contains(State.FOCUSED),

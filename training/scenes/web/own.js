@@ -29,7 +29,7 @@ function ownStyle() {
     `border:2px outset #eee;background:${shade(84, 35)};border-radius:0`, `background:${white};box-shadow:0 1px 3px #0006`);
   const solid = chance(0.6), markEdge = `border:${pick(1, 1, 1, 2)}px solid ${shade(int(35, 89), int(36, 75))};background:${white}`;
   const track = pick(14, 16, 18, 20, 22, 26), length = Math.round(track * pick(1.7, 1.85, 2, 2.2)), inset = pick(1, 2, 2, 3, 4, -2), knob = track - 2 * inset;
-  const rule = `1px solid ${theme.line}`, tab = int(0, 3), solidRadio = chance(0.4), bar = int(8, 16);
+  const rule = `1px solid ${theme.line}`, tab = int(0, 4), solidRadio = chance(0.4), bar = int(8, 16);
   return `.own{all:unset;box-sizing:border-box;font:inherit;color:${ink}}
   .own.field{display:flex;align-items:center;gap:6px;width:100%;min-height:${height}px;padding:0 ${int(3, 12)}px;white-space:nowrap;overflow:hidden;${round};${fieldLook}}
   .own.field input{all:unset;flex:1;min-width:0} textarea.own.field{white-space:pre-wrap;padding:5px;overflow:auto;border-radius:${radius}px}
@@ -48,8 +48,8 @@ function ownStyle() {
   .own.track::after{content:'';position:absolute;top:${inset}px;left:${inset}px;width:${knob}px;height:${knob}px;border-radius:inherit;background:#fff;box-shadow:0 1px 2px #0006}
   .own.track.on{background:${accent}} .own.track.on::after{left:${length - knob - inset}px}
   .own.tabs{display:flex;overflow:hidden;gap:${pick(0, 0, 2, 4)}px;border-bottom:${rule}}
-  .own.tab{white-space:nowrap;padding:${int(3, 10)}px ${int(8, 18)}px;border-radius:${radius}px ${radius}px 0 0;${['', `border:${rule};background:${theme.panel}`, '', `background:${filled}`][tab]}}
-  .own.tab.on{${[`color:${accent};box-shadow:inset 0 -2px ${accent}`, `background:${white};border-bottom-color:${white}`, `border:${rule};border-bottom:0;background:${white}`, `background:${accent};color:#fff`][tab]}}
+  .own.tab{white-space:nowrap;padding:${int(3, 10)}px ${int(8, 18)}px;border-radius:${radius}px ${radius}px 0 0;${['', `border:${rule};background:${theme.panel}`, '', `background:${filled}`, `border:1px solid ${edge};background:linear-gradient(${filled},${shade(84, 18)});opacity:.8;margin-top:2px`][tab]}}
+  .own.tab.on{${[`color:${accent};box-shadow:inset 0 -2px ${accent}`, `background:${white};border-bottom-color:${white}`, `border:${rule};border-bottom:0;background:${white}`, `background:${accent};color:#fff`, `background:${theme.ground};border-bottom:0;opacity:1;margin-top:0`][tab]}}
   .own.list{display:block;overflow:hidden auto;height:${int(70, 150)}px;${box}} .own.list div{white-space:nowrap;padding:${int(0, 5)}px 6px}
   .own.list .on{${pick(`background:${accent};color:#fff`, `background:${theme.tint}`)}}
   table.own{display:table;border-collapse:collapse;width:${pick('100%', 'auto')};background:${pick('none', white)}}

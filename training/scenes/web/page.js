@@ -68,6 +68,8 @@ const BLOCKS = [
   [0.6, () => `<div style="width:${int(140, 220)}px;margin:6px;padding:4px 0;border:${line()};box-shadow:0 3px 8px #0004;background:${theme.paper}">${menu(int(3, 7))}</div>`],
   [0.6, () => `<div style="height:${int(50, 130)}px;margin-bottom:8px;background:${join(4, () => `radial-gradient(at ${int(0, 99)}% ${int(0, 99)}%,${hsl(int(0, 359), 60, int(20, 80))},transparent ${int(20, 70)}%),`)}#789"></div>`],
   [0.4, () => row(join(int(4, 10), () => `<div style="width:22px;height:${int(8, 80)}px;background:${theme.accent}"></div>`), `align-items:end;border-bottom:${line()}`)],
+  [0.8, () => `<pre style="all:revert;margin:4px 0;padding:6px;overflow:hidden;font-size:${int(11, 16)}px;${pick('background:#111;color:#ddd', '')}">${join(int(4, 12), () => `${pick('$', '', '[x]', '#', '|')} ${sentence(3)} ${number()} ${pick('', '->', '{}', '[0]', '@', '&amp;', '==')}\n`)}</pre>`],
+  [0.5, () => `<p style="font-size:${int(12, 28)}px">${join(int(4, 30), () => pick(character, anyHan)() + pick('', '', '　', '　　'))}</p>`],
   [0.6, () => `<hr style="border:0;border-top:${line()};margin:8px 0">`],
   [0.6, () => `<${pick('ul', 'ol')} style="padding-left:24px">${join(int(2, 4), () => `<li>${sentence(2)}</li>`)}</ol></ul>`],
   [0.6, () => join(int(2, 4), () => row(`<b style="width:110px">${word()}</b><span>${value()}</span>`))],
