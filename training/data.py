@@ -11,7 +11,7 @@ FOLDER = Path(tempfile.gettempdir(), "truehand-controls")
 SPLITS = ("training", "validation", "held-out")
 
 _KITS = {
-    "own": 26,
+    "own": 38,
     "native": 4,
     "antd": 3,
     "element": 3,

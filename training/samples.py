@@ -65,7 +65,8 @@ def _as_drawn(pixels: np.ndarray, control: Control) -> Control | None:
     box = left, top, right, bottom = max(left, 0), max(top, 0), min(right, width), min(bottom, height)
     if right - left < 3 or bottom - top < 3:
         return None
-    control = replace(control, box=box)
+    arrow_is_cut = control.role == "combobox" and control.box[2] > width + 8
+    control = replace(control, box=box, optional=control.optional or arrow_is_cut)
     if control.optional or control.role in ("tab", "table", "list", "scrollbar"):
         return control
     is_icon = control.role == "icon"
@@ -80,11 +81,14 @@ def _as_drawn(pixels: np.ndarray, control: Control) -> Control | None:
     tight = (left + x, top + y, left + x + wide, top + y + high)
     if is_icon and high <= 3 and wide >= 2.5 * high:
         return None  # It looks like a minus sign, and must stay one.
+    if control.role == "switch" and wide < 1.3 * high:
+        return control  # Its knob overhangs the box, and was taken for the background.
     if control.role in ("button", "textbox", "combobox"):
         rows = ink[y : y + high, x : x + wide].mean(axis=1)
         whole = wide >= max(right - left - 14, 0.75 * (right - left))
-        if not whole or rows[-4:].max() < 0.5:
+        has_top, has_bottom = rows[:4].max() >= 0.5, rows[-4:].max() >= 0.5
+        if not whole or not (has_top or has_bottom):
             return replace(control, optional=True)
-        if high < 0.65 * (bottom - top) or rows[:4].max() < 0.5:
+        if high < 0.65 * (bottom - top) or not (has_top and has_bottom):
             return replace(control, optional=control.role == "button")  # A field may be only underlined.
     return replace(control, box=tight)

@@ -2,6 +2,8 @@
 
 import argparse
 import asyncio
+import itertools
+import random
 import statistics
 import time
 from collections import Counter, defaultdict
@@ -10,6 +12,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+from PIL import Image, ImageDraw, ImageFont
 
 from benchmarks.controls import rules
 from benchmarks.controls.scoring import MAIN, TICKS, pairs, verdict
@@ -68,6 +71,29 @@ async def accuracy(paths: Sequence[Path], weights: Path, with_rules: bool) -> No
     )
 
 
+def characters(weights: Path) -> None:
+    """Lone Chinese characters, digits and minus signs, which must not be taken for anything."""
+    choices, detector, roles = random.Random(0), ControlDetector(weights), Counter[str]()
+    common = [
+        bytes((row, place)).decode("gb2312") for row in range(0xB0, 0xD7) for place in range(0xA1, 0xFF)
+    ]
+    fonts = (
+        "NotoSansCJK-Regular.ttc",
+        "NotoSansCJK-Bold.ttc",
+        "NotoSerifCJK-Regular.ttc",
+        "wqy-microhei.ttc",
+    )
+    for font, size in itertools.product(fonts, (12, 14, 16, 24)):
+        paper, ink = choices.choice((("white", "black"), ("#eee", "#333"), ("#2b2b2b", "#ddd")))
+        picture, face = Image.new("RGB", (62 * size, 22 * size), paper), ImageFont.truetype(font, size)
+        for x, y in itertools.product(range(20), range(10)):
+            text = choices.choice(common if x % 5 else "0123456789-−")
+            ImageDraw.Draw(picture).text(((1 + 3 * x) * size, (1 + 2 * y) * size), text, ink, face)
+        frame = Frame.of(np.array(picture))
+        roles.update(one.role for one in detector.detect(frame, frame.box))
+    print(f"Detections among {len(fonts) * 4 * 200} lone characters: {dict(roles) or 'none'}")
+
+
 def speed(paths: Sequence[Path], weights: Path) -> None:
     """On a 1080p screen filled with four of the web pages."""
     pages = [
@@ -109,8 +135,10 @@ def main() -> None:
     paths = data.samples(options.folder, options.split)
     if options.only != "speed":
         asyncio.run(accuracy(paths, options.weights, with_rules=not options.only))
+        characters(options.weights)
     if options.only != "accuracy":
         speed(paths, options.weights)
 
 
-main()
+if __name__ == "__main__":
+    main()

@@ -22,7 +22,8 @@ def pairs(
             left.remove(best)
         yield control, best
     for one in left:
-        excuses = (control.area for control in truth if control.optional and control.role == one.role)
+        roles = ("textbox", "combobox") if one.role == "textbox" else (one.role,)  # Its arrow may be cut off.
+        excuses = (control.area for control in truth if control.optional and control.role in roles)
         if not any(2 * one.box.clip(box).area >= one.box.area for box in excuses):
             yield None, one
 

@@ -41,7 +41,7 @@ PROGRAMS = {
     ),
     "held-out": (
         Program("geany", ("geany",), ("ctrl+h", "Escape ctrl+alt+p")),
-        Program("sqlitebrowser", ("sqlitebrowser",), ("ctrl+comma",)),
+        Program("sqlitebrowser", ("sqlitebrowser",), ("alt+e Up Return",)),
         Program("galculator", ("galculator",), ("F10 Right Up Return",)),
     ),
 }

@@ -67,6 +67,8 @@ def view(parent, node):
 def build(parent, node):
     text, items, level = node.get("text", ""), node.get("items", "").split("|"), int(node.get("level", 0))
     letters, role = int(node.get("width", 0)) // 10, None
+    if "disabled" in node.attrib and look in ("arc", "breeze"):
+        node.attrib.pop("checked", None)  # These draw a disabled tick box empty whatever its value.
     match node.tag:
         case "row" | "column" | "window" | "toolbar":
             made = fill(kit.Frame(parent), node)

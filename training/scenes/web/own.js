@@ -33,6 +33,7 @@ function ownStyle() {
   return `.own{all:unset;box-sizing:border-box;font:inherit;color:${ink}}
   .own.field{display:flex;align-items:center;gap:6px;width:100%;min-height:${height}px;padding:0 ${int(3, 12)}px;white-space:nowrap;overflow:hidden;${round};${fieldLook}}
   .own.field input{all:unset;flex:1;min-width:0} textarea.own.field{white-space:pre-wrap;padding:5px;overflow:auto;border-radius:${radius}px}
+  .own.field:has(.end){padding-right:0} .own .end{align-self:stretch;display:grid;place-items:center;width:${int(16, 30)}px;border-left:1px solid ${edge};background:${filled}}
   .own.field:focus-within{${pick(`border-color:${accent};box-shadow:0 0 0 ${int(1, 3)}px ${theme.tint}`, `outline:2px solid ${accent};outline-offset:-1px`, `border:1px solid ${accent}`)}}
   .own.button{display:inline-flex;align-items:center;justify-content:center;white-space:nowrap;height:${height}px;min-width:${pick(0, 0, 64, 80, 110)}px;padding:0 ${int(6, 22)}px;
     font-weight:${pick(400, 400, 600)};text-transform:${pick('none', 'none', 'none', 'uppercase')};${round};${buttonLook}}
@@ -47,6 +48,8 @@ function ownStyle() {
   .own.track{flex:none;position:relative;width:${length}px;height:${track}px;border-radius:${pick(99, 99, 99, 4)}px;background:${shade(int(60, 86), 38)}}
   .own.track::after{content:'';position:absolute;top:${inset}px;left:${inset}px;width:${knob}px;height:${knob}px;border-radius:inherit;background:#fff;box-shadow:0 1px 2px #0006}
   .own.track.on{background:${accent}} .own.track.on::after{left:${length - knob - inset}px}
+  ${chance(0.3) ? `.own.track{border-radius:${int(0, 4)}px;outline:1px solid ${edge};outline-offset:-1px;background:${pick(filled, white)};color:${edge};font-size:${track / 2}px;line-height:${track}px}
+    .own.track::before{content:'${pick('○', 'OFF', '')}';float:right;margin-right:4px} .own.track.on::before{content:'${pick('|', 'ON', '')}';float:left;margin-left:6px;color:#fff}` : ''}
   .own.tabs{display:flex;overflow:hidden;gap:${pick(0, 0, 2, 4)}px;border-bottom:${rule}}
   .own.tab{white-space:nowrap;padding:${int(3, 10)}px ${int(8, 18)}px;border-radius:${radius}px ${radius}px 0 0;${['', `border:${rule};background:${theme.panel}`, '', `background:${filled}`, `border:1px solid ${edge};background:linear-gradient(${filled},${shade(84, 18)});opacity:.8;margin-top:2px`][tab]}}
   .own.tab.on{${[`color:${accent};box-shadow:inset 0 -2px ${accent}`, `background:${white};border-bottom-color:${white}`, `border:${rule};border-bottom:0;background:${white}`, `background:${accent};color:#fff`, `background:${theme.ground};border-bottom:0;opacity:1;margin-top:0`][tab]}}
@@ -67,8 +70,8 @@ KITS.own = {
   button: (p) => `<button class="own button ${p.primary ? 'primary' : ''}" ${off(p)} style="${chance(0.3) ? `--fill:${hsl(int(0, 359), int(0, 80), int(8, 50))};` : ''}${chance(0.08) ? `width:${int(160, 330)}px` : ''}">${caption(p)}</button>`,
   textbox: (p) => `<div class="own field" ${off(p)}>${chance(0.12) ? icon('opacity:.6') : ''}${input(p)}${chance(0.1) ? icon('opacity:.6', pick('search', 'eye', 'eye-slash', 'calendar', 'x-circle-fill')) : ''}</div>`,
   textarea: (p) => area(p, 'own field'),
-  number: (p) => KITS.own.textbox({...p, value: number()}),
-  combobox: (p) => `<div class="own field choice" ${off(p)}><span style="flex:1;overflow:hidden;opacity:${pick(1, 1, 0.6)}">${chance(0.9) ? p.text : ''}</span>${chance(0.1) ? icon('', 'chevron-expand') : arrow('down')}</div>`,
+  number: (p) => `<div class="own field" ${off(p)}>${input({...p, value: number()})}<span class="${pick('', 'end')}" style="display:grid;font-size:60%">${arrow('up')}${arrow('down')}</span></div>`,
+  combobox: (p) => `<div class="own field choice" ${off(p)}><span style="flex:1;overflow:hidden;opacity:${pick(1, 1, 0.6)}">${chance(0.9) ? p.text : ''}</span><span class="${pick('', '', 'end')}">${chance(0.06) ? icon('', 'chevron-expand') : arrow('down')}</span></div>`,
   list: (p) => `<div class="own list" ${off(p)}>${join(int(2, 10), (i) => `<div class="${i == p.chosen ? 'on' : ''}">${word()}</div>`)}</div>`,
   checkbox: (p) => chance(0.08) ? halfTicked(p) : marked(p, 'mark', p.checked ? `<svg viewBox="0 0 16 16"><path d="${pick('M3 8l3.5 4L13 4', 'M4 8l3 3 5-6', 'M2 9l4 4 8-10', 'M3 8l3.5 4L13 4', 'M3 3l10 10M13 3L3 13')}"/></svg>` : ''),
   radio: (p) => marked(p, 'mark round'),

@@ -53,7 +53,7 @@ const BLOCKS = [
     if (chance(0.2)) return join(int(1, 3), () => row(`<span>${word()}</span>${slot(kind, {text: ''})}`, 'justify-content:space-between'));
     return chance(0.5) ? join(int(1, 4), () => row(slot(kind))) : row(join(int(2, 4), () => slot(kind)), 'flex-wrap:wrap;column-gap:14px');
   }],
-  [5, () => row(join(int(1, 4), () => slot('button')), `flex-wrap:wrap;justify-content:${pick('start', 'end', 'center')};${chance(0.15) ? 'gap:0' : ''}`)],
+  [5, () => row(join(int(1, 4), () => slot('button')), `flex-wrap:wrap;justify-content:${pick('start', 'end', 'center')};${chance(0.3) ? 'gap:0' : ''}`)],
   [2, () => slot('tabs') + '<div style="height:8px"></div>'],
   [2, () => slot('table', cells()) + '<div style="height:8px"></div>'],
   [2, () => `<div style="font-size:${int(15, 34)}px;font-weight:${pick(400, 600, 700)};margin:6px 0;border-bottom:${pick('none', line())}">${sentence(int(1, 2))}</div>`],
@@ -64,7 +64,7 @@ const BLOCKS = [
   [1, () => { const size = int(16, 48); return row(join(int(2, 7), () => `<div style="text-align:center;width:76px">${icon(`font-size:${size}px;color:${pick(theme.accent, 'inherit')}`)}<br>${word()}</div>`), 'flex-wrap:wrap;align-items:start'); }],
   [1, () => row(join(int(2, 6), () => `<span>${chance(0.5) ? icon() : ''} ${word()} ${chance(0.2) ? arrow('down') : ''}</span>`), 'gap:16px;flex-wrap:wrap')],
   [0.6, () => row(word() + join(int(1, 3), () => `<span data-optional style="font-size:75%;padding:1px 6px;border-radius:${pick(3, 9)}px;background:${theme.tint}">${value()}</span>`))],
-  [0.6, () => `<div style="height:${int(4, 16)}px;margin:10px 0;border-radius:${theme.radius}px;background:${theme.line}"><div style="height:100%;border-radius:inherit;width:${int(5, 95)}%;background:${theme.accent}"></div></div>`],
+  [0.6, () => `<div style="height:${int(4, 26)}px;margin:10px 0;border-radius:${theme.radius}px;${pick(`background:${theme.line}`, `background:${theme.paper};border:1px solid #999`)}"><div style="height:100%;border-radius:inherit;width:${int(5, 95)}%;background:${theme.accent}"></div></div>`],
   [0.6, () => `<div style="width:${int(140, 220)}px;margin:6px;padding:4px 0;border:${line()};box-shadow:0 3px 8px #0004;background:${theme.paper}">${menu(int(3, 7))}</div>`],
   [0.6, () => `<div style="height:${int(50, 130)}px;margin-bottom:8px;background:${join(4, () => `radial-gradient(at ${int(0, 99)}% ${int(0, 99)}%,${hsl(int(0, 359), 60, int(20, 80))},transparent ${int(20, 70)}%),`)}#789"></div>`],
   [0.4, () => row(join(int(4, 10), () => `<div style="width:22px;height:${int(8, 80)}px;background:${theme.accent}"></div>`), `align-items:end;border-bottom:${line()}`)],

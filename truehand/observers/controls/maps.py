@@ -30,6 +30,7 @@ class Layer:
     core: int
     """The channel that marks the inside of a control. The next four are the distances to its edges."""
     first_role: int
+    least_cells: int = 1
 
     @property
     def edges(self) -> slice:
@@ -43,7 +44,7 @@ class Layer:
 CONTROLS = Layer(
     ("button", "textbox", "combobox", "checkbox", "radio", "switch", "tab", "slider", "scrollbar"), 0, 15
 )
-CONTAINERS = Layer(("list", "table"), 5, 24)
+CONTAINERS = Layer(("list", "table"), 5, 24, least_cells=60)
 ICONS = Layer(("icon",), 10, 10)
 LAYERS = (CONTROLS, CONTAINERS, ICONS)
 ROLES = tuple(role for layer in LAYERS for role in layer.roles)
@@ -80,6 +81,12 @@ def loose_cores(maps: Maps, layer: Layer) -> Iterator[tuple[PixelBox, NDArray[np
     return _groups(maps[..., layer.core] > _LOOSE)
 
 
+def is_promising(maps: Maps, layer: Layer, cells: PixelBox, core: NDArray[np.bool_]) -> bool:
+    """Most loose cores are specks in which no cell is likelier to be a control than not."""
+    odds = maps[cells.y : cells.bottom, cells.x : cells.right, layer.core][core]
+    return odds.size >= layer.least_cells and bool(odds.max() > 0)
+
+
 def propose(maps: Maps, layer: Layer, cells: PixelBox, core: NDArray[np.bool_], corner: PixelBox) -> Proposal:
     """For one of `loose_cores`. The maps begin at the pixel where `corner` does."""
     values = maps[cells.y : cells.bottom, cells.x : cells.right]
@@ -90,6 +97,7 @@ def propose(maps: Maps, layer: Layer, cells: PixelBox, core: NDArray[np.bool_], 
             values[at.y : at.bottom, at.x : at.right], firm, layer, x + at.x * STRIDE, y + at.y * STRIDE
         )
         for at, firm in _groups(core & (values[..., layer.core] > _FIRM))
+        if np.count_nonzero(firm) >= layer.least_cells
     )
     rivals = tuple(parts)
     if len(rivals) == 1 and rivals[0].box.grown(2).encloses(whole.box):

@@ -17,6 +17,7 @@ from truehand.observers.controls.maps import (
     STRIDE,
     Maps,
     Proposal,
+    is_promising,
     loose_cores,
     propose,
 )
@@ -75,6 +76,7 @@ class TiledProposer:
         self._network = network
         self._known: OrderedDict[bytes, Maps] = OrderedDict()
         self.pixels_examined = 0
+        """How many have gone through the network so far."""
 
     def proposals(self, window: TiledWindow, wanted: PixelBox) -> list[Proposal]:
         """Those near `wanted`, each followed to its ends."""
@@ -90,7 +92,7 @@ class TiledProposer:
             ]
             needed = _grown(tiles, [cells for _, cells, _ in cores]).clip(window.tiles)
             if needed == tiles:
-                return [propose(maps, layer, cells, core, place) for layer, cells, core in cores]
+                return [propose(maps, *core, place) for core in cores if is_promising(maps, *core)]
             tiles = needed
 
     def _maps(self, window: TiledWindow, tiles: PixelBox) -> Maps:
