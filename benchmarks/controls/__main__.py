@@ -30,7 +30,7 @@ async def accuracy(paths: Sequence[Path], weights: Path, with_rules: bool) -> No
     boxes: dict[str, Counter[str]] = defaultdict(Counter)
     answers: dict[str, Counter[str]] = defaultdict(Counter)
     async with open_reader(["en", "zh-Hans"]) as reader:
-        for path in paths:
+        for number, path in enumerate(paths):
             pixels, truth = load(path)
             frame = Frame.of(pixels)
             found = detector.detect(frame, frame.box)
@@ -49,7 +49,7 @@ async def accuracy(paths: Sequence[Path], weights: Path, with_rules: bool) -> No
                 for state in (state for state, roles in STATES.items() if role in roles):
                     name = f"{state}, {'ticks' if role in TICKS else 'tabs'}" if state == "checked" else state
                     answers[name][verdict(control, seen, state)] += 1
-            if with_rules:
+            if with_rules and number % 3 == 0:  # Reading the labels is most of the work.
                 lines = [line.box for line in await reader.read(frame, frame.box)]
                 for work, who, outcome in rules.outcomes(frame, truth, found, lines):
                     answers[f"labelled {work}, {who}"][outcome] += 1

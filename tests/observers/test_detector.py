@@ -15,6 +15,15 @@ from truehand.observers.controls.detector import PROPOSER, WEIGHTS, ControlDetec
 from truehand.observers.controls.maps import STRIDE
 from truehand.observers.controls.tiles import REACH
 
+ROLES = {
+    "entry": "textbox",
+    "password": "textbox",
+    "combo": "combobox",
+    "button": "button",
+    "check": "checkbox",
+    "radio": "radio",
+}
+
 
 @pytest.fixture(scope="module")
 def drawn(tmp_path_factory):
@@ -26,6 +35,22 @@ def drawn(tmp_path_factory):
 @pytest.fixture(scope="module")
 def form(drawn):
     return min(drawn, key=lambda form: form.within.area)
+
+
+def test_each_control_has_its_role_and_no_wrong_state(drawn):
+    detector = ControlDetector()
+    for form in drawn:
+        found = detector.detect(form.frame, form.within)
+        for item in (item for item in form.items if item.kind in ROLES and not item.disabled):
+            there = [one for one in found if one.role != "icon" and one.box.overlaps(item.box.grown(-3))]
+            assert [one.role for one in there] == [ROLES[item.kind]], (form.name, item.name)
+            (seen,) = there
+            assert item.box.grown(5).encloses(seen.box), (form.name, item.name)
+            assert "disabled" not in seen.states
+            assert ("masked" in seen.states) <= (item.kind == "password")
+            if item.on is not None:
+                assert not seen.box.overlaps(item.label.grown(-2))
+                assert "checked" in seen.unsure or ("checked" in seen.states) == item.on
 
 
 def test_a_control_is_the_same_whatever_part_is_asked_for(form):

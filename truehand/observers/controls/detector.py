@@ -32,11 +32,16 @@ _SMALL_WINDOW = 80
 class Thresholds:
     """Chosen on the validation split."""
 
-    control: float = 0.6
+    control: float = 0.5
     icon: float = 0.7
     """Higher, because a character taken for an icon is lost."""
     state: float = 2.5
     """The log odds, either way, from which a state is stated."""
+    shaded_state: float = 4.0
+    """The same for a disabled control and a selected tab, which differ from the others only by a shade."""
+
+    def for_state(self, state: State, role: str) -> float:
+        return self.shaded_state if state == "disabled" or role == "tab" else self.state
 
 
 _VALIDATED = Thresholds()
@@ -92,8 +97,10 @@ class ControlDetector:
         odds: dict[State, float] = {
             state: both[at] for at, state in enumerate(STATES) if role in STATES[state]
         }
-        states = frozenset(state for state in odds if odds[state] >= self.thresholds.state)
-        unsure = frozenset(state for state in odds if abs(odds[state]) < self.thresholds.state)
+        states = frozenset(state for state in odds if odds[state] >= self.thresholds.for_state(state, role))
+        unsure = frozenset(
+            state for state in odds if abs(odds[state]) < self.thresholds.for_state(state, role)
+        )
         return Detection(role, box, round(confidence, 3), states, unsure)
 
     def _scores(self, frame: Frame, window: PixelBox, box: PixelBox) -> Maps:
