@@ -21,7 +21,7 @@ from truehand.observers.controls.tiles import TiledProposer
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m training", description=__doc__)
     parser.add_argument("--folder", type=Path, default=data.FOLDER, help="for the data and the checkpoints")
-    parser.add_argument("--steps", type=int, default=10_000, help="of training, for each network")
+    parser.add_argument("--steps", type=int, default=9000, help="of training, for each network")
     parser.add_argument("--output", type=Path, default=WEIGHTS, help="the folder that gets the weights")
     options = parser.parse_args()
     folder, steps, cooling = options.folder, options.steps, max(1, options.steps // 3)

@@ -33,7 +33,7 @@ class Thresholds:
     """Chosen on the validation split."""
 
     control: float = 0.5
-    icon: float = 0.7
+    icon: float = 0.85
     """Higher, because a character taken for an icon is lost."""
     state: float = 2.5
     """The log odds, either way, from which a state is stated."""
