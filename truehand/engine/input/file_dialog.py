@@ -35,11 +35,11 @@ from truehand.engine.screen.view import View
 from truehand.engine.spec.target import Target
 from truehand.model.outcome import Status, Verification
 from truehand.model.screen import Element, Window, WindowKind
-from truehand.model.windows import real_id, window_name
+from truehand.model.windows import covers_of, real_id, window_name
 from truehand.observers.controls.fusion import is_field
 from truehand.observers.sight import Look
 from truehand.policies import proof
-from truehand.policies.file_dialogs import Mode, could_become, replace_button
+from truehand.policies.file_dialogs import Mode, accept_button, could_become, is_browse_button, replace_button
 from truehand.policies.proof import Verdict
 
 _LIKE_A_PATH = re.compile(r"[/\\]\w*[^\W\d]|\.\w*[^\W\d]\w*$")
@@ -53,8 +53,7 @@ async def upload(context: StepContext, label: Target, typed: Typed) -> Verdict |
         return None
     if not await file_dialogs.is_upload(context.view(await context.look()), label):
         return None
-    verdict = await FileChoice(context, typed.text, opener=label, mode="open").run()
-    return Verdict.unread(verdict.message) if verdict.unchecked else verdict
+    return await FileChoice(context, typed.text, opener=label, mode="open").run()
 
 
 class FileChoice:
@@ -102,6 +101,8 @@ class FileChoice:
             and (shown := await self._shown_beside(button, done))
         ):
             return shown
+        if button and mode == "open" and not proven_later and is_browse_button(button.element.text):
+            return Verdict.unread(done)  # The dialog may have closed without the file.
         may_ask = self._overwrite and not self._replaced
         is_written = (
             written and (may_ask or not proven_later) and await self._was_written(written, before, done)
@@ -218,7 +219,9 @@ class FileChoice:
 
         async def attempt(look: Look) -> Look:
             window = await self._in_front(dialog, look)
-            if dialog.needs_click and not any(w.kind == WindowKind.MENU and w.visible for w in look.stack):
+            # In GTK's dialog, a program may make Cancel the default button.
+            clear = not any(cover.kind == WindowKind.MENU for cover in covers_of(look.stack, window))
+            if clear and not dialog.name_label and accept_button(await file_dialogs.lines_of(look, window)):
                 await pointer.click(context, await aimer.approach(await aimer.locate(look)))
                 return look
             why = await caution(context, look, window, ("enter",))

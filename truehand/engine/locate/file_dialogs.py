@@ -27,8 +27,6 @@ class FileDialog:
     mode: Mode | None
     """None if it does not say."""
     name_label: str | None
-    needs_click: bool
-    """In GTK's dialog a program may make Cancel the default button, as Chromium does."""
 
 
 async def find_dialog(view: View) -> FileDialog:
@@ -40,7 +38,7 @@ async def find_dialog(view: View) -> FileDialog:
     for window in (each for each in windows if not modal_over(look.stack, each)):
         if file_dialogs.is_file_dialog(lines := await lines_of(look, window)):
             mode, label = file_dialogs.mode_of(window.title, lines), file_dialogs.name_label(lines)
-            return FileDialog(window, mode, label, not label and bool(file_dialogs.accept_button(lines)))
+            return FileDialog(window, mode, label)
     other = next(filter(is_dialog, windows), None)
     raise NotYet(
         "not_found",
