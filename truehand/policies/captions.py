@@ -38,7 +38,11 @@ def with_shapes(window: Window, texts: Sequence[Element], shapes: Sequence[Shape
 def without_icons(texts: Sequence[Element], shapes: Sequence[Shape]) -> list[Element]:
     """An icon or a tick box may have been read as a character."""
     marks = [shape.rect.grown(3) for shape in shapes if shape.role == "icon" or shape.role in TICKS]
-    return [e for e in texts if len(e.text) > 2 or not any(mark.encloses(e.rect) for mark in marks)]
+    return [
+        e
+        for e in texts
+        if len(e.text) > 2 or e.text.strip("0").isdigit() or not any(mark.encloses(e.rect) for mark in marks)
+    ]
 
 
 def parted(line: Element, shapes: Sequence[Shape]) -> list[Element]:

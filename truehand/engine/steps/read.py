@@ -75,10 +75,6 @@ class Read(Step, verb="read"):
             raise Refusal("sensitive_window", "That window is marked sensitive, and is never read.")
         context.trace.aimed_at(look, element)
         content = await (read_field(look, element) if is_a_field else self._read_text(look, element))
-        if is_a_field and content.text and content.method == "ocr" and element.window:
-            # Unlike a read-back, this has no wanted value by which to know that the text is all there.
-            shown = await look.read_box(element.window, element.rect, fixed=True)
-            content = replace(content, text=None, cut=True) if shown.cut else content
         if content.text is None:
             why = "does not show whole" if content.cut else "is masked, covered or hard to read"
             advice = "Widen its column or its window." if content.cut else None

@@ -264,13 +264,15 @@ class _Reader:
         if upset:
             for index, piece in zip(upset, await self._pieces([pieces[i].strip for i in upset]), strict=True):
                 pieces[index] = piece if piece.reading and not piece.stray else pieces[index]
-        return [line for pair in zip(strips, pieces, strict=True) for line in await self._unstacked(*pair)]
+        return [line for pair in zip(strips, pieces, strict=True) for line in await self._in_parts(*pair)]
 
-    async def _unstacked(self, strip: Strip, piece: Piece) -> list[Piece]:
-        """A short label that is wrapped on a narrow button passes for one character, and reads as none."""
-        halves = [] if piece.reading and confidence_of(piece.reading) >= 0.95 else strip.halves()
-        lines = await self._pieces(halves) if halves else []
-        legible = all(len(line.reading) > 1 and confidence_of(line.reading) >= 0.9 for line in lines)
+    async def _in_parts(self, strip: Strip, piece: Piece) -> list[Piece]:
+        """A short label may read as nothing if it is wrapped on a narrow button, or has a list's arrow."""
+        if piece.reading and confidence_of(piece.reading) >= 0.95:
+            return [piece]
+        parts = strip.halves() or (strip.before_arrow() if piece.stray else [])
+        lines = await self._pieces(parts) if parts else []
+        legible = all(len(x.reading) >= len(parts) and confidence_of(x.reading) >= 0.9 for x in lines)
         return lines if lines and legible else [piece]
 
     async def _pieces(self, strips: Sequence[Strip]) -> list[Piece]:

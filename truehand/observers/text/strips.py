@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 
 from truehand.model.geometry import PixelBox
+from truehand.observers.controls.ink import points_down
 from truehand.observers.text.components import Plane, spans
 
 INKED = 80
@@ -40,6 +41,12 @@ class Strip:
         parts = [tight(self.ink[top:bottom], self.box.x, self.box.y + top) for top, bottom in rows]
         lines = [part for part in parts if part and part.box.height > SMALLEST_LINE]
         return lines if len(lines) == len(rows) == 2 and not self.textured else []
+
+    def before_arrow(self) -> list[Strip]:
+        """What is left of it, if it ends in the arrow of a drop-down list."""
+        glyphs = [] if self.textured else self.glyphs()
+        is_list = len(glyphs) > 1 and points_down((self.columns(*glyphs[-1]).ink >= INKED).view(np.uint8))
+        return [self.columns(0, glyphs[-2][1])] if is_list else []
 
     def glyphs(self) -> list[tuple[int, int]]:
         return spans(self.ink.max(axis=0) >= INKED)
