@@ -219,11 +219,18 @@ class FileChoice:
 
         async def attempt(look: Look) -> Look:
             window = await self._in_front(dialog, look)
-            # In GTK's dialog, a program may make Cancel the default button.
-            clear = not any(cover.kind == WindowKind.MENU for cover in covers_of(look.stack, window))
-            if clear and not dialog.name_label and accept_button(await file_dialogs.lines_of(look, window)):
-                await pointer.click(context, await aimer.approach(await aimer.locate(look)))
-                return look
+            # In GTK's dialog, a program may make Cancel the default button, so Enter will not do.
+            if not dialog.name_label:
+                if any(cover.kind == WindowKind.MENU for cover in covers_of(look.stack, window)):
+                    await _PathKeys(context, look, window, None, None).press("escape")
+                    await judging.come_to_rest(context, look, window)
+                    raise NotYet("covered", "A list of completions is open.", passing=True)
+                if accept_button(await file_dialogs.lines_of(look, window)):
+                    await _PathKeys(context, look, window, None, None).press("end")
+                    await pointer.click(
+                        context, await aimer.approach(await aimer.locate(await context.look()))
+                    )
+                    return look
             why = await caution(context, look, window, ("enter",))
             await context.clear(look, window, f"choose {self._path} in {window_name(window)}", why)
             await context.send(partial(context.desk.desktop.input.chord, ("enter",), into=real_id(window)))
