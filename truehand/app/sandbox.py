@@ -12,10 +12,12 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any, Self
 from xml.sax.saxutils import escape
+
+from platformdirs import user_cache_path
 
 from truehand.app.process_groups import ProcessGroups
 from truehand.model.errors import TruehandError
@@ -145,6 +147,9 @@ class PrivateDesktop:
         for name, relative in _HOME_FOLDERS.items():
             (self.home / relative).mkdir(parents=True, exist_ok=True)
             self.env[name] = str(self.home / relative)
+        with suppress(OSError):  # Or each one would prepare the OCR model again.
+            shared = user_cache_path("truehand", ensure_exists=True)
+            Path(self.env["XDG_CACHE_HOME"], "truehand").symlink_to(shared)
 
     def _start_server(self) -> None:
         authority, cookie = self._runtime / "Xauthority", secrets.token_bytes(16)
