@@ -70,3 +70,9 @@ def test_in_a_row_that_ends_on_a_box_each_box_takes_the_label_before_it():
     texts = [("Email", 10, 10), ("Post", 78, 10)]
     controls, _ = named(texts, [("checkbox", 56, 9, 14, 14), ("radio", 116, 9, 14, 14)])
     assert controls == [("checkbox", "Email"), ("radio", "Post")]
+
+
+def test_in_a_row_that_begins_with_a_box_each_box_takes_the_label_after_it_however_near_the_one_before():
+    texts = [("I agree", 30, 10), ("News", 112, 10)]
+    controls, _ = named(texts, [("checkbox", 10, 9, 14, 14), ("checkbox", 88, 9, 14, 14)])
+    assert controls == [("checkbox", "I agree"), ("checkbox", "News")]

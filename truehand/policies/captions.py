@@ -115,21 +115,21 @@ def _of_tick(tick: Shape, free: Sequence[Element], shapes: Sequence[Shape]) -> E
     right, left = (_next_to(tick.rect, side, free, others) for side in ("right_of", "left_of"))
     if right and layout.gap(right.rect, tick.rect) > 3 * max(tick.rect.height, right.rect.height):
         right = None
-    if left and _labels_lead(tick, free, shapes):
+    # In a close row of labels and boxes, the box at either end tells which way all of them pair up.
+    if left and _row_ends_on_a_box(tick, "right_of", free, shapes):
         return left
+    if right and _row_ends_on_a_box(tick, "left_of", free, shapes):
+        return right
     if right and left and layout.gap(left.rect, tick.rect) * 1.5 < layout.gap(right.rect, tick.rect):
         return left
     return right or left
 
 
-def _labels_lead(tick: Shape, free: Sequence[Element], shapes: Sequence[Shape]) -> bool:
-    """In a close row of labels and boxes that ends on a box, each box belongs to the label before it."""
+def _row_ends_on_a_box(tick: Shape, side: str, free: Sequence[Element], shapes: Sequence[Shape]) -> bool:
     things = [*((e.rect, False) for e in free), *((s.rect, True) for s in shapes if s.role in TICKS)]
-    after = sorted(
-        (each for each in things if layout.stands(each[0], "right_of", tick.rect)), key=lambda each: each[0].x
-    )
+    beside = [each for each in things if layout.stands(each[0], side, tick.rect)]
     last, is_box = tick.rect, True
-    for rect, box in after:
+    for rect, box in sorted(beside, key=lambda each: layout.gap(each[0], tick.rect)):
         if layout.gap(last, rect) > 3 * tick.rect.height or box == is_box:
             break
         last, is_box = rect, box
