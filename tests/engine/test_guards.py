@@ -103,6 +103,13 @@ def test_no_answer_means_no(rig, ledger, label, step):
     assert [data["state"] for data in rig.data("approval")] == ["waiting", "expired"]
 
 
+def test_the_question_of_a_stopped_run_is_withdrawn_and_not_expired(rig, ledger):
+    run = rig.start("{click: Book, irreversible: true}")
+    rig.wait(1)
+    assert rig.engine.cancel("main") and ending(rig.finish(run)) == "cancelled cancelled"
+    assert ([data["state"] for data in rig.data("approval")], rig.sent) == (["waiting", "withdrawn"], [])
+
+
 @pytest.mark.parametrize(("approved", "expected"), [(True, "verified"), (False, "refused approval_denied")])
 def test_an_approval_states_the_effect_and_is_asked_once(rig, ledger, approved, expected):
     ledger.book.text = "Pay"
