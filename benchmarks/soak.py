@@ -1,4 +1,4 @@
-"""Do the daemon's memory, threads and descriptors stay flat under constant popups and jobs?"""
+"""Under constant popups and jobs, are the runs verified, and do memory, threads and descriptors stay flat?"""
 
 from __future__ import annotations
 
@@ -9,15 +9,18 @@ import statistics
 import tempfile
 import time
 from collections import Counter
+from contextlib import nullcontext
 from pathlib import Path
 
 import psutil
 
+from benchmarks.busy import busy_core
 from benchmarks.nodes import configure, daemon, subscriber
 from truehand.app.sandbox import PrivateDesktop
 from truehand.daemon.broker import PrivateBroker
 
 ALLOWED_GROWTH = {"MB": 25, "threads": 2, "descriptors": 4}
+LEAST_VERIFIED = 0.995
 
 # A form that never shows the same text twice, and a dialog that keeps coming back.
 PROGRAM = """
@@ -32,6 +35,7 @@ def book():
     number = next(count)
     status.config(text=f"Entry {number}")
     pathlib.Path(f"in/{number}.txt").write_text(str(number))
+    pathlib.Path("booked").write_text(str(number))
     root.after(100, lambda: done.config(text="Booked"))
     root.after(1500, lambda: done.config(text=""))
 
@@ -72,7 +76,12 @@ async def measure(folder: Path, desktop: PrivateDesktop, seconds: float) -> bool
         if topic.endswith("/popup"):
             events[f"popup {json.loads(payload)['data']['state']}"] += 1
         elif "/outcome/" in topic:
-            events[f"{topic.rpartition('/')[2]} {json.loads(payload)['data']['status']}"] += 1
+            job, outcome = topic.rpartition("/")[2], json.loads(payload)["data"]
+            events[f"{job} {outcome['status']}"] += 1
+            if outcome["status"] != "verified":
+                print(
+                    time.strftime("%X"), job, *map(outcome.get, ("status", "reason", "message")), flush=True
+                )
 
     (folder / "in").mkdir()
     desktop.start(["/usr/bin/python3", "-c", PROGRAM], cwd=folder)
@@ -95,13 +104,21 @@ async def measure(folder: Path, desktop: PrivateDesktop, seconds: float) -> bool
         medians = [statistics.median(s[name] for s in samples[i * sixth : (i + 1) * sixth]) for i in range(6)]
         flat &= medians[-1] - medians[1] <= allowed  # The first sixth is for warming up.
         print(f"{name}, median of each sixth: {' '.join(f'{median:.0f}' for median in medians)}")
-    worked = all(events[name] for name in ("book verified", "sweep verified", "popup dismissed"))
-    print("flat" if flat else "GROWING", "" if worked else "but the work was not done")
-    return flat and worked
+    runs = sum(count for name, count in events.items() if name.startswith("book "))
+    verified, booked = events["book verified"], int((folder / "booked").read_text())
+    print("flat" if flat else "GROWING")
+    print(f"{verified} of {runs} desktop runs were verified, and the program booked {booked} entries")
+    # The last run may be stopped between its click and its proof.
+    truthful = verified <= booked <= verified + events["book unverified"] + 1
+    worked = events["sweep verified"] and events["popup dismissed"] and verified >= LEAST_VERIFIED * runs > 0
+    return flat and truthful and bool(worked)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--minutes", type=float, default=30)
-    with tempfile.TemporaryDirectory() as scratch, PrivateDesktop() as private:
-        raise SystemExit(not asyncio.run(measure(Path(scratch), private, parser.parse_args().minutes * 60)))
+    parser.add_argument("--minutes", type=float, default=60)
+    parser.add_argument("--busy", action="store_true", help="keep one core busy for the whole run")
+    options = parser.parse_args()
+    load = busy_core() if options.busy else nullcontext()
+    with tempfile.TemporaryDirectory() as scratch, PrivateDesktop() as private, load:
+        raise SystemExit(not asyncio.run(measure(Path(scratch), private, options.minutes * 60)))

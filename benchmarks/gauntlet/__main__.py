@@ -6,15 +6,14 @@ import argparse
 import asyncio
 import itertools
 import json
-import os
 import re
-import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, nullcontext
+from collections.abc import Callable, Iterable
+from contextlib import nullcontext
 from pathlib import Path
 
+from benchmarks.busy import busy_core
 from benchmarks.gauntlet import report
 from benchmarks.gauntlet.drivers import BASELINES, DRIVERS
 from benchmarks.gauntlet.hosts.player import Json
@@ -71,17 +70,6 @@ def _options() -> argparse.Namespace:
     return options
 
 
-@contextmanager
-def _busy_core() -> Iterator[None]:
-    # The child watches its parent, so that it does not outlive a run that is killed.
-    spin = "import os, sys\nwhile os.getppid() == int(sys.argv[1]): sum(range(100_000))"
-    with subprocess.Popen([sys.executable, "-c", spin, str(os.getpid())]) as child:
-        try:
-            yield
-        finally:
-            child.kill()
-
-
 async def _run(options: argparse.Namespace) -> list[Json]:
     output = (options.output or Path(tempfile.mkdtemp(prefix="gauntlet-"))).absolute()
     timing, results = Timing(options.timeout, options.patience), []
@@ -104,7 +92,7 @@ def main() -> int:
     if options.merge:
         results = [json.loads(line) for path in options.merge for line in path.read_text().splitlines()]
     else:
-        with _busy_core() if options.busy else nullcontext():
+        with busy_core() if options.busy else nullcontext():
             results = asyncio.run(_run(options))
     print(*filter(None, (report.summary(results), report.misses(results))), sep="\n\n")
     ours = [result for result in results if result["driver"] not in BASELINES]
