@@ -94,6 +94,7 @@ async def test_lent_keys_are_given_back_when_idle_and_on_close(x11, monkeypatch)
 
 
 @pytest.mark.parametrize("toolkit", ["gtk", "qt", "chromium"])
+@pytest.mark.slow
 async def test_hundreds_of_distinct_characters_in_each_toolkit(x11, toolkit, tmp_path):
     text, saved = AWKWARD + "😀👩‍💻" + CHINESE, tmp_path / "Editor"
     saved.touch()

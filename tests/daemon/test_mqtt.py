@@ -45,6 +45,7 @@ async def test_a_stand_alone_run_delivers_before_it_exits_and_claims_no_status(t
         jsonschema.validate(json.loads(message.payload), schemas[message.topic.value.split("/")[2]])
 
 
+@pytest.mark.slow
 async def test_outcomes_outlast_the_broker_and_a_kill_and_keep_their_order(tmp_path, broker):
     site = site_on(broker, tmp_path, commands=True)
     session = {"identifier": "subscriber", "clean_session": False}

@@ -70,6 +70,7 @@ class Desk:
 
 @pytest.mark.desktop
 @pytest.mark.timeout(420)
+@pytest.mark.slow
 async def test_the_person_is_told_and_no_job_is_disturbed(desktop, tmp_path):
     (tmp_path / "dunstrc").write_text(DUNSTRC)
     desktop.start(["dunst", "-config", tmp_path / "dunstrc"])

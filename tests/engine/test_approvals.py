@@ -61,6 +61,7 @@ def test_another_record_needs_another_yes(rig, record, job, options, again):
 
 @pytest.mark.parametrize("tree", [True, False])
 @pytest.mark.parametrize("job", [DELETE, AHEAD, "{press: f8, irreversible: true}"])
+@pytest.mark.slow
 def test_a_change_counts_up_to_the_last_look(tmp_path, monkeypatch, tree, job):
     look = Attempt.look
     monkeypatch.setattr(Attempt, "look", lambda self: rig.ports.on_call("look") or look(self))

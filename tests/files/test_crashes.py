@@ -18,6 +18,7 @@ import pytest
     ],
     ids=["across", "across-by-links", "across-without-links", "zip", "by-links", "trash"],
 )
+@pytest.mark.slow
 def test_a_kill_at_every_point_leaves_each_file_in_one_place(tmp_path, other_device, across, step, lacking):
     out = (other_device if across else tmp_path) / "out"
     command = [

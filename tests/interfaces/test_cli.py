@@ -183,6 +183,7 @@ def test_a_killed_run_is_in_the_history(start, ask):
     assert [(each["job"], each["success"]) for each in ask("runs")[1]] == [("careful", False)]
 
 
+@pytest.mark.slow
 def test_commands_reach_the_daemon(start, ask):
     assert ask("status") == (1, {"daemon": False, "stopped": False})
     daemon = start("daemon", stderr=subprocess.DEVNULL)
@@ -307,6 +308,7 @@ jobs:
     assert (code, [each["line"] for each in answer["warnings"]]) == (0, [8, 9])
 
 
+@pytest.mark.slow
 def test_a_killed_loop_is_resumed_from_the_journal(ask):
     """In the C locale too, which Python takes for ASCII."""
     Path("rows.csv").write_text("who,sum\n张三,1\nBo,2\nCy,4\n", "utf-8")

@@ -36,6 +36,7 @@ show();
 </script>"""
 
 
+@pytest.mark.slow
 def test_a_table_is_read_through_scrolling_and_paging_or_said_to_be_incomplete(desktop, tmp_path):
     (page := desktop.home / "list.html").write_text(PAGE.replace("ROWS", json.dumps(ROWS)))
     argv = chromium_argv(page.as_uri(), desktop.home / "profile")

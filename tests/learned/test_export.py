@@ -13,6 +13,7 @@ pytestmark = [pytest.mark.desktop, pytest.mark.timeout(600)]
 SECRET = "tr0ub4dor-horse"
 
 
+@pytest.mark.slow
 def test_jobs_become_examples_without_their_secrets(desktop, tmp_path):
     def truehand(*arguments):
         command, env = [sys.executable, "-m", "truehand", "--json"], {"TRUEHAND_SECRET_NAME": SECRET}

@@ -72,6 +72,7 @@ def test_it_says_why_it_cannot_begin(tmp_path, monkeypatch, capsys, arguments, c
 
 @pytest.mark.desktop
 @pytest.mark.timeout(420)
+@pytest.mark.slow
 async def test_a_daemon_goes_on_beside_it_and_stays_out_of_the_job(studio):
     rule = {
         "name": "updater",

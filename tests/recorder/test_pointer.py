@@ -39,6 +39,7 @@ root.mainloop()
 """
 
 
+@pytest.mark.slow
 async def test_a_list_is_scrolled_picked_from_and_closed(studio):
     chosen, thumb = studio.desktop.home / "chosen", studio.desktop.home / "thumb"
     first = await studio.open([TK_PYTHON, "-c", TREE_LIST, "light"], "Nursery")

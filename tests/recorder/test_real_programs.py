@@ -58,6 +58,7 @@ def browser(shop, profile):
     return chromium_argv(shop.url, profile)
 
 
+@pytest.mark.slow
 async def test_a_browser_signs_in_and_orders(studio):
     with open_shop() as shop:
         first = await studio.open(browser(shop, studio.folder / "first"), "Harbour shop")
@@ -106,6 +107,7 @@ async def test_a_browser_signs_in_and_orders(studio):
         assert shop.received == shown
 
 
+@pytest.mark.slow
 async def test_a_file_manager_makes_a_folder_and_files_a_letter(studio):
     folder = studio.desktop.home / "Projects"
 
@@ -185,6 +187,7 @@ root.mainloop()
 """
 
 
+@pytest.mark.slow
 async def test_a_form_without_a_tree_keeps_its_password(studio):
     booked = studio.desktop.home / "booked"
     first = await studio.open([TK_PYTHON, "-c", CLASSIC_FORM, "light"], "Classic form")

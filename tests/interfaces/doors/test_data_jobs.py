@@ -46,6 +46,7 @@ def test_text_goes_through_the_clipboard_both_ways(wide, ledger, tmp_path):
     assert (ending(outcome), ledger.booked) == ("verified", ["Zoë Ada"]), outcome["message"]
 
 
+@pytest.mark.slow
 async def test_each_door_writes_and_loads(tmp_path):
     env, row = {"HOME": str(tmp_path)}, {"id": 1, "picture": "=x", "door": "mcp"}
     async with mcp_client(env, tmp_path) as client:

@@ -30,6 +30,7 @@ def mcp_messages():
     return "".join(json.dumps({"jsonrpc": "2.0", **each}) + "\n" for each in messages).encode()
 
 
+@pytest.mark.slow
 def test_nothing_stays_pressed_and_the_run_is_cancelled(wide, ledger, tmp_path):
     x = connect(wide.env)
     script = f"import truehand\nwith truehand.connect() as desk: desk.do(*[{DRAG!r}] * 100)"

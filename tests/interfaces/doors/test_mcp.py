@@ -154,6 +154,7 @@ async def meets_its_limits(client, ledger):
 
 
 @pytest.mark.desktop
+@pytest.mark.slow
 async def test_two_clients_at_once_never_interleave(wide, ledger, tmp_path):
     configure(tmp_path)
 
@@ -173,6 +174,7 @@ async def test_two_clients_at_once_never_interleave(wide, ledger, tmp_path):
 
 
 @pytest.mark.desktop
+@pytest.mark.slow
 async def test_a_slice_of_the_gauntlet_has_no_false_success(tmp_path):
     kinds = {
         "tk": "plain dead-button negation-wrapped popup-before",

@@ -35,6 +35,7 @@ async def observed_in_under_4_kb(client, window):
     assert max(sizes) < 4000
 
 
+@pytest.mark.slow
 def test_the_python_api(desktop, tmp_path):
     with JOBS[0](desktop) as editor:
         note = editor.steps[-1]["expect"]
@@ -64,6 +65,7 @@ def test_the_python_api(desktop, tmp_path):
         assert form.result() == form.wanted
 
 
+@pytest.mark.slow
 def test_curl(desktop, tmp_path):
     with serving(desktop.env, tmp_path) as http:
         for set_up in JOBS:

@@ -57,6 +57,7 @@ def http(link):
     return Http(*link.split("/#key="))
 
 
+@pytest.mark.slow
 def test_dry_run_run_and_undo(page, link, folder):
     names = {f"{MARKUP}.txt", "发票.pdf", *(f"{number}.txt" for number in range(120))}
     for name in names:
@@ -93,6 +94,7 @@ def test_dry_run_run_and_undo(page, link, folder):
     expect(page.locator(".verdict .actions")).to_contain_text("undone")
 
 
+@pytest.mark.slow
 def test_run_again_keeps_the_variables_and_can_skip_the_rows_of_a_finished_loop(page, link, folder):
     first = json.loads(truehand(folder, "run", "book", "--set", "file=x", "--json").stdout)["run_id"]
     (folder / "gate").write_text("open")
@@ -109,6 +111,7 @@ def test_run_again_keeps_the_variables_and_can_skip_the_rows_of_a_finished_loop(
     expect(page.get_by_role("dialog").get_by_label("file")).to_have_value("")
 
 
+@pytest.mark.slow
 def test_files_that_were_passed_over_are_found_by_the_words_on_the_page(page, link, folder):
     (folder / "sieve").mkdir()
     (folder / "sieve/fresh.txt").write_text("fresh")
@@ -118,6 +121,7 @@ def test_files_that_were_passed_over_are_found_by_the_words_on_the_page(page, li
     expect(page.locator(".files tbody tr")).to_contain_text("fresh.txt")
 
 
+@pytest.mark.slow
 def test_a_cut_off_run_went_wrong_and_back_finds_the_place_in_the_history(page, tmp_path):
     async def fill():
         async with Journal(tmp_path / "state") as journal:
@@ -144,6 +148,7 @@ def test_a_cut_off_run_went_wrong_and_back_finds_the_place_in_the_history(page, 
         expect(oldest).to_be_in_viewport()
 
 
+@pytest.mark.slow
 def test_a_goal_is_listed_by_its_words(page, link, folder):
     (folder / "loose").mkdir()
     goal = f"sort {folder / 'loose'} by type"
@@ -240,6 +245,7 @@ def test_a_bad_edit_is_shown_and_the_stop_still_works(page, link, folder):
     expect(page.get_by_role("alert")).not_to_contain_text(re.compile("quiet_four|Stopped"))
 
 
+@pytest.mark.slow
 def test_a_first_start_opens_a_browser_with_a_link_that_works_once(page, tmp_path):
     opened = tmp_path / "opened"
     (fake := tmp_path / "browser").write_text(

@@ -90,6 +90,7 @@ def test_after_a_second_failed_resume(site, page):
     assert job.booked == "abc"
 
 
+@pytest.mark.slow
 def test_after_many_later_outcomes(site, page):
     job = Job(site, page, "buried")
     job.elsewhere()
@@ -104,6 +105,7 @@ def test_after_many_later_outcomes(site, page):
     assert job.booked == "abc"
 
 
+@pytest.mark.slow
 def test_from_the_page_of_a_run_that_has_been_made_up_for(site, page):
     job = Job(site, page, "old")
     first = job.elsewhere()
@@ -115,6 +117,7 @@ def test_from_the_page_of_a_run_that_has_been_made_up_for(site, page):
     assert job.booked == "abc"
 
 
+@pytest.mark.slow
 def test_from_a_page_that_has_gone_stale(site, page):
     job = Job(site, page, "stale", allowed="")
     job.open(job.elsewhere())
@@ -131,6 +134,7 @@ def test_from_a_page_that_has_gone_stale(site, page):
 
 
 @pytest.mark.parametrize("cancelled", [False, True])
+@pytest.mark.slow
 def test_when_queued(site, page, cancelled):
     for file in site[0].glob("queued.*"):
         file.unlink()
@@ -148,6 +152,7 @@ def test_when_queued(site, page, cancelled):
     expect(page.get_by_role("dialog")).to_contain_text("This could repeat an action")
 
 
+@pytest.mark.slow
 def test_a_person_may_still_choose_to_run_all_of_it(site, page):
     job = Job(site, page, "agreed")
     job.open(job.elsewhere())

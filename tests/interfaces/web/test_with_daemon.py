@@ -160,6 +160,7 @@ def test_cancel_and_the_emergency_stop(page, site):
     expect(page.locator(".node", has_text="shop")).to_contain_text("online")
 
 
+@pytest.mark.slow
 def test_a_held_loop_is_resumed_and_released(page, site):
     press(page, "Run rows")
     ends(page, "unverified")
@@ -180,6 +181,7 @@ def test_a_held_loop_is_resumed_and_released(page, site):
     assert status["held"] == {}
 
 
+@pytest.mark.slow
 def test_a_picked_target_and_a_cropped_template_work_in_a_job(page, site):
     visit(page, "screen")
     page.locator(".box[title=Order]").nth(1).wait_for()
@@ -209,6 +211,7 @@ def test_a_picked_target_and_a_cropped_template_work_in_a_job(page, site):
     assert site.clicks()[-1] == "Pears"
 
 
+@pytest.mark.slow
 def test_what_moves_is_marked(page, site):
     visit(page, "screen")
     site.tell("spin")
@@ -272,6 +275,7 @@ def test_a_popup_is_taught_in_a_browser_that_covers_it(browser, site):
     assert set(site.clicks()) & set(labels) == {"Postpone"}
 
 
+@pytest.mark.slow
 def test_a_hung_daemon_is_not_shown_as_live(page, site):
     visit(page, "screen")
     expect(page.locator(".heading .fate")).to_have_text("Live")
@@ -297,6 +301,7 @@ def test_every_page_fits_a_narrow_window(page):
         expect(page.get_by_role("button", name="Stop")).to_be_in_viewport()
 
 
+@pytest.mark.slow
 def test_a_killed_daemon_shows_and_so_does_the_run_that_it_left(page, site):
     press(page, "Run patient")
     ends(page, "running")

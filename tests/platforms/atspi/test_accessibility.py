@@ -220,6 +220,7 @@ async def test_gtk4_at_double_scale(scene):
     assert await scene.said() == "Book\n"
 
 
+@pytest.mark.slow
 async def test_chromium_at_double_scale(scene):
     options = "--force-device-scale-factor=2", "--window-size=600,360"
     scene.start(chromium_argv(HERE / "page.html", scene.private.home / "profile", *options))
