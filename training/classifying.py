@@ -31,8 +31,11 @@ _SHARES = {
     "combobox": 6,
     "checkbox": 7,
     "radio": 5,
+    "tab": 6,
+    "list": 4,
+    "table": 4,
 }
-"""Of a batch, in hundredths. Each other role has 2."""
+"""How often each is drawn for a batch. Each other role has 2."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -90,10 +90,15 @@ _WINDOWS = {
 }
 """For each toolkit: a look, a scale and a number of windows."""
 _TOURS = {
-    "training": [("en_US", "Adwaita")],
-    "validation": [("en_US", "Adwaita")],
-    "held-out": [("en_US", "Adwaita"), ("zh_CN", "Adwaita:dark")],
+    "training": [
+        ("en_US", "Adwaita", ""),
+        ("zh_CN", "Adwaita:dark", "Adwaita-Dark"),
+        ("zh_TW", "Yaru", "Breeze"),
+    ],
+    "validation": [("en_US", "Adwaita", "")],
+    "held-out": [("en_US", "Adwaita", ""), ("zh_CN", "Adwaita:dark", "Adwaita-Dark")],
 }
+"""A language, a GTK theme and a Qt style."""
 _PAGES_PER_LOAD = {"bootswatch": 4}
 """It draws a new theme at each load."""
 
@@ -124,9 +129,9 @@ def _capture(folder: Path, split: str) -> None:
         toolkits.capture(
             folder / split, [(toolkit, look, scale, seeds(count)) for look, scale, count in looks]
         )
-    for language, theme in _TOURS[split]:
+    for language, theme, style in _TOURS[split]:
         print(f"{split}: real programs in {language}", flush=True)
-        programs.capture(folder / split, programs.PROGRAMS[split], language, theme)
+        programs.capture(folder / split, programs.PROGRAMS[split], language, theme, style)
 
 
 def _seeds(first: int) -> Callable[[int], list[int]]:

@@ -83,13 +83,14 @@ class Plan(random.Random):
     def field(self) -> Element:
         tag = self.choices(("entry", "combo", "spin", "slider", "area"), (10, 7, 3, 1, 1.5))[0]
         text = self.choice(("", "", self.word(), self.word(), self.number()))
+        narrow = self.chance(0.12)
         return self.control(
             tag,
             text=text,
-            items=self.words(2, 3),
+            items="|".join(self.sample("ABSMLXY12359", 3)) if narrow else self.words(2, 3),
             level=self.randint(1, 99),
-            width=self.randint(70, 260),
-            grow=self.chance(0.5),
+            width=0 if narrow else self.randint(70, 260),
+            grow=self.chance(0.5) and not narrow,
             masked=tag == "entry" and text and self.chance(0.25),
             editable=self.chance(0.3),
         )
@@ -103,7 +104,8 @@ class Plan(random.Random):
             for _ in range(self.randint(2, 14))
         )
         heads = "|".join(self.word() for _ in makers)
-        looks = {"ruled": self.chance(0.6), "chosen": self.randint(0, 3), "height": self.randint(80, 240)}
+        height = self.randint(80, self.choice((240, 240, 520)))
+        looks = {"ruled": self.chance(0.6), "chosen": self.randint(0, 3), "height": height}
         return _node(tag, *items, heads=heads, **looks)
 
     def block(self) -> list[Element]:
@@ -149,6 +151,6 @@ class Plan(random.Random):
             tag,
             *inside,
             text=self.word() * self.chance(0.85),
-            items=self.words(2, 4),
+            items=self.words(2, 6),
             chosen=self.randint(0, 1),
         )

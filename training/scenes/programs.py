@@ -34,6 +34,17 @@ PROGRAMS = {
     "training": (
         Program("mousepad", ("mousepad", "--preferences")),
         Program("designer", (str(_QT / "pyside6-designer"),), ("Escape",)),
+        Program("linguist", (str(_QT / "pyside6-linguist"),)),
+        Program("widgets", ("gtk3-widget-factory",), ("alt+2", "alt+3")),
+        Program("terminal", ("xfce4-terminal", "--disable-server", "--preferences")),
+        Program("appearance", ("xfce4-appearance-settings",)),
+        Program("mouse", ("xfce4-mouse-settings",)),
+        Program("keyboard", ("xfce4-keyboard-settings",)),
+        Program("lxappearance", ("lxappearance",)),
+        Program("obconf", ("obconf",)),
+        Program("obconfqt", ("obconf-qt",), ("Down", "Down", "Down", "Down", "Down")),
+        Program("qt5ct", ("qt5ct",)),
+        Program("gnumeric", ("gnumeric", "--no-splash"), ("ctrl+1", "Escape ctrl+h", "Escape ctrl+s")),
     ),
     "validation": (
         Program("featherpad", ("featherpad",), ("ctrl+f ctrl+r", "ctrl+shift+p")),
@@ -47,14 +58,14 @@ PROGRAMS = {
 }
 
 
-def capture(folder: Path, programs: tuple[Program, ...], language: str, theme: str) -> None:
+def capture(folder: Path, programs: tuple[Program, ...], language: str, theme: str, style: str) -> None:
     with PrivateDesktop((1400, 1000)) as desktop:
         look = {
             "LANGUAGE": language,
             "LANG": f"{language}.UTF-8",
             "GTK_THEME": theme,
         }
-        look |= {"QT_STYLE_OVERRIDE": "Adwaita-Dark"} if "dark" in theme else {}
+        look |= {"QT_STYLE_OVERRIDE": style} if style else {}
         for program in programs:
             started = desktop.start(program.argv, env=desktop.env | look)
             _controls(desktop)

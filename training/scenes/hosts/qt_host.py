@@ -86,6 +86,8 @@ def build(node):
             for number, name in enumerate(items):
                 made.addTab(fill(W.QWidget(), node) if number == chosen else W.QWidget(), name)
             made.setCurrentIndex(chosen)
+            made.setTabPosition(made.South if random.random() < 0.2 else made.North)
+            made.setDocumentMode(random.random() < 0.2)
         case "menubar":
             made = W.QMenuBar()
             for name in items:

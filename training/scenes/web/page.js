@@ -12,7 +12,7 @@ function slot(kind, more = {}) {
   const width = more.width ?? (wide ? pick(`${int(60, 160)}px`, `${int(140, 320)}px`, `${int(140, 320)}px`, '100%') : 'auto');
   const block = kind == 'tabs' || kind == 'table';
   return `<div data-slot="${slots.length - 1}" style="display:${block ? 'block' : 'inline-block'};vertical-align:middle;
-    width:${width};max-width:100%;${wide ? 'min-width:60px' : 'flex:none'}"></div>`;
+    width:${width};max-width:100%;${wide && !more.width ? 'min-width:60px' : 'flex:none'}"></div>`;
 }
 const field = (more) => slot(pick('textbox', 'textbox', 'textbox', 'textbox', 'combobox', 'combobox', 'combobox',
   pick('number', 'number', 'slider'), pick('textarea', 'list')), more);
@@ -48,14 +48,16 @@ const BLOCKS = [
   }],
   [3, () => row(join(int(1, 3), () => (chance(0.6) ? `<span style="flex:none">${word()}</span>` : '')
     + slot(pick('textbox', 'combobox'), {width: `${int(70, 180)}px`})) + slot('button'), 'flex-wrap:wrap')],
+  [1.5, () => row(join(int(1, 3), () => `<span style="flex:none">${word()}</span>`
+    + slot('combobox', {text: character(), options: many(5, character), width: `${int(36, 64)}px`})))],
   [8, () => {
     const kind = pick('checkbox', 'checkbox', 'checkbox', 'radio', 'radio', 'switch');
     if (chance(0.2)) return join(int(1, 3), () => row(`<span>${word()}</span>${slot(kind, {text: ''})}`, 'justify-content:space-between'));
     return chance(0.5) ? join(int(1, 4), () => row(slot(kind))) : row(join(int(2, 4), () => slot(kind)), 'flex-wrap:wrap;column-gap:14px');
   }],
   [5, () => row(join(int(1, 4), () => slot('button')), `flex-wrap:wrap;justify-content:${pick('start', 'end', 'center')};${chance(0.3) ? 'gap:0' : ''}`)],
-  [2, () => slot('tabs') + '<div style="height:8px"></div>'],
-  [2, () => slot('table', cells()) + '<div style="height:8px"></div>'],
+  [3, () => slot('tabs') + '<div style="height:8px"></div>'],
+  [3, () => slot('table', cells()) + '<div style="height:8px"></div>'],
   [2, () => `<div style="font-size:${int(15, 34)}px;font-weight:${pick(400, 600, 700)};margin:6px 0;border-bottom:${pick('none', line())}">${sentence(int(1, 2))}</div>`],
   [2, () => `<p style="opacity:${pick(1, 1, 0.6)}">${sentence(int(3, 20))} <a style="color:${theme.accent};text-decoration:${pick('underline', 'none')}">${word()}</a></p>`],
   [1, () => row(join(int(4, 12), () => `<span style="font-size:${pick(100, 100, 130)}%">${pick(character, character, number)()}</span>`), 'gap:16px;flex-wrap:wrap')],
@@ -181,8 +183,8 @@ async function draw(number) {
     if (typeof made == 'string') holder.innerHTML = made; else unmounts.push(kit.mount(holder, made));
   }
   await kit.settle?.();
-  const fields = [...stage.querySelectorAll('[data-slot]')].filter((holder) => /^text/.test(slots[holder.dataset.slot].kind));
-  pick(...fields.slice(0, 6))?.querySelector('input,textarea')?.focus({preventScroll: true});
+  const fields = [...stage.querySelectorAll('[data-slot]')].filter((holder) => /^text|^combobox/.test(slots[holder.dataset.slot].kind));
+  pick(...fields.slice(0, 6))?.querySelector('input,textarea,select')?.focus({preventScroll: true});
   await Promise.all([...document.images].map((image) => image.decode().catch(() => {})));
   await painted(); await document.fonts.ready; await painted();
 }
