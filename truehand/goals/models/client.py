@@ -13,7 +13,6 @@ from dataclasses import replace
 from types import ModuleType
 from typing import TypeVar
 
-import cv2
 from pydantic import ValidationError
 
 from truehand.config import Configuration
@@ -21,9 +20,10 @@ from truehand.config.models import ModelSettings
 from truehand.engine.guards import secrets
 from truehand.engine.guards.redaction import Redactor
 from truehand.engine.run.endings import Declined
+from truehand.engine.screen.pictures import as_png, fitted
 from truehand.engine.spec.base import seconds_text
 from truehand.engine.spec.settings import Settings
-from truehand.goals.models.providers import HOMES, Question, complete
+from truehand.goals.models.providers import HOMES, Question, Unfinished, complete
 from truehand.goals.models.replies import Reply
 from truehand.model.errors import BadInput
 from truehand.model.frame import Pixels
@@ -36,7 +36,6 @@ HOW_TO_SET = (
     "TRUEHAND_MODEL and TRUEHAND_MODEL_URL. docs/goals.md has the details."
 )
 _ATTEMPTS = 3
-_LONGEST_REPLY = 4096
 _CHARACTERS_A_TOKEN, _TOKENS_A_PICTURE = 3, 1500
 
 
@@ -61,6 +60,7 @@ class Model:
         self.calls = self.tokens = 0
         self._everything, self._redactor = everything, redactor
         self._opened: tuple[ModuleType, str] | None = None
+        self._rejected: set[str] = set()
 
     async def open(self) -> tuple[ModuleType, str]:
         """Call it before taking the look that the model will be shown, so that secrets are masked in it."""
@@ -80,15 +80,17 @@ class Model:
         varied: bool = False,
         limits: Json | None = None,
     ) -> R:
-        """Raises `Declined` if there is no usable reply."""
+        """Raises `Declined` if there is no usable reply.
+
+        A large picture is shrunk. Where the reply has points, pass one from `engine.screen.pictures.take`.
+        """
         await self.open()
         png = None if picture is None else await asyncio.to_thread(_encoded, picture)
         mistake: Json = {}
         for _ in range(_ATTEMPTS):
             text = json.dumps(self._redactor.value(message | mistake), ensure_ascii=False)
-            reply = await self._complete(
-                Question(shape, text, png, _LONGEST_REPLY, varied, self._redactor.value(limits))
-            )
+            most, bounds = self.settings.reply_tokens, self._redactor.value(limits)
+            reply = await self._complete(Question(shape, text, png, most, varied, bounds, self._rejected))
             try:
                 return shape.model_validate_json(_bare(reply))
             except ValidationError as error:
@@ -105,14 +107,16 @@ class Model:
         estimate = len(question.text) // _CHARACTERS_A_TOKEN + (_TOKENS_A_PICTURE if question.picture else 0)
         left = settings.token_budget - self.tokens - estimate
         if left <= 0:
-            message = f"The budget of {settings.token_budget:,} tokens is used up."
-            raise Declined("token_budget", message, "Raise `model.token_budget`.")
+            raise self._over_budget()
         self.calls += 1
         place = re.sub(r"(?<=//)[^/]*@", "", settings.url or HOMES[settings.provider])
         try:
             async with asyncio.timeout(settings.timeout):
                 question = replace(question, most_tokens=min(left, question.most_tokens))
                 reply, cost = await complete(sdk, settings, key, question)
+        except Unfinished as unfinished:
+            self.tokens += unfinished.cost or estimate
+            raise self._why_unfinished(unfinished, question.most_tokens) from None
         except (TimeoutError, sdk.APITimeoutError):
             message = f"{self.name} did not answer within {seconds_text(settings.timeout)}."
             raise Declined("model_timeout", message, "Raise `model.timeout`.") from None
@@ -122,7 +126,8 @@ class Model:
         except sdk.APIStatusError as error:
             reason = "model_rate_limited" if error.status_code == 429 else "model_unavailable"
             message = f"{place} answered {error.status_code}: {error.message[:300]}"
-            raise Declined(reason, message, "Check `model.name`, `model.url` and the key.") from None
+            keys = "`model.reply_tokens` and `model.options`" if error.status_code == 400 else "and the key"
+            raise Declined(reason, message, f"Check `model.name`, `model.url`, {keys}.") from None
         except (sdk.APIError, AttributeError, LookupError, TypeError, ValueError):
             message = f"What {place} answered is not a reply of the {settings.provider} API."
             raise Declined("model_unavailable", message, "Check `model.url` and `model.provider`.") from None
@@ -131,6 +136,28 @@ class Model:
             cost if isinstance(cost, int) and cost > 0 else estimate + len(reply) // _CHARACTERS_A_TOKEN
         )
         return reply
+
+    def _over_budget(self) -> Declined:
+        message = f"The budget of {self.settings.token_budget:,} tokens is used up."
+        return Declined("token_budget", message, "Raise `model.token_budget`.")
+
+    def _why_unfinished(self, unfinished: Unfinished, allowed: int) -> Declined:
+        """Asking again would cost as much, and end the same way."""
+        if unfinished.why == "refused":
+            said = f": {json.dumps(unfinished.said[:300], ensure_ascii=False)}" if unfinished.said else "."
+            message = f"{self.name} or its provider declined to answer{said}"
+            return Declined("model_refused", message, "Word the goal otherwise, or use another model.")
+        if unfinished.why == "context":
+            message = f"The reply of {self.name} was cut off, because its context window is full."
+            return Declined("model_truncated", message, "Use a model with a larger context window.")
+        if allowed < self.settings.reply_tokens:
+            return self._over_budget()
+        return Declined(
+            "model_truncated",
+            f"The reply of {self.name} was cut off. It was allowed {allowed:,} tokens, thinking included.",
+            "Raise `model.reply_tokens` or the server's context size, or ask for less thinking in"
+            " `model.options`.",
+        )
 
     def _open(self) -> tuple[ModuleType, str, list[str]]:
         settings, provider = self.settings, self.settings.provider
@@ -150,7 +177,7 @@ class Model:
 
 
 def _encoded(picture: Pixels) -> str:
-    return base64.b64encode(cv2.imencode(".png", picture)[1].tobytes()).decode()
+    return base64.b64encode(as_png(fitted(picture))).decode()
 
 
 def _bare(reply: str) -> str:

@@ -2,34 +2,35 @@
 
 from __future__ import annotations
 
+import asyncio
 from collections import Counter
 from statistics import median
 
 from truehand.engine.screen.inspect import Survey
+from truehand.engine.screen.pictures import take
 from truehand.goals.models.client import Model
 from truehand.goals.models.replies import Description, Spot
 from truehand.goals.words import mentions, terms
-from truehand.model.geometry import PixelBox, Point, Rect
+from truehand.model.geometry import Point, Rect
 from truehand.model.text import plain
 from truehand.policies.labels import has_part
 
 _SAMPLES, _MAJORITY = 3, 2
 _AGREEMENT = 12
-"""Pixels between two samples that mean the same icon."""
+"""The distance on the desktop between two samples that mean the same icon."""
 
 
 async def point_at(model: Model, seen: Survey, area: Rect, wanted: str) -> Point | str:
     """The point on the desktop, or why there is none."""
-    box = seen.frame.layout.to_pixels(area).clip(seen.frame.box)
-    message = {"wanted": wanted, "width": box.width, "height": box.height}
-    samples = [await model.ask(Spot, message, seen.frame.crop(box), varied=True) for _ in range(_SAMPLES)]
-    spots = [s for s in samples if s.found and 0 <= s.x < box.width and 0 <= s.y < box.height]
+    picture = await asyncio.to_thread(take, seen, area)
+    message = {"wanted": wanted, "width": picture.size.width, "height": picture.size.height}
+    samples = [await model.ask(Spot, message, picture.pixels, varied=True) for _ in range(_SAMPLES)]
+    spots = [picture.to_desktop(s.x, s.y) for s in samples if s.found and picture.has(s.x, s.y)]
     groups = [[b for b in spots if max(abs(a.x - b.x), abs(a.y - b.y)) <= _AGREEMENT] for a in spots]
     agreeing = max(groups, key=len, default=[])
     if len(agreeing) < _MAJORITY:
         return f'{_SAMPLES} samples do not agree on where "{wanted}" is.'
-    x, y = int(median(s.x for s in agreeing)), int(median(s.y for s in agreeing))
-    point = seen.frame.layout.to_desktop(PixelBox(box.x + x, box.y + y, 1, 1)).center
+    point = Point(int(median(s.x for s in agreeing)), int(median(s.y for s in agreeing)))
     for element in seen.elements.values():
         pressable = element.node and element.node.role in ("button", "menuitem", "link")
         rect = element.node.rect if element.node and pressable else element.rect.grown(element.rect.height)

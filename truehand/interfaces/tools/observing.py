@@ -10,10 +10,10 @@ from typing import Any
 from pydantic import Field
 
 from truehand.engine.screen.inspect import Survey
+from truehand.engine.screen.pictures import Picture, as_png, take
 from truehand.engine.spec.base import Spec, Text
 from truehand.engine.spec.target import Region
 from truehand.interfaces.session import Session
-from truehand.interfaces.tools.pictures import Picture, take
 from truehand.model.errors import BadInput
 from truehand.model.geometry import Rect
 from truehand.model.outcome import Json
@@ -47,6 +47,9 @@ class Observer:
         if not isinstance(name, str) or name not in self._pictures:
             raise BadInput(f'There is no picture "{name}".', "Observe again, and use the new picture's id.")
         return self._pictures[name]
+
+    async def png(self, name: object) -> bytes:
+        return await asyncio.to_thread(as_png, self.picture(name).pixels)
 
     async def ids_hold(self) -> bool:
         """A service that has started since would count its ids from the beginning again."""

@@ -128,7 +128,7 @@ class Toolbox:
 
     async def _observe(self, arguments: Json) -> Reply:
         data = await self.observer.observe(_parse(Observe, arguments))
-        png = self.observer.picture(data["picture"]["id"]).png if "picture" in data else None
+        png = await self.observer.png(data["picture"]["id"]) if "picture" in data else None
         return Reply(data, observing.in_lines(data), png=png)
 
     async def _step(self, verb: str, arguments: Json) -> Reply:

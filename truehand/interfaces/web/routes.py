@@ -35,7 +35,7 @@ def routes(toolbox: Toolbox, closing: asyncio.Event) -> list[Route]:
 
     async def picture(request: Request) -> Response:
         try:
-            png = toolbox.observer.picture(request.path_params["id"]).png
+            png = await toolbox.observer.png(request.path_params["id"])
         except BadInput as error:
             raise HTTPException(404, error.message) from None
         return Response(png, media_type="image/png", headers=PRIVATE)
