@@ -4,18 +4,18 @@ from __future__ import annotations
 
 import asyncio
 import socket
-import urllib.request
-from http.client import HTTPException
 
 import structlog
 
 from truehand.daemon.bus import Subscription
 from truehand.daemon.cloudevents import encode
 from truehand.daemon.reloading import LiveConfiguration
+from truehand.platforms.hosts.http import Unreachable, post
 
 log = structlog.get_logger()
 
 _DEADLINE = 10.0
+_HEADERS = {"Content-Type": "application/cloudevents+json"}
 
 
 async def announce_approvals(approvals: Subscription, live: LiveConfiguration) -> None:
@@ -26,18 +26,9 @@ async def announce_approvals(approvals: Subscription, live: LiveConfiguration) -
             body = encode(event, mqtt.node if mqtt else socket.gethostname())
             try:
                 async with asyncio.timeout(_DEADLINE):
-                    await asyncio.to_thread(_post, url, body)
-            except (OSError, HTTPException, ValueError) as error:
-                # A webhook's address is often its password, so it stays out of the log.
-                why = getattr(error, "reason", type(error).__name__)
-                log.warning("the approval webhook failed", approval=event.data["id"], why=str(why))
-
-
-class _NoRedirects(urllib.request.HTTPRedirectHandler):
-    def redirect_request(self, *_: object, **__: object) -> None:
-        return None
-
-
-def _post(url: str, body: bytes) -> None:
-    request = urllib.request.Request(url, body, {"Content-Type": "application/cloudevents+json"})
-    urllib.request.build_opener(_NoRedirects).open(request, timeout=_DEADLINE).close()
+                    status, _ = await post(url, body, _HEADERS, by_proxy=True)
+                why = None if 200 <= status < 300 else f"status {status}"
+            except (Unreachable, TimeoutError) as error:
+                why = str(error) or "no answer in time"
+            if why:
+                log.warning("the approval webhook failed", approval=event.data["id"], why=why)

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import asyncio
-import http.client
 import json
 import time
-from contextlib import closing, suppress
+from contextlib import suppress
 from urllib.parse import urlsplit
 
 from truehand.goals.learned.question import DEADLINE, NoOpinion, question_of
@@ -14,8 +13,8 @@ from truehand.goals.learned.tokens import TOKEN_VARIABLE, token_to_send
 from truehand.goals.verifier.case import Case, Opinion
 from truehand.model.errors import BadInput, TruehandError
 from truehand.model.serial import to_json
+from truehand.platforms.hosts.http import Unreachable, post
 
-_LARGEST_REPLY = 64 * 1024
 _REST = 60.0
 """Seconds for which a server that was too slow is not asked, or each candidate would wait for it."""
 
@@ -43,12 +42,11 @@ class RemoteClassifier:
             raise TruehandError(f"{slow.message} It is not asked again for {_REST:g} s.")
         try:
             async with asyncio.timeout(self._deadline):
-                status, body = await asyncio.to_thread(self._post, json.dumps(to_json(question_of(case))))
+                status, body = await self._post(json.dumps(to_json(question_of(case))).encode())
         except TimeoutError:
             self._resting_until = time.monotonic() + _REST
             raise slow from None
-        except (OSError, ValueError, http.client.HTTPException) as error:
-            cause = getattr(error, "strerror", None) or type(error).__name__
+        except (Unreachable, OSError) as cause:
             raise TruehandError(f"The server at {where} cannot be reached: {cause}.") from None
         if status == 422:
             raise NoOpinion(f"It was trained on too few `{case.action.do}` actions.")
@@ -64,15 +62,10 @@ class RemoteClassifier:
                 return Opinion(*map(float, scores))
         raise TruehandError(f"The server at {where} did not answer with two scores from 0 to 1.")
 
-    def _post(self, body: str) -> tuple[int, bytes]:
-        url, token = self._url, token_to_send(self._url.hostname)
+    async def _post(self, body: bytes) -> tuple[int, bytes]:
+        url, token = self._url, await asyncio.to_thread(token_to_send, self._url.hostname)
         headers = {"Content-Type": "application/json"} | (
             {"Authorization": f"Bearer {token}"} if token else {}
         )
-        kind = http.client.HTTPSConnection if url.scheme == "https" else http.client.HTTPConnection
-        with closing(kind(url.netloc, timeout=self._deadline)) as connection:
-            connection.request(
-                "POST", url.path.rstrip("/").removesuffix("/verify") + "/verify", body, headers
-            )
-            response = connection.getresponse()
-            return response.status, response.read(_LARGEST_REPLY)
+        path = url.path.rstrip("/").removesuffix("/verify") + "/verify"
+        return await post(f"{url.scheme}://{url.netloc}{path}", body, headers, by_proxy=False)
