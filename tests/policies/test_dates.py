@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from truehand.policies import dates
-from truehand.policies.stepping import Stepper
+from truehand.policies.slider_keys import Stepper
 
 
 def entered(value, shown):
@@ -47,7 +47,7 @@ def test_a_value_is_put_in_the_order_of_the_field(value, shown, segments):
     ],
 )
 def test_a_value_that_would_become_another_is_refused(value, shown):
-    with pytest.raises(dates.Unfit):
+    with pytest.raises(dates.DateMismatch):
         entered(value, shown)
 
 

@@ -56,7 +56,7 @@ def test_what_is_left_after_an_edit(before, done, after, expected):
     assert left(after, run_of(before, done)) == expected
 
 
-def test_unverified_input_is_sent_again_unless_a_later_deed_built_on_it():
+def test_unverified_input_is_sent_again_unless_a_later_effect_built_on_it():
     assert left("a =b c", run_of("a =b c", 2, sent=[0])) == "a =b c"
     assert left("a b c", run_of("a b c", 2, sent=[0])) is None
 

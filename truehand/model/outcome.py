@@ -97,14 +97,14 @@ class Identity:
 
     key: str = ""
     """What it does, and the values that it submits. A row has none."""
-    deed: bool = False
+    effect: bool = False
     """Whether it must not happen twice."""
     nth: int = 0
     """How many steps before it have the same key."""
     after: str = ""
-    """The deed before it."""
+    """The effect before it."""
     among: str = ""
-    """All the deeds of its job or row."""
+    """All the effects of its job or row."""
     values: str = ""
     """What it took from files, and from the variables that steps stored."""
     rows: tuple[RowIdentity, ...] = ()

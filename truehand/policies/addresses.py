@@ -20,6 +20,11 @@ def column_number(letters: str) -> int | None:
     return sum((ord(letter) - 64) * 26**place for place, letter in enumerate(reversed(letters)))
 
 
+def column_letters(number: int) -> str:
+    before, last = divmod(number - 1, 26)
+    return (column_letters(before) if before else "") + chr(65 + last)
+
+
 def place_of(number: int, headings: Sequence[int | None]) -> int | None:
     """Which of a sheet's rising headings is this one. None stands for one that could not be read.
 

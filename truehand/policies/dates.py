@@ -27,12 +27,12 @@ _SHORT_YEARS = range(2000, 2050)
 _NO_MONTH, _NO_DAY = "13", "2045"
 
 
-class Unfit(ValueError):
+class DateMismatch(ValueError):
     """Why a value cannot go into a field, as a clause."""
 
 
 @dataclass(frozen=True, slots=True)
-class Written:
+class DateParts:
     """The parts as they stand, which in a blank field are placeholders such as `mm` and `--`."""
 
     date: tuple[str, ...]
@@ -85,14 +85,14 @@ class Written:
         return (hour % 12 + 12 * (self.half == "P") if self.half else hour), minute, second
 
 
-def parse(text: str) -> Written | None:
+def parse(text: str) -> DateParts | None:
     text = _UNITS.sub(r"\1/\2/\3 ", unicodedata.normalize("NFKC", text))
     found = _WRITTEN.fullmatch(" ".join(text.lower().split()))
     if not found or not found[0]:
         return None
     day, time = (tuple(filter(None, found.group(*names))) for names in ("abc", "hms"))
     half = _HALVES.get(found["lead"] or found["half"], "")
-    return Written(day, found["mark"] or "", time, half, bool(found["lead"]))
+    return DateParts(day, found["mark"] or "", time, half, bool(found["lead"]))
 
 
 def same_moment(typed: str, shown: str) -> bool:
@@ -108,12 +108,12 @@ def same_moment(typed: str, shown: str) -> bool:
     return same_day and one.clock is not None and one.clock == other.clock
 
 
-def needs_order(value: Written, field: Written) -> bool:
+def needs_order(value: DateParts, field: DateParts) -> bool:
     """Whether the field's order must be found out first, because the value would fit it either way."""
     return value.year_leads and len(field.orders) > 1
 
 
-def telling(value: Written, field: Written) -> Written:
+def telling(value: DateParts, field: DateParts) -> DateParts:
     """A date near the value that a field takes in one order only."""
     year, month, day = value.date
     return replace(
@@ -121,39 +121,41 @@ def telling(value: Written, field: Written) -> Written:
     )
 
 
-def arranged(value: Written, field: Written, order: str) -> Written:
+def arranged(value: DateParts, field: DateParts, order: str) -> DateParts:
     """What the field's segments must be given. The value has its year first, or is in the field's form."""
     clock = value.clock
     if clock is None or (value.date and not any(map(value.day_in, value.orders))):
-        raise Unfit("there is no such date or time")
+        raise DateMismatch("there is no such date or time")
     if bool(value.date) != bool(field.date) or (field.time and not value.time):
         wanted = (name for name, has in (("a date", field.date), ("a time", field.time)) if has)
-        raise Unfit(f"it takes {' and '.join(wanted)}")
+        raise DateMismatch(f"it takes {' and '.join(wanted)}")
     if any(clock[len(field.time) :]):
-        raise Unfit("it has no place for the seconds" if field.time else "it has no place for the time")
+        raise DateMismatch(
+            "it has no place for the seconds" if field.time else "it has no place for the time"
+        )
     hour, half = clock[0], field.half and "AP"[clock[0] // 12]
     time = (hour % 12 or 12 if half else hour, *clock[1:])[: len(field.time)]
     day = _date_for(value, field, order) if value.date else ()
     return replace(field, date=day, time=tuple(f"{part:02}" for part in time), half=half)
 
 
-def wrong_segments(wanted: Written, shown: Written | None) -> list[int]:
+def wrong_segments(wanted: DateParts, shown: DateParts | None) -> list[int]:
     if shown is None or len(shown.segments) != len(wanted.segments):
         return list(range(len(wanted.segments)))
     pairs = enumerate(zip(wanted.segments, shown.segments, strict=True))
     return [index for index, (one, other) in pairs if one.lstrip("0") != other.lstrip("0")]
 
 
-def _date_for(value: Written, field: Written, order: str) -> tuple[str, ...]:
+def _date_for(value: DateParts, field: DateParts, order: str) -> tuple[str, ...]:
     if value.year_leads:
         year, month, day = value.date
         if field.short_year and int(year) not in _SHORT_YEARS:
-            raise Unfit("it shows two digits of the year, which may stand for another century")
+            raise DateMismatch("it shows two digits of the year, which may stand for another century")
         parts = {"y": year[2:] if field.short_year else year, "m": month, "d": day}
         return tuple(parts[part].zfill(2) for part in order)
     alike = (value.mark, value.short_year, False) == (field.mark, field.short_year, field.year_leads)
     if not alike or not any(map(value.day_in, field.orders)):
-        raise Unfit("it writes a date another way")
+        raise DateMismatch("it writes a date another way")
     return tuple(part.zfill(2) for part in value.date)
 
 

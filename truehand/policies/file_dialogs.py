@@ -1,4 +1,4 @@
-"""Tells a file dialog from any other by its furniture, and whether it opens or saves."""
+"""Tells a file dialog from any other by its controls, and whether it opens or saves."""
 
 from __future__ import annotations
 

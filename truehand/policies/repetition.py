@@ -14,16 +14,16 @@ _CARET_WIDTH = 11
 """With the margin that a changed region has."""
 
 
-class Rut:
+class RepeatCounter:
     def __init__(self) -> None:
-        self.leave()
+        self.reset()
 
-    def leave(self) -> None:
+    def reset(self) -> None:
         self._action: Hashable = None
-        self._tries, self._time, self._stirred = 0, 0.0, False
+        self._tries, self._time, self._pixels_changed = 0, 0.0, False
 
     def refuses(self, action: Hashable, now: float) -> bool:
-        return self._continues(action, now) and self._tries >= MOST_TRIES and not self._stirred
+        return self._continues(action, now) and self._tries >= MOST_TRIES and not self._pixels_changed
 
     def note(self, action: Hashable, results: Sequence[StepResult], now: float) -> None:
         """An input with no expectation may be meant to repeat, as paging is: that shows on the screen.
@@ -36,16 +36,16 @@ class Rut:
             return
         unchecked = all(result.reason == UNCHECKED for result in bad)
         changes = [result.changes for result in sent if result.changes] if unchecked else []
-        if not bad or (unchecked and not changes) or any(map(_bore_fruit, changes)):
-            self.leave()
+        if not bad or (unchecked and not changes) or any(map(_had_effect, changes)):
+            self.reset()
             return
         self._tries = self._tries + 1 if self._continues(action, now) else 1
         self._action, self._time = action, now
-        self._stirred = any(box[2] > _CARET_WIDTH for each in changes for box in each.regions)
+        self._pixels_changed = any(box[2] > _CARET_WIDTH for each in changes for box in each.regions)
 
     def _continues(self, action: Hashable, now: float) -> bool:
         return action == self._action and now - self._time < MEMORY
 
 
-def _bore_fruit(changes: Changes) -> bool:
+def _had_effect(changes: Changes) -> bool:
     return bool(changes.appeared or changes.disappeared or changes.opened or changes.closed)

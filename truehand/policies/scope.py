@@ -14,7 +14,7 @@ from truehand.policies.window_names import Fit, fit, outranked
 
 
 @dataclass(slots=True)
-class Acquaintance:
+class KnownWindows:
     """What one run has learnt about the windows."""
 
     at_start: frozenset[WindowId] | None = None
@@ -82,7 +82,7 @@ class Scope:
     panel: Rect | None = None
     """Only this part of that window, counted from its corner."""
     tooltips: bool = False
-    known: Acquaintance = field(default_factory=Acquaintance, compare=False)
+    known: KnownWindows = field(default_factory=KnownWindows, compare=False)
 
     def members(self, stack: Sequence[Window]) -> list[Window]:
         """Topmost first, hidden ones too. A tooltip is a hover effect, and counts only for `hover`."""

@@ -17,7 +17,7 @@ from truehand.model.screen import Listing, Node, Window, WindowId, WindowKind
 from truehand.model.windows import belongs_to, is_named, lineage
 from truehand.observers.images import ImageFinder
 from truehand.observers.sight import Look, Sight
-from truehand.policies.scope import Acquaintance, Scope
+from truehand.policies.scope import KnownWindows, Scope
 from truehand.recorder.film import Film, Moment
 from truehand.recorder.wording import window_names
 
@@ -49,7 +49,7 @@ class Recall:
     def view(self, moment: Moment, name: str | None) -> View:
         at_start = self.film.moments[0].lasting
         named = {name: {key for key, each in self._names.items() if each == name}} if name else {}
-        known = Acquaintance(at_start, named, opened=set(moment.lasting - at_start))
+        known = KnownWindows(at_start, named, opened=set(moment.lasting - at_start))
         return View(self.folder, self.look(moment), Scope(name=name, known=known))
 
     def target(self, written: Written) -> Target:

@@ -21,7 +21,7 @@ from truehand.engine.run.state import Run
 from truehand.engine.spec.base import Spec, resolve_path
 from truehand.engine.spec.settings import Job, Settings
 from truehand.engine.spec.step import Step
-from truehand.policies.allowances import Reach, allows_program
+from truehand.policies.agent_access import AllowedPaths, allows_program
 from truehand.policies.templates import placeholders
 
 STEPS = (
@@ -162,17 +162,17 @@ async def _require(settings: Settings, needs: Iterable[_Need]) -> None:
     for need in needs:
         what = " ".join(need.words)
         if need.kind == "secrets":
-            key, deed, fine = "secrets", f'use the secret "{what}"', what in allowed.secrets
+            key, action, fine = "secrets", f'use the secret "{what}"', what in allowed.secrets
         elif need.kind == "clipboard":
-            key, deed, fine = "steps", "read the clipboard", "get_clipboard" in allowed.steps
+            key, action, fine = "steps", "read the clipboard", "get_clipboard" in allowed.steps
         elif need.kind in ("commands", "launches"):
-            key, deed = need.kind, f"run `{what}`"
+            key, action = need.kind, f"run `{what}`"
             fine = allows_program(getattr(allowed, key), need.words)
         else:
-            key, deed = "folders", f"use {what}"
+            key, action = "folders", f"use {what}"
             fine = await asyncio.to_thread(_within_reach, settings, need)
         if not fine:
-            raise Declined("not_allowed", f"An agent may not {deed}.", _ASK.format(key))
+            raise Declined("not_allowed", f"An agent may not {action}.", _ASK.format(key))
 
 
 def _within_reach(settings: Settings, need: _Need) -> bool:
@@ -187,10 +187,10 @@ def _within_reach(settings: Settings, need: _Need) -> bool:
     return reach.may_read(_real(path)) and all(reach.may_read(_real(match)) for match in matches)
 
 
-def _reach(settings: Settings) -> Reach:
+def _reach(settings: Settings) -> AllowedPaths:
     guards, base_dir = settings.guards, settings.base_dir
     folders = guards.folders if guards.agents.folders is None else guards.agents.folders
-    return Reach(
+    return AllowedPaths(
         None if folders is None else [_real(resolve_path(each, base_dir)) for each in folders],
         [_real(path) for path in settings.own_paths],
         _real(base_dir),

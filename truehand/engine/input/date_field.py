@@ -23,7 +23,7 @@ from truehand.observers.controls import has_ink
 from truehand.observers.controls.highlight import highlights
 from truehand.observers.sight import Look
 from truehand.policies import dates
-from truehand.policies.dates import Written
+from truehand.policies.dates import DateParts
 from truehand.policies.proof import Verdict
 
 _MOST_SEGMENTS = 7
@@ -32,7 +32,9 @@ _ADVICE = "Write it with the year first, such as 2027-03-14 or 2027-03-14 16:30,
 
 
 class DateField:
-    def __init__(self, context: StepContext, target: Target, aim: Aim, typed: Typed, value: Written) -> None:
+    def __init__(
+        self, context: StepContext, target: Target, aim: Aim, typed: Typed, value: DateParts
+    ) -> None:
         self._context, self._target, self._aim = context, target, aim
         self._typed, self._value, self._shown = typed, value, ""
         self._keys = Keyboard(context, aim.look, aim.window, aim.element.rect, None)
@@ -80,7 +82,7 @@ class DateField:
         field = await self._form()
         try:
             wanted = field and await self._enter(field)
-        except dates.Unfit as why:
+        except dates.DateMismatch as why:
             shown = f', which shows "{self._shown}"' if self._shown else ""
             message = f"{typed.quote()} does not fit {self._target.describe()}{shown}: {why}."
             raise Refusal("cannot_type", message, _ADVICE) from None
@@ -97,7 +99,7 @@ class DateField:
                 await self._go_to(0)
         return Verdict.unread(done) if content.text is None else typed_verdict(finding, typed, content, done)
 
-    async def _enter(self, field: Written) -> Written:
+    async def _enter(self, field: DateParts) -> DateParts:
         value = self._value
         wanted = dates.arranged(value, field, (*field.orders, "ymd")[0])
         if not dates.needs_order(value, field):
@@ -109,9 +111,9 @@ class DateField:
                 if (wanted := dates.arranged(value, field, order)) != trial:
                     await self._try(wanted)
                 return wanted
-        raise dates.Unfit("it took no date that would tell its day from its month")
+        raise dates.DateMismatch("it took no date that would tell its day from its month")
 
-    async def _try(self, wanted: Written) -> bool:
+    async def _try(self, wanted: DateParts) -> bool:
         """A day may be turned down until its month has been set, so what is wrong is typed once more."""
         await self._type(wanted, range(len(wanted.segments)))
         shown = await self._leave()
@@ -121,7 +123,7 @@ class DateField:
             shown = await self._leave()
         return not dates.wrong_segments(wanted, shown)
 
-    async def _type(self, wanted: Written, indices: Iterable[int], *, one_by_one: bool = False) -> None:
+    async def _type(self, wanted: DateParts, indices: Iterable[int], *, one_by_one: bool = False) -> None:
         """A full segment passes the keyboard on, except a year in a browser, which has room for more."""
         began, there = now(), False
         for index in indices:
@@ -135,7 +137,7 @@ class DateField:
             there = len(text) == 2 and not one_by_one
         self._context.extend_clock(now() - began)
 
-    async def _form(self) -> Written | None:
+    async def _form(self) -> DateParts | None:
         """Placeholders such as `--:--` are easily overlooked, so Up first fills each segment."""
         shown = dates.parse(self._shown)
         if shown and (shown.is_filled or self._aim.element.node):
@@ -161,7 +163,7 @@ class DateField:
         for _ in range(max(_MOST_SEGMENTS, self._by_characters * (len(self._shown) + 4))):
             await self._keys.press("left")
 
-    async def _leave(self) -> Written | None:
+    async def _leave(self) -> DateParts | None:
         """Backwards, past no button of the field's own. That commits it and takes the highlight away."""
         context = self._context
         await self._to_start()

@@ -15,7 +15,7 @@ from truehand.engine.run.trace import now
 from truehand.engine.spec.target import Target
 from truehand.observers.sight import Look
 from truehand.policies.proof import Verdict
-from truehand.policies.stepping import Stepper, same_number
+from truehand.policies.slider_keys import Stepper, same_number
 
 _REACTS_WITHIN = 1.0
 _MOST_PRESSES = 500

@@ -22,7 +22,7 @@ from truehand.policies import layout
 from truehand.policies.addresses import parse_address
 from truehand.policies.labels import likeness
 from truehand.policies.popups import is_dialog
-from truehand.policies.sameness import is_same
+from truehand.policies.same_element import is_same
 
 DOUBTFUL = 0.8
 

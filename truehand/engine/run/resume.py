@@ -91,7 +91,7 @@ class Resumption:
         item, own = f"{series}:{index + 1}", (*turn, index)
         if self._earlier is None or self._outliner is None:
             return item, None
-        if (path, own) in done or any(self._identities[key].deed for key in _inside(done, path, own)):
+        if (path, own) in done or any(self._identities[key].effect for key in _inside(done, path, own)):
             return item, True
         if content_of(
             item, self._outliner.secrets
@@ -122,9 +122,9 @@ class Resumption:
         if self._earlier is None or record is None:
             return None
         identity, details = self._identities[key], {}
-        if record.identity.key == identity.key:  # Otherwise it is the record of the deed that submitted it.
+        if record.identity.key == identity.key:  # Otherwise it is the record of the effect that submitted it.
             if record.identity.values != identity.values:
-                if not identity.deed:
+                if not identity.effect:
                     return None
                 if record not in self._earlier.unrecorded_values:
                     raise unclear(_other_values(record))
@@ -202,8 +202,8 @@ class Resumption:
             raise unclear(self._decision.unclear)
         for key, identity in self._identities.items():
             if record := self._decision.done.get(key):
-                if identity.deed:
-                    self._check_deed(outliner, earlier, key, record)
+                if identity.effect:
+                    self._check_effect(outliner, earlier, key, record)
             elif not identity.key:
                 row = identity.rows[-1]
                 if run_id := earlier.rows_elsewhere.get((row.content, row.body)):
@@ -211,7 +211,7 @@ class Resumption:
                         f"Run {run_id}, which started from the top, has since verified rows that are left."
                     )
 
-    def _check_deed(self, outliner: Outliner, earlier: Earlier, key: StepKey, record: Record) -> None:
+    def _check_effect(self, outliner: Outliner, earlier: Earlier, key: StepKey, record: Record) -> None:
         """What can be known before any input. Stored variables are compared when the step is reached."""
         members = self._with_values(outliner, key)
         if ran_at := earlier.unrecorded_values.get(record):

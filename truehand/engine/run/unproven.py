@@ -16,7 +16,7 @@ from truehand.model.outcome import StepResult
 from truehand.model.records import RunRequest
 from truehand.model.screen import Window
 from truehand.observers.sight import Look
-from truehand.policies.repetition import Rut
+from truehand.policies.repetition import RepeatCounter
 from truehand.policies.scope import Scope
 
 KEPT = 8
@@ -50,7 +50,7 @@ class Unsettled:
 
 class UnprovenInputs:
     def __init__(self) -> None:
-        self.rut = Rut()
+        self.repeats = RepeatCounter()
         self._unsettled: dict[str, Unsettled] = {}
 
     def unsettled(self, run_id: str) -> Unsettled | None:
@@ -60,7 +60,7 @@ class UnprovenInputs:
     def note(self, request: RunRequest, client: int | None, unsettled: Unsettled | None) -> None:
         """A step has sent input to that application."""
         if not request.by_agent:
-            self.rut.leave()
+            self.repeats.reset()
         self._unsettled.pop(request.run_id, None)
         for earlier in self._unsettled.values():
             earlier.overtaken_in.add(client)
@@ -96,7 +96,7 @@ class UnprovenInputs:
             yield
             return
         action = (*(step.summary() for step in job.walk()), *sorted(request.variables.items()))
-        if self.rut.refuses(action, time.monotonic()):
+        if self.repeats.refuses(action, time.monotonic()):
             raise Declined(
                 "repeated_without_effect",
                 "This action was just sent twice, and nothing showed that it worked. It was not sent again.",
@@ -106,4 +106,4 @@ class UnprovenInputs:
         try:
             yield
         finally:
-            self.rut.note(action, list(results), time.monotonic())
+            self.repeats.note(action, list(results), time.monotonic())

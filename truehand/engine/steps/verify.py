@@ -43,7 +43,7 @@ class Verify(Step, verb="verify"):
         done = f"Looked again after {action.summary}"
         verdict = await judging.await_condition(context, watch, done, fail_if=fail_if, run_id=action.run_id)
         if verdict.status.good:
-            context.run.services.unproven.rut.leave()
+            context.run.services.unproven.repeats.reset()
         if verdict.status.good and action.stopped_short:
             rest = "That settles this one step. Its run stopped there, and any later steps were not done."
             return replace(verdict, message=f"{verdict.message} {rest}")

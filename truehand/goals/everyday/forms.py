@@ -21,7 +21,7 @@ from truehand.model.outcome import Json, Status, StepResult
 from truehand.model.screen import Window, WindowKind
 from truehand.model.text import plain
 from truehand.observers.controls.fusion import is_control
-from truehand.policies.scope import Acquaintance, Scope
+from truehand.policies.scope import KnownWindows, Scope
 
 _MOST_PAGES, _MOST_WINDOWS, _MOST_LABELS = 30, 6, 150
 _ANY_BROWSER = re.compile(r"(?i)(?:web )?browser|web ?page|浏览器|网页")
@@ -184,7 +184,7 @@ async def _form_window(effort: Effort, step: Json, document: Document) -> Window
     ]
     windows = [window for window in windows if window.kind in (WindowKind.NORMAL, WindowKind.DIALOG)]
     name = step.get("window") or hint
-    named = Acquaintance().best(name, windows) if name else []
+    named = KnownWindows().best(name, windows) if name else []
     if not named and _ANY_BROWSER.fullmatch(name or ""):
         named = [window for window in windows if BROWSERS.search(window.app)]
     if step.get("window") and not named and observation.look.snapshot.windows is not None:

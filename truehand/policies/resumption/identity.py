@@ -21,9 +21,9 @@ class Role(Enum):
     SETS = auto()
     """Sets a value, which the next `ACTS` submits."""
     ACTS = auto()
-    """A deed on the screen, such as a click."""
+    """An effect on the screen, such as a click."""
     RUNS = auto()
-    """A deed that leaves the screen alone, such as a command."""
+    """An effect that leaves the screen alone, such as a command."""
     PASSES = auto()
     """Can be done again without harm, and is no part of a form, such as a wait."""
 
@@ -92,7 +92,7 @@ def identify_rows(
 
 
 def forms(steps: Sequence[Node], outer: tuple[Id, ...] = ()) -> dict[Id, tuple[Id, ...]]:
-    """The steps that set each deed's or loop's form. In a row, they include those of its loop."""
+    """The steps that set each effect's or loop's form. In a row, they include those of its loop."""
     level = Level(steps, ())
     found = {each: (*outer, *form) for each, form in level.forms.items()}
     for node in level.nodes.values():
@@ -106,7 +106,7 @@ def total(digests: Iterable[str]) -> str:
     return f"{sum(int(each, 16) for each in digests) % _MODULUS:016x}"
 
 
-def is_deed(node: Node) -> bool:
+def is_effect(node: Node) -> bool:
     return isinstance(node, Action) and node.role in (Role.ACTS, Role.RUNS)
 
 
@@ -121,8 +121,8 @@ class Level:
         self.before: dict[Id, Id] = {}
         self.keys: dict[Id, str] = {}
         self._walk(steps, {}, None, ())
-        self.deeds = [each for each, node in self.nodes.items() if is_deed(node)]
-        self.among = total(self.keys[each] for each in self.deeds)
+        self.effects = [each for each, node in self.nodes.items() if is_effect(node)]
+        self.among = total(self.keys[each] for each in self.effects)
         self.body = digest(*self.keys.values())
 
     def _walk(
@@ -163,8 +163,8 @@ class Level:
         for each, key in self.keys.items():
             branches = [index for _, index in self.ways[each]]
             after = digest(self.keys.get(self.before[each]), branches)
-            deed = is_deed(self.nodes[each])
-            found[each] = Identity(key, deed, seen[key], after, self.among, rows=self.rows)
+            effect = is_effect(self.nodes[each])
+            found[each] = Identity(key, effect, seen[key], after, self.among, rows=self.rows)
             seen[key] += 1
         return found
 

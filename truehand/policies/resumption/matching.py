@@ -17,11 +17,11 @@ class Decision:
     done: dict[Id, Record] = field(default_factory=dict)
     """The steps, rows and loops to skip, each with the record that stands for it."""
     branches: dict[Id, int] = field(default_factory=dict)
-    """The choices that must go the way they went, because a deed was done there."""
+    """The choices that must go the way they went, because an effect was done there."""
     held: dict[Id, Record] = field(default_factory=dict)
-    """The rows that can be neither skipped nor run, each with the deed that stands in the way."""
+    """The rows that can be neither skipped nor run, each with the effect that stands in the way."""
     sent: dict[Id, Record] = field(default_factory=dict)
-    """The deeds to do that an earlier run sent without success."""
+    """The effects to do that an earlier run sent without success."""
     unclear: str | None = None
     """Why nothing may be sent."""
 
@@ -50,8 +50,8 @@ class _PlannedRow:
     def passed_over(self) -> bool:
         return any(past.ended and past.ended.passed_over for past in self.pasts)
 
-    def deed_keys(self) -> Counter[str]:
-        return Counter(each.key for each in self.level.identities().values() if each.deed)
+    def effect_keys(self) -> Counter[str]:
+        return Counter(each.key for each in self.level.identities().values() if each.effect)
 
 
 class _Matching:
@@ -62,14 +62,14 @@ class _Matching:
         self._to_send: set[str] = set()
         self._lost: list[Record] = []
         self._removed: list[list[Record]] = []
-        """The deeds of each step or row that has left a list which has not changed in any other way."""
+        """The effects of each step or row that has left a list which has not changed in any other way."""
 
     def doubt_about_lost(self) -> str | None:
         moved = [
             each
-            for deeds in self._removed
-            if all(deed.identity.key in self._to_send for deed in deeds)
-            for each in deeds
+            for effects in self._removed
+            if all(effect.identity.key in self._to_send for effect in effects)
+            for each in effects
         ]
         lost = next((each for each in (*self._lost, *moved) if not each.repeatable), None)
         if lost is None or not self._to_send:
@@ -81,10 +81,10 @@ class _Matching:
 
     def lay(self, level: Level, pasts: Sequence[Past]) -> None:
         identities = level.own_identities()
-        matched = self._match_deeds(level, identities, pasts)
+        matched = self._match_effects(level, identities, pasts)
         rows = self._match_rows(level, identities, pasts)
         retried = {each.loop for each in rows if each.passed_over}
-        begun = [each.loop for each in rows if any(any(past.deeds()) for past in each.pasts)]
+        begun = [each.loop for each in rows if any(any(past.effects()) for past in each.pasts)]
         self._hold(level, rows)
         rows = [each for each in rows if each.row.id not in self.decision.held]
         open_loops = {each.loop for each in rows if not each.ended}
@@ -97,12 +97,12 @@ class _Matching:
         ways = self.decision.branches
         pending = {
             each
-            for each in (*level.deeds, *open_loops)
+            for each in (*level.effects, *open_loops)
             if each not in matched and all(ways.get(choice, way) == way for choice, way in level.ways[each])
         }
-        self._to_send |= {identities[each].key for each in level.deeds if each in pending}
+        self._to_send |= {identities[each].key for each in level.effects if each in pending}
         sent = {(e.identity.key, e.identity.nth): e for p in pasts for e in p.steps if e.state == State.SENT}
-        for each in pending.intersection(level.deeds):
+        for each in pending.intersection(level.effects):
             if record := sent.get((identities[each].key, identities[each].nth)):
                 self.decision.sent[each] = record
         submits = {each.loop: each.ended for each in rows if each.ended and each.loop not in open_loops}
@@ -113,7 +113,7 @@ class _Matching:
                 continue
             if each.ended:
                 self.decision.done[each.row.id] = each.ended
-                self._note_deeds_of_finished(each)
+                self._note_effects_of_finished(each)
             else:
                 self.lay(each.level, each.pasts)
 
@@ -143,19 +143,19 @@ class _Matching:
                     "Give that step `repeatable: true` to do it again after them."
                 )
 
-    def _lose(self, deeds: list[Record], *, only_removed: bool) -> None:
+    def _lose(self, effects: list[Record], *, only_removed: bool) -> None:
         if only_removed:
-            self._removed.append(deeds)
+            self._removed.append(effects)
         else:
-            self._lost += deeds
+            self._lost += effects
 
-    def _match_deeds(
+    def _match_effects(
         self, level: Level, identities: dict[Id, Identity], pasts: Sequence[Past]
     ) -> dict[Id, Record]:
         free: dict[str, list[Id]] = defaultdict(list)
-        for each in level.deeds:
+        for each in level.effects:
             free[identities[each].key].append(each)
-        records = [each for past in pasts for each in past.steps if each.identity.deed]
+        records = [each for past in pasts for each in past.steps if each.identity.effect]
         done = [each for each in records if each.state == State.DONE]
         # What a restarted program forgot has been done again, and the later record is the one that counts.
         redone = {(each.identity.key, each.identity.nth): each for each in done}
@@ -176,7 +176,7 @@ class _Matching:
             else:
                 lost.append(record)
         gone = {(e.identity.among, e.identity.key, e.identity.nth) for e in records}
-        planned = {(identities[each].key, identities[each].nth) for each in level.deeds}
+        planned = {(identities[each].key, identities[each].nth) for each in level.effects}
         for record in lost:
             then = record.identity.among
             missing = [key for among, key, nth in gone if among == then and (key, nth) not in planned]
@@ -184,7 +184,7 @@ class _Matching:
             self._lose([record], only_removed=only_removed)
         passed_over = {(e.identity.key, e.identity.after) for e in records if e.state != State.DONE}
         for each, record in matched.items():
-            # Two done deeds were neighbours, and each has been matched with a different pair of that look.
+            # Two done effects were neighbours, and each has been matched with a different pair of that look.
             before = identities.get(level.before[each])
             if (
                 before
@@ -228,14 +228,14 @@ class _Matching:
             only_removed = any(
                 under == was.under and total([now, gone[was.among]]) == was.among for under, now in totals
             )
-            self._lose(list(past.deeds()), only_removed=only_removed)
+            self._lose(list(past.effects()), only_removed=only_removed)
         return rows
 
-    def _note_deeds_of_finished(self, planned: _PlannedRow) -> None:
+    def _note_effects_of_finished(self, planned: _PlannedRow) -> None:
         """So that the caller can check the values that it alone knows."""
-        records = {each.identity.key: each for past in planned.pasts for each in past.deeds()}
+        records = {each.identity.key: each for past in planned.pasts for each in past.effects()}
         for each, identity in planned.level.identities().items():
-            if identity.deed and identity.key in records:
+            if identity.effect and identity.key in records:
                 self.decision.done[each] = records[identity.key]
 
     def _forget(self, level: Level, matched: dict[Id, Record], open_loops: set[Id]) -> None:
@@ -248,25 +248,25 @@ class _Matching:
                 del matched[each]
 
     def _check_order(self, level: Level, matched: dict[Id, Record], pasts: Sequence[Past]) -> None:
-        """Input that was not verified is sent again, but not once a later deed has built on it."""
+        """Input that was not verified is sent again, but not once a later effect has built on it."""
         settled = {(record.identity.key, record.identity.nth) for record in matched.values()}
-        repeatable = {level.keys[each.id] for each in level.actions(level.deeds) if each.repeatable}
+        repeatable = {level.keys[each.id] for each in level.actions(level.effects) if each.repeatable}
         for past in pasts:
             own, went_on = set(past.steps), False
             for record in reversed(past.trail):
                 was = record.identity
-                doubtful = record in own and was.deed and record.state == State.SENT
+                doubtful = record in own and was.effect and record.state == State.SENT
                 harmless = record.repeatable or was.key in repeatable or (was.key, was.nth) in settled
                 if doubtful and went_on and not harmless:
                     self._unclear(
                         f"An earlier run sent {record.label} and went on, but nothing verified that step. "
                         "It can neither be skipped nor be sent again."
                     )
-                went_on |= was.deed and record.state == State.DONE
+                went_on |= was.effect and record.state == State.DONE
 
     def _check_half_done(self, level: Level, matched: dict[Id, Record]) -> None:
         """The clicks that a row got through may have paid, or only have led to a form that is gone."""
-        on_screen = [each for each in level.actions(level.deeds) if each.role == Role.ACTS]
+        on_screen = [each for each in level.actions(level.effects) if each.role == Role.ACTS]
         done = [each for each in on_screen if each.id in matched]
         if len(done) == len(on_screen) or any(each.irreversible for each in done):
             return
@@ -293,14 +293,16 @@ class _Matching:
         pasts: Sequence[Past],
     ) -> set[Id]:
         """Note the steps to skip, and return those whose values must be set again."""
-        entered = {each: record for deed, record in submitted.items() for each in level.forms.get(deed, ())}
-        again = {each for deed in pending for each in level.forms.get(deed, ())} - set(entered)
+        entered = {
+            each: record for effect, record in submitted.items() for each in level.forms.get(effect, ())
+        }
+        again = {each for effect in pending for each in level.forms.get(effect, ())} - set(entered)
         latest = {(e.identity.key, e.identity.after, e.identity.nth): e for p in pasts for e in p.steps}
         verified: dict[tuple[str, str], list[Record]] = defaultdict(list)
         for (key, after, _), record in latest.items():
             if record.state == State.DONE:
                 verified[key, after].append(record)
-        disturbed = False  # Whether anything will be sent between the last done deed and here.
+        disturbed = False  # Whether anything will be sent between the last done effect and here.
         for each, node in level.nodes.items():
             records = verified[identities[each].key, identities[each].after]
             sets = bool(node.sets) if isinstance(node, Loop) else node.role == Role.SETS
@@ -313,7 +315,7 @@ class _Matching:
                 disturbed = each in pending
                 if each in submitted and isinstance(node, Action):
                     self.decision.done[each] = submitted[each]
-            elif records and not disturbed and not identities[each].deed:
+            elif records and not disturbed and not identities[each].effect:
                 self.decision.done[each] = records.pop()
             else:
                 disturbed |= sets
@@ -324,8 +326,8 @@ def _find_row(
     was: RowIdentity, past: Past, index: dict[tuple[str, str], list[_PlannedRow]], taken: set[_PlannedRow]
 ) -> _PlannedRow | None:
     """By content, or by what its steps do if the columns have changed. Each list has its first row last."""
-    deeds = Counter(each.identity.key for each in past.deeds())
-    tried = deeds + Counter(each.identity.key for each in past.attempts())
+    effects = Counter(each.identity.key for each in past.effects())
+    tried = effects + Counter(each.identity.key for each in past.attempts())
 
     def unfinished(key: str) -> Iterator[tuple[_PlannedRow, RowIdentity]]:
         rows = index.get((was.under, key), [])
@@ -340,13 +342,13 @@ def _find_row(
             (each for each, now in unfinished(was.body) if tried and now.columns != was.columns),
         )
 
-    return next((e for wanted in (tried, deeds) for e in candidates() if wanted <= e.deed_keys()), None)
+    return next((e for wanted in (tried, effects) for e in candidates() if wanted <= e.effect_keys()), None)
 
 
 def _obstacle(planned: _PlannedRow, *, left_open: bool) -> Record | None:
-    """The deed because of which an unfinished row cannot be run. One that can is prepared for that."""
+    """The effect because of which an unfinished row cannot be run. One that can is prepared for that."""
     actions = dict(_actions(planned.level))
-    done = [each for past in planned.pasts for each in past.deeds()]
+    done = [each for past in planned.pasts for each in past.effects()]
     settled = {(each.identity.key, each.identity.nth, each.identity.rows[-1].content) for each in done}
 
     def harmless(record: Record) -> bool:
@@ -361,7 +363,7 @@ def _obstacle(planned: _PlannedRow, *, left_open: bool) -> Record | None:
     on_screen = [] if left_open else [each for each in done if actions[each.identity.key].role == Role.ACTS]
     if lasting := [each for each in on_screen if not harmless(each)]:
         return lasting[-1]
-    for past in planned.pasts:  # The screen that those deeds led to is gone, so they are done again.
+    for past in planned.pasts:  # The screen that those effects led to is gone, so they are done again.
         past.steps[:] = [each for each in past.steps if each not in on_screen]
     return None
 

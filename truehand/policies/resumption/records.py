@@ -63,10 +63,10 @@ class Past:
     def finished(self) -> bool:
         return self.ended is not None and self.ended.state == State.DONE
 
-    def deeds(self) -> Iterator[Record]:
+    def effects(self) -> Iterator[Record]:
         """Those that were done, at any depth."""
-        return (each for each in self.trail if each.identity.deed and each.state == State.DONE)
+        return (each for each in self.trail if each.identity.effect and each.state == State.DONE)
 
     def attempts(self) -> Iterator[Record]:
-        """The deeds that were sent and not verified, at any depth."""
-        return (each for each in self.trail if each.identity.deed and each.state == State.SENT)
+        """The effects that were sent and not verified, at any depth."""
+        return (each for each in self.trail if each.identity.effect and each.state == State.SENT)

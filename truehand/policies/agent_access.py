@@ -31,7 +31,7 @@ def _fits(word: str, pattern: str) -> bool:
 
 
 @dataclass(frozen=True, slots=True)
-class Reach:
+class AllowedPaths:
     """Every path here has its links resolved."""
 
     folders: Sequence[PurePath] | None
