@@ -1,27 +1,32 @@
-"""The pages' scripts and styles, each joined into one text: a browser pays dearly for every request."""
+"""The pages' scripts and styles. Scripts import `truehand/NAME`, and each page's import map says where."""
 
 from __future__ import annotations
 
-import re
+import base64
+import hashlib
+import json
+from collections.abc import Callable, Iterable
 from importlib.resources import files
 
 STATIC = files(__package__) / "static"
-_IMPORT = re.compile(r'(?m)^import [^;]*? from "\./([\w-]+\.js)";\n')
 
 
 def style(*names: str) -> str:
     return "".join((STATIC / name).read_text("utf-8") for name in ("base.css", "trace.css", *names))
 
 
-def script(name: str) -> str:
-    """A module after those that it imports. They share one scope here, so their names must differ."""
-    return _joined(name, set())
+def modules() -> list[str]:
+    return sorted(file.name for file in STATIC.iterdir() if file.name.endswith(".js"))
 
 
-def _joined(name: str, taken: set[str]) -> str:
-    if name in taken:
-        return ""
-    taken.add(name)
-    source = (STATIC / name).read_text("utf-8")
-    needed = "".join(_joined(each, taken) for each in _IMPORT.findall(source))
-    return needed + re.sub(r"(?m)^export ", "", _IMPORT.sub("", source))
+def import_map(names: Iterable[str], address: Callable[[str], str]) -> str:
+    return json.dumps({"imports": {f"truehand/{name}": address(name) for name in names}})
+
+
+def data_url(name: str, media_type: str) -> str:
+    return f"data:{media_type};base64,{base64.b64encode((STATIC / name).read_bytes()).decode()}"
+
+
+def digest(text: str) -> str:
+    """How a content security policy names one inline script or style."""
+    return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"

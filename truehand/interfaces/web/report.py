@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import base64
-import hashlib
 import json
+import secrets
 from html import escape
 from pathlib import Path
 
@@ -13,18 +13,22 @@ from truehand.interfaces.web.traces import read_picture
 from truehand.model.outcome import Json
 
 PICTURE_BYTES = 40_000_000
+_MODULES = ("report", "dom", "words", "shot", "timeline", "trace")
+"""The viewer's, with those whose names begin so."""
 
 
 def render(trace: Json, evidence: Path) -> bytes:
     """It blocks while it reads the pictures."""
-    run, script, style = trace["run"], assets.script("report.js"), assets.style()
+    run, style, nonce = trace["run"], assets.style(), secrets.token_hex(16)
+    names = (name for name in assets.modules() if name.startswith(_MODULES))
+    imports = assets.import_map(names, lambda name: assets.data_url(name, "text/javascript"))
     policy = (
-        f"default-src 'none'; img-src data:; style-src {_digest(style)}; script-src {_digest(script)}; "
+        f"default-src 'none'; img-src data:; style-src {assets.digest(style)}; script-src 'nonce-{nonce}'; "
         "base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'"
     )
     data = json.dumps(trace | _pictures(trace, evidence), ensure_ascii=False, separators=(",", ":"))
     inert = data.replace("<", "\\u003c")
-    icon = base64.b64encode((assets.STATIC / "icon.svg").read_bytes()).decode()
+    icon = assets.data_url("icon.svg", "image/svg+xml")
     title = escape(f"{run['job']}: {run['status']}")
     page = f"""<!doctype html>
 <html lang="en">
@@ -32,19 +36,16 @@ def render(trace: Json, evidence: Path) -> bytes:
 <meta http-equiv="Content-Security-Policy" content="{policy}">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>{title} · Truehand trace</title>
-<link rel="icon" href="data:image/svg+xml;base64,{icon}">
+<link rel="icon" href="{icon}">
 <style>{style}</style>
 <body class="report">
 <noscript><h1>{title}</h1><p>{escape(run.get("message", ""))}</p><p>The steps need JavaScript.</p></noscript>
 <script type="application/json" id="trace">{inert}</script>
-<script type="module">{script}</script>
+<script type="importmap" nonce="{nonce}">{imports}</script>
+<script type="module" nonce="{nonce}">import "truehand/report.js";</script>
 </html>
 """
     return page.encode(errors="backslashreplace")
-
-
-def _digest(text: str) -> str:
-    return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"
 
 
 def _pictures(trace: Json, evidence: Path) -> Json:

@@ -1,10 +1,10 @@
 // What waits for a person: approvals, and popups that no rule knows.
 
-import { ask, order, picture } from "./api.js";
-import { fill, h, openDialog, prose } from "./dom.js";
-import { follow, live, pause } from "./live.js";
-import { mark, shot } from "./shot.js";
-import { doing, explained, noteShift, runLink, toast, weighty, when } from "./widgets.js";
+import { ask, order, picture } from "truehand/api.js";
+import { fill, h, openDialog, prose } from "truehand/dom.js";
+import { follow, live, pause } from "truehand/live.js";
+import { mark, shot } from "truehand/shot.js";
+import { doing, explained, noteShift, runLink, toast, weighty, when } from "truehand/widgets.js";
 
 export function approvals(signal) {
   return cards(

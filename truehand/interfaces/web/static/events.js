@@ -1,9 +1,9 @@
 // Events as they happen.
 
-import { h, prose } from "./dom.js";
-import { follow, live } from "./live.js";
-import { card, empty, redraw, runLink, segments, zoneNote } from "./widgets.js";
-import { clock, counted, sentence } from "./words.js";
+import { h, prose } from "truehand/dom.js";
+import { follow, live } from "truehand/live.js";
+import { card, empty, redraw, runLink, segments, zoneNote } from "truehand/widgets.js";
+import { clock, counted, sentence } from "truehand/words.js";
 
 const GROUPS = {
   important: ["outcome", "popup", "approval", "state", "error", "message"],

@@ -1,10 +1,10 @@
 // Past runs, a page at a time.
 
-import { ask } from "./api.js";
-import { badge, fill, h } from "./dom.js";
-import { live } from "./live.js";
-import { doing, empty, goalChip, historyLink, keepLoaded, redraw, runLink, segments, zoneNote } from "./widgets.js";
-import { MEANINGS, TROUBLE, clock, counted, day, duration, startedBy } from "./words.js";
+import { ask } from "truehand/api.js";
+import { badge, fill, h } from "truehand/dom.js";
+import { live } from "truehand/live.js";
+import { doing, empty, goalChip, historyLink, keepLoaded, redraw, runLink, segments, zoneNote } from "truehand/widgets.js";
+import { MEANINGS, TROUBLE, clock, counted, day, duration, startedBy } from "truehand/words.js";
 
 /** The page as it was left for a run's trace, so that Back finds the same place. */
 let leftAt = null;

@@ -1,6 +1,6 @@
 // How things stand right now, kept fresh for whichever page is showing.
 
-import { ask } from "./api.js";
+import { ask } from "truehand/api.js";
 
 const EVENTS_KEPT = 500;
 const listeners = new Set();

@@ -1,16 +1,16 @@
 // The frame round every page: navigation, the daemon's state and the emergency stop.
 
-import { enter, order } from "./api.js";
-import { approvals } from "./attention.js";
-import { fill, h, icon, prose, themeButton } from "./dom.js";
-import { eventsPage } from "./events.js";
-import { historyPage } from "./history.js";
-import { follow, keepFresh, live, refresh } from "./live.js";
-import { nodesPage } from "./nodes.js";
-import { overviewPage } from "./overview.js";
-import { runPage } from "./run.js";
-import { screenPage } from "./screen.js";
-import { attempt, doing, redraw, shifting, updateTimes } from "./widgets.js";
+import { enter, order } from "truehand/api.js";
+import { approvals } from "truehand/attention.js";
+import { fill, h, icon, prose, themeButton } from "truehand/dom.js";
+import { eventsPage } from "truehand/events.js";
+import { historyPage } from "truehand/history.js";
+import { follow, keepFresh, live, refresh } from "truehand/live.js";
+import { nodesPage } from "truehand/nodes.js";
+import { overviewPage } from "truehand/overview.js";
+import { runPage } from "truehand/run.js";
+import { screenPage } from "truehand/screen.js";
+import { attempt, doing, redraw, shifting, updateTimes } from "truehand/widgets.js";
 
 const PAGES = new Map([
   ["", ["Overview", overviewPage]],

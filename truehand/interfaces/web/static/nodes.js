@@ -1,8 +1,8 @@
 // The desktops on the broker.
 
-import { ask } from "./api.js";
-import { h, sign } from "./dom.js";
-import { empty, keepLoaded, redraw, when } from "./widgets.js";
+import { ask } from "truehand/api.js";
+import { h, sign } from "truehand/dom.js";
+import { empty, keepLoaded, redraw, when } from "truehand/widgets.js";
 
 const REFRESH_MS = 4000;
 

@@ -1,9 +1,9 @@
 // Buttons that start and end runs.
 
-import { order } from "./api.js";
-import { facts, h, icon, openDialog } from "./dom.js";
-import { doing, runLink, weighty } from "./widgets.js";
-import { counted } from "./words.js";
+import { order } from "truehand/api.js";
+import { facts, h, icon, openDialog } from "truehand/dom.js";
+import { doing, runLink, weighty } from "truehand/widgets.js";
+import { counted } from "truehand/words.js";
 
 /** A run opens as it starts, so that the person sees what comes of it. */
 async function start(name, parameters) {

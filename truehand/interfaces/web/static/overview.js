@@ -1,11 +1,11 @@
 // The first page: what ran, what failed and why, and the jobs.
 
-import { ask, order } from "./api.js";
-import { unknownPopups } from "./attention.js";
-import { badge, h, icon, percent, sign } from "./dom.js";
-import { eventsCard } from "./events.js";
-import { follow, live } from "./live.js";
-import { cancelButton, runButtons } from "./orders.js";
+import { ask, order } from "truehand/api.js";
+import { unknownPopups } from "truehand/attention.js";
+import { badge, h, icon, percent, sign } from "truehand/dom.js";
+import { eventsCard } from "truehand/events.js";
+import { follow, live } from "truehand/live.js";
+import { cancelButton, runButtons } from "truehand/orders.js";
 import {
   card,
   empty,
@@ -19,8 +19,8 @@ import {
   weighty,
   when,
   zoneNote,
-} from "./widgets.js";
-import { MEANINGS, TROUBLE, clock, counted, dated, day, grouped, startedBy } from "./words.js";
+} from "truehand/widgets.js";
+import { MEANINGS, TROUBLE, clock, counted, dated, day, grouped, startedBy } from "truehand/words.js";
 
 const PERIODS = [
   [24, "24 hours"],

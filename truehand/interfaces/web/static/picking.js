@@ -1,9 +1,9 @@
 // What a picked element or region gives: a target to paste, or a template.
 
-import { ask, order } from "./api.js";
-import { facts, fill, h, icon } from "./dom.js";
-import { placed, shot } from "./shot.js";
-import { doing, explained, toast } from "./widgets.js";
+import { ask, order } from "truehand/api.js";
+import { facts, fill, h, icon } from "truehand/dom.js";
+import { placed, shot } from "truehand/shot.js";
+import { doing, explained, toast } from "truehand/widgets.js";
 
 const SOURCES = {
   ocr: "the pixels",

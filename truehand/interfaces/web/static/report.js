@@ -1,7 +1,7 @@
 // A report: the trace viewer on the run that is written into its page.
 
-import { themeButton } from "./dom.js";
-import { traceView } from "./trace.js";
+import { themeButton } from "truehand/dom.js";
+import { traceView } from "truehand/trace.js";
 
 const reported = JSON.parse(document.getElementById("trace").textContent);
 

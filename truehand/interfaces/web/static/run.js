@@ -1,12 +1,12 @@
 // One run's trace, which follows the run while it goes on.
 
-import { ask, picture, report } from "./api.js";
-import { h, icon } from "./dom.js";
-import { live } from "./live.js";
-import { cancelButton, previewedUndoButton, runButtons, undoButton } from "./orders.js";
-import { traceView } from "./trace.js";
-import { doing, empty, keepLoaded, redraw, runLink } from "./widgets.js";
-import { MEANINGS } from "./words.js";
+import { ask, picture, report } from "truehand/api.js";
+import { h, icon } from "truehand/dom.js";
+import { live } from "truehand/live.js";
+import { cancelButton, previewedUndoButton, runButtons, undoButton } from "truehand/orders.js";
+import { traceView } from "truehand/trace.js";
+import { doing, empty, keepLoaded, redraw, runLink } from "truehand/widgets.js";
+import { MEANINGS } from "truehand/words.js";
 
 const PICTURES_KEPT = 24;
 

@@ -1,13 +1,13 @@
 // The live screen, with what is recognised on it and what still moves.
 
-import { ask } from "./api.js";
-import { unknownPopups } from "./attention.js";
-import { fill, h, icon } from "./dom.js";
-import { live, pause } from "./live.js";
-import { pickedElement, pickedRegion } from "./picking.js";
-import { mark, placed } from "./shot.js";
-import { card, empty, redraw, segments } from "./widgets.js";
-import { counted } from "./words.js";
+import { ask } from "truehand/api.js";
+import { unknownPopups } from "truehand/attention.js";
+import { fill, h, icon } from "truehand/dom.js";
+import { live, pause } from "truehand/live.js";
+import { pickedElement, pickedRegion } from "truehand/picking.js";
+import { mark, placed } from "truehand/shot.js";
+import { card, empty, redraw, segments } from "truehand/widgets.js";
+import { counted } from "truehand/words.js";
 
 const FRAME_GAP_MS = 250;
 const DELAY_SECONDS = 5;

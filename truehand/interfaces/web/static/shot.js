@@ -1,6 +1,6 @@
 // A picture of the screen with marks drawn on it.
 
-import { h } from "./dom.js";
+import { h } from "truehand/dom.js";
 
 /** Where `box` lies in a picture that shows `area`. Both are [x, y, width, height]. */
 export function placed([x, y, width, height], [left, top, across, down]) {

@@ -1,7 +1,7 @@
 // The run from left to right: its steps, and under them whatever held them up.
 
-import { h, percent } from "./dom.js";
-import { duration, isGood } from "./words.js";
+import { h, percent } from "truehand/dom.js";
+import { duration, isGood } from "truehand/words.js";
 
 const INTERRUPTIONS = {
   popup_rule: "Popup rule",

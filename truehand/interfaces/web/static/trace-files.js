@@ -1,7 +1,7 @@
 // The files that a step moved, left or could not move.
 
-import { fill, h, section } from "./dom.js";
-import { counted, grouped, size } from "./words.js";
+import { fill, h, section } from "truehand/dom.js";
+import { counted, grouped, size } from "truehand/words.js";
 
 /** Each with how a dry run puts it. */
 const FATES = {

@@ -1,7 +1,7 @@
 // What a goal planned, which actions it weighed, and what the verifier said of each.
 
-import { facts, h, meter, section, sign } from "./dom.js";
-import { counted } from "./words.js";
+import { facts, h, meter, section, sign } from "truehand/dom.js";
+import { counted } from "truehand/words.js";
 
 const WAYS = { rules: "Built-in rules", replay: "A saved job, replayed", model: "A model" };
 const MILESTONES = { reached: "verified", missed: "failed" };

@@ -1,8 +1,8 @@
 // A step's pictures, with what it aimed at and what it found drawn on them.
 
-import { fill, h, openDialog } from "./dom.js";
-import { mark, shot } from "./shot.js";
-import { sentence } from "./words.js";
+import { fill, h, openDialog } from "truehand/dom.js";
+import { mark, shot } from "truehand/shot.js";
+import { sentence } from "truehand/words.js";
 
 const MARK_NAMES = {
   target: "Target",

@@ -1,11 +1,11 @@
 // Everything that is known of one step.
 
-import { badge, chips, facts, h, meter, percent, section } from "./dom.js";
-import { delayKind, delayName } from "./timeline.js";
-import { filesOf } from "./trace-files.js";
-import { goalOf, turnOf } from "./trace-goal.js";
-import { picturesOf } from "./trace-pictures.js";
-import { duration, isGood } from "./words.js";
+import { badge, chips, facts, h, meter, percent, section } from "truehand/dom.js";
+import { delayKind, delayName } from "truehand/timeline.js";
+import { filesOf } from "truehand/trace-files.js";
+import { goalOf, turnOf } from "truehand/trace-goal.js";
+import { picturesOf } from "truehand/trace-pictures.js";
+import { duration, isGood } from "truehand/words.js";
 
 const METHODS = {
   ocr: "reading the pixels",

@@ -1,10 +1,10 @@
 // The trace of one run. A report and the dashboard both show it.
 
-import { badge, facts, fill, h, icon, openDialog, prose, section, sign } from "./dom.js";
-import { timeline } from "./timeline.js";
-import { enlarge } from "./trace-pictures.js";
-import { stepDetail } from "./trace-step.js";
-import { MEANINGS, clock, counted, dated, duration, isGood, startedBy } from "./words.js";
+import { badge, facts, fill, h, icon, openDialog, prose, section, sign } from "truehand/dom.js";
+import { timeline } from "truehand/timeline.js";
+import { enlarge } from "truehand/trace-pictures.js";
+import { stepDetail } from "truehand/trace-step.js";
+import { MEANINGS, clock, counted, dated, duration, isGood, startedBy } from "truehand/words.js";
 
 const ROWS_SHOWN = 300;
 const KEYS = [

@@ -1,9 +1,9 @@
 // Parts that the dashboard's pages share.
 
-import { Refused } from "./api.js";
-import { fill, h, prose } from "./dom.js";
-import { follow, live, pause, refresh } from "./live.js";
-import { dated, relative, zone } from "./words.js";
+import { Refused } from "truehand/api.js";
+import { fill, h, prose } from "truehand/dom.js";
+import { follow, live, pause, refresh } from "truehand/live.js";
+import { dated, relative, zone } from "truehand/words.js";
 
 const SETTLING_MS = 500;
 const drawnFor = new WeakMap();
