@@ -127,7 +127,10 @@ async def test_an_endpoint_that_objects_to_everything_is_given_up():
 
 
 async def test_options_reach_the_request():
-    with endpoint(lambda _: chat(), options={"reasoning_effort": "low", "temperature": None}) as (model, sent):
+    with endpoint(lambda _: chat(), options={"reasoning_effort": "low", "temperature": None}) as (
+        model,
+        sent,
+    ):
         await model.ask(Spot, {})
     assert sent[0]["reasoning_effort"] == "low" and "temperature" not in sent[0]
     options = {"output_config": {"effort": "low"}, "thinking": {"type": "adaptive"}}

@@ -22,7 +22,7 @@ from truehand.goals.learned.tokens import TOKEN_VARIABLE, token_file, token_to_d
 from truehand.goals.verifier import rate
 from truehand.goals.verifier.case import Action, Opinion
 from truehand.goals.verifier.rules import by_rules
-from truehand.interfaces.web import verifying
+from truehand.interfaces.web import verifier_server
 from truehand.model.errors import BadInput
 
 TOKEN = "sixteen-plain-characters"
@@ -41,7 +41,7 @@ async def url():
     token_file().parent.mkdir(parents=True)
     token_file().write_text(TOKEN)
     ready = asyncio.get_running_loop().create_future()
-    serving = asyncio.create_task(verifying.serve(LocalClassifier(judge), 0, TOKEN, ready.set_result))
+    serving = asyncio.create_task(verifier_server.serve(LocalClassifier(judge), 0, TOKEN, ready.set_result))
     yield await ready
     serving.cancel()
     with contextlib.suppress(asyncio.CancelledError):

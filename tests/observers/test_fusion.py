@@ -3,7 +3,7 @@
 from truehand.model.geometry import Rect
 from truehand.model.screen import Element, Node, Window
 from truehand.observers.controls.fusion import fuse
-from truehand.policies.sameness import is_same
+from truehand.policies.same_element import is_same
 
 AREA = Rect(0, 0, 400, 200)
 WINDOW = Window(1, "Editor", "editor", 1, AREA, AREA)

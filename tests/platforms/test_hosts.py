@@ -16,7 +16,7 @@ from truehand.model.errors import TruehandError
 from truehand.model.moves import Move
 from truehand.platforms.hosts import loopback
 from truehand.platforms.hosts.readiness import WatchingLoop
-from truehand.policies.allowances import Reach
+from truehand.policies.agent_access import AllowedPaths
 
 
 @pytest.fixture
@@ -120,7 +120,7 @@ def test_an_argument_that_cmd_would_act_on_is_refused_for_batch_files_alone(argu
     ],
 )
 def test_agents_are_kept_from_each_systems_own_folders_in_any_letter_case(system, home, closed):
-    reach = Reach(None, [home / "State"], home / "Jobs", home, system)
+    reach = AllowedPaths(None, [home / "State"], home / "Jobs", home, system)
     assert reach.may_read(home / "Documents" / "a.txt") and reach.may_rearrange(home / "Downloads")
     assert not any(reach.may_read(home / each) for each in (*closed, "x/TrueHand.YAML", "state/a", ".ssh/a"))
     assert not reach.may_rearrange(home / "JOBS")

@@ -1,4 +1,4 @@
-"""A service for doors that stay open when no daemon is up. It ends once the last of them has gone.
+"""A service for clients that stay open when no daemon is up. It ends once the last of them has gone.
 
 It has a process of its own, so that they can share the desktop and so that one that is killed
 in the middle of a gesture leaves nothing pressed.
@@ -26,7 +26,7 @@ _POLL = 0.5
 
 
 class _Holders:
-    """A door holds the service by keeping a connection open. It is sent one byte once that counts."""
+    """A client holds the service by keeping a connection open. It is sent one byte once that counts."""
 
     def __init__(self) -> None:
         self._count = 0

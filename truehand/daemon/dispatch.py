@@ -171,8 +171,7 @@ class Dispatcher:
             await self._decline(ticket, Rejection(Status.CANCELLED, "cancelled", "Its caller went away."))
             raise
         except TruehandError as error:
-            reason = "journal_unavailable" if isinstance(error, database.JournalError) else "error"
-            refusal = Rejection(Status.REFUSED, reason, error.message)
+            refusal = Rejection(Status.REFUSED, error.reason, error.message)
         if ticket.withdrawn.done():
             return ticket.withdrawn.result()
         if ad_hoc is None and ticket.request.job not in self._live.value.jobs:

@@ -37,9 +37,12 @@ async def receive(reader: asyncio.StreamReader) -> Json:
 
 def pack_error(error: TruehandError) -> Json:
     kind = next(kind for kind in _ERRORS if isinstance(error, kind))
-    return {"kind": kind.__name__, "message": error.message, "suggestion": error.suggestion}
+    told = {"reason": error.reason, "message": error.message, "suggestion": error.suggestion}
+    return {"kind": kind.__name__, **told}
 
 
 def unpack_error(packed: Json) -> TruehandError:
     kind = next((kind for kind in _ERRORS if kind.__name__ == packed["kind"]), TruehandError)
-    return kind(packed["message"], packed["suggestion"])
+    error = kind(packed["message"], packed["suggestion"])
+    error.reason = packed.get("reason", error.reason)  # A daemon of the last release sends none.
+    return error

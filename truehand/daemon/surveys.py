@@ -33,7 +33,7 @@ def unpack_survey(packed: Json) -> Survey:
     pixels = np.frombuffer(zlib.decompress(base64.b64decode(frame["pixels"])), np.uint8)
     return Survey(
         frame=Frame.of(pixels.reshape(frame["shape"]), from_json(Layout, frame["layout"]), frame["time"]),
-        **{name: adapter(kind).validate_python(packed[name]) for name, kind in _plain()},
+        **{name: adapter(kind).validate_python(packed[name]) for name, kind in _plain() if name in packed},
     )
 
 

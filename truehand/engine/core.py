@@ -218,7 +218,7 @@ class Engine:
         look = await desk.look()
         if trouble := await desk.trouble(look):
             raise DisplayUnavailable(f"Display unavailable: {trouble}.", "Unlock or wake the screen.")
-        return await survey(look, window, self._services.redactor, self._services.listed)
+        return await survey(look, window, self._services.redactor, self._services.listed, with_tables=True)
 
     async def glances(self) -> Glances:
         return (await self._desk())[1].glances

@@ -1,1 +1,1 @@
-"""Doors: they translate requests and events, and decide nothing."""
+"""The ways in. They translate requests and events, and decide nothing."""

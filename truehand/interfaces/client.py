@@ -1,4 +1,4 @@
-"""The way in for every door: to the daemon if one is up with this configuration, else embedded."""
+"""The way in for every interface: to the daemon if one is up with this configuration, else embedded."""
 
 from __future__ import annotations
 
@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any
 from truehand.config import Configuration
 from truehand.daemon.addresses import Addresses, OnDemand, StopFile, display_owner
 from truehand.daemon.status import ServiceStatus
-from truehand.interfaces.holding import Hold
-from truehand.interfaces.remote import ConnectionLost, NobodyThere, call
+from truehand.interfaces.keep_alive import KeepAlive
+from truehand.interfaces.remote import ConnectionLost, NotListening, call
 from truehand.model.errors import TruehandError
 from truehand.model.events import Event, timestamp
 from truehand.model.outcome import Json, Outcome, Status
@@ -29,10 +29,10 @@ if TYPE_CHECKING:
 async def connect(configuration: Configuration, *, lasting: bool = False) -> AsyncIterator[Client]:
     """With no daemon up, `lasting` clients share the on-demand service; any other embeds its own."""
     async with contextlib.AsyncExitStack() as stack:
-        hold = Hold(configuration) if lasting else None
-        if hold:
-            stack.push_async_callback(hold.release)
-        yield Client(configuration, stack, hold)
+        keep_alive = KeepAlive(configuration) if lasting else None
+        if keep_alive:
+            stack.push_async_callback(keep_alive.release)
+        yield Client(configuration, stack, keep_alive)
 
 
 class Client:
@@ -43,9 +43,9 @@ class Client:
     """
 
     def __init__(
-        self, configuration: Configuration, stack: contextlib.AsyncExitStack, hold: Hold | None
+        self, configuration: Configuration, stack: contextlib.AsyncExitStack, keep_alive: KeepAlive | None
     ) -> None:
-        self._hold = hold
+        self._keep_alive = keep_alive
         self._configuration = configuration
         self._addresses = Addresses.of(configuration)
         self._stack = stack
@@ -59,40 +59,40 @@ class Client:
             return from_json(Outcome, await self._served("run", request=to_json(request), job=job))
         except ConnectionLost as error:
             return unanswered(request, started_at, error)
-        except NobodyThere:
+        except NotListening:
             pass
         return await (await self._embedded()).run(request, job)
 
     async def see(self, window: str | None = None) -> Survey:
         from truehand.daemon.surveys import unpack_survey
 
-        with contextlib.suppress(NobodyThere):
+        with contextlib.suppress(NotListening):
             return await asyncio.to_thread(unpack_survey, await self._served("see", window=window))
         for socket in display_owner(self._configuration.desktop):
-            with contextlib.suppress(NobodyThere):
+            with contextlib.suppress(NotListening):
                 return await asyncio.to_thread(unpack_survey, await call(socket, "see", window=window))
         return await (await self._embedded()).see(window)
 
     async def glance(self, question: str, **arguments: object) -> Json:
-        with contextlib.suppress(NobodyThere):
+        with contextlib.suppress(NotListening):
             answer: Json = await self._served("glance", question=question, **arguments)
             return answer
         return await (await self._embedded()).glance(question, **arguments)
 
     async def clear(self, job: str) -> str | None:
-        with contextlib.suppress(NobodyThere):
+        with contextlib.suppress(NotListening):
             run_id: str | None = await self._served("clear", job=job)
             return run_id
         return await (await self._embedded()).clear(job)
 
     async def status(self) -> ServiceStatus:
-        with contextlib.suppress(NobodyThere):
+        with contextlib.suppress(NotListening):
             return from_json(ServiceStatus, await self._served("status"))
         return await (await self._embedded()).status()
 
     async def daemon_status(self) -> ServiceStatus | None:
         """None if no daemon is up with this configuration."""
-        with contextlib.suppress(NobodyThere):
+        with contextlib.suppress(NotListening):
             return from_json(ServiceStatus, await self._daemon("status"))
         return None
 
@@ -101,7 +101,7 @@ class Client:
 
     def events(self) -> AsyncGenerator[Event, None]:
         """Endless. Each process's events begin with a `state` event."""
-        from truehand.interfaces.following import follow
+        from truehand.interfaces.events import follow
 
         return follow(self._addresses, self._everyone)
 
@@ -124,24 +124,24 @@ class Client:
 
     async def _daemon(self, method: str, **arguments: object) -> Any:
         if self._service:  # It may hold the display, which a daemon started since could not then use.
-            raise NobodyThere
+            raise NotListening
         return await call(self._addresses.daemon, method, **arguments)
 
     async def _served(self, method: str, **arguments: object) -> Any:
         """By the daemon, or else by the on-demand service."""
         while True:
             try:
-                with contextlib.suppress(NobodyThere):
+                with contextlib.suppress(NotListening):
                     return await self._daemon(method, **arguments)
                 if self._service:
-                    raise NobodyThere
-                if self._hold:
-                    await self._hold.take()
+                    raise NotListening
+                if self._keep_alive:
+                    await self._keep_alive.take()
                 return await call(OnDemand.of(self._configuration).socket, method, **arguments)
-            except NobodyThere:
-                if self._hold is None:
+            except NotListening:
+                if self._keep_alive is None:
                     raise
-                await self._hold.release()
+                await self._keep_alive.release()
 
     async def _embedded(self) -> Service:
         from truehand.app.wiring import open_service
@@ -163,7 +163,7 @@ class Client:
         ):
             if not isinstance(answer, BaseException):
                 results.append(answer)
-            elif not isinstance(answer, NobodyThere) and socket.exists():  # Else it has just ended.
+            elif not isinstance(answer, NotListening) and socket.exists():  # Else it has just ended.
                 raise answer
         return results
 
@@ -173,7 +173,7 @@ def unanswered(request: RunRequest, started_at: str, error: TruehandError) -> Ou
         run_id=request.run_id,
         job=request.job,
         status=Status.UNVERIFIED,
-        reason="connection_lost",
+        reason=ConnectionLost.reason,
         message=f"{error.message} The job may have been done, wholly or in part.",
         suggestion=f"Look before running it again. After a restart: truehand show {request.run_id}",
         input_sent=True,

@@ -15,18 +15,20 @@ from truehand.model.serial import from_json
 _SILENCE_SECONDS = 6 * HEARTBEAT_SECONDS
 
 
-class NobodyThere(Exception):
+class NotListening(Exception):
     """Nothing listens on the socket, so the call was certainly not made."""
 
 
 class ConnectionLost(TruehandError):
     """The call was made, and no answer came."""
 
+    reason = "connection_lost"
+
 
 async def call(socket: Path, method: str, on_event: Publish | None = None, /, **arguments: object) -> Any:
     connection = await reach(socket)
     if connection is None:
-        raise NobodyThere
+        raise NotListening
     reader, writer = connection
     try:
         await send(writer, {"method": method, "arguments": arguments})

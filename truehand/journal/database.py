@@ -36,6 +36,8 @@ _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 class JournalError(TruehandError):
     """The journal cannot be read or written."""
 
+    reason = "journal_unavailable"
+
 
 class Database:
     """Use it with `async with`. The file is opened, created or upgraded by the first transaction.

@@ -12,7 +12,7 @@ from truehand.engine.spec.settings import Job
 from truehand.formats.yaml import parse_yaml
 from truehand.model.geometry import Rect
 from truehand.model.records import RunRequest
-from truehand.policies.allowances import allows_program
+from truehand.policies.agent_access import allows_program
 
 DESKTOPS = {"tree": {}, "pixels": {"tree": False}, "bare": {"windows": False, "selection": False}}
 

@@ -15,7 +15,7 @@ from tests.interfaces.web.pages import MARKUP, assert_fits, assert_only_text
 from tests.support import browsing
 from truehand.interfaces.cli import execute
 from truehand.interfaces.web import report
-from truehand.interfaces.web.dashboard.teaching import lasting
+from truehand.interfaces.web.dashboard.snippets import lasting
 from truehand.journal.journal import Journal
 from truehand.model.events import Event
 from truehand.model.outcome import Changes, Delay, Outcome, Sighting, Status, StepResult, Verification

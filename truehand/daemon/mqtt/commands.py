@@ -183,7 +183,7 @@ class Commands:
                 first = await service.journal.marks.claim_command(command.id, run_id)
         except JournalError as error:
             if not command.cancel:
-                raise _Rejected("journal_unavailable", f"{error.message} Nothing was done.") from None
+                raise _Rejected(error.reason, f"{error.message} Nothing was done.") from None
             first = run_id
         if first != run_id:
             earlier = first if command.run else None

@@ -10,7 +10,7 @@ from datetime import datetime
 from truehand.engine.guards import agent_limits, remote, secrets
 from truehand.engine.run import part, repeats
 from truehand.engine.run.earlier import PASSED_OVER, history_of
-from truehand.engine.run.endings import Declined, Halted
+from truehand.engine.run.endings import Halted
 from truehand.engine.run.outline import Outliner
 from truehand.engine.run.resume import Resumption
 from truehand.engine.run.state import Place, Run
@@ -20,7 +20,7 @@ from truehand.engine.screen.session import DesktopSession
 from truehand.engine.spec.base import seconds_text
 from truehand.engine.spec.settings import Job, Settings
 from truehand.model.abilities import ABILITIES
-from truehand.model.errors import BadInput, DisplayUnavailable, TruehandError
+from truehand.model.errors import TruehandError
 from truehand.model.events import timestamp
 from truehand.model.outcome import Outcome, Status, StepResult
 from truehand.policies.guards import within_hours
@@ -33,6 +33,8 @@ _ROWS_NAMED = 10
 
 class Stopped(TruehandError):
     """The emergency stop is on."""
+
+    reason = "stopped"
 
 
 def jobs_in(settings: Settings, job: Job) -> Iterator[Job]:
@@ -164,12 +166,11 @@ def _conclusion(run: Run, results: list[StepResult], *, cancelled: bool) -> Conc
 
 def cut_short(ended: Conclusion, error: BaseException) -> Conclusion:
     """For an error outside any step, which nearly always comes before the first."""
-    reasons = {Stopped: "stopped", DisplayUnavailable: "display_unavailable", BadInput: "bad_input"}
-    reason = next((reason for kind, reason in reasons.items() if isinstance(error, kind)), "error")
-    reason = error.reason if isinstance(error, Declined) else reason
     known = error if isinstance(error, TruehandError) else TruehandError(f"The run crashed with {error!r}.")
     status = Status.UNVERIFIED if ended.input_sent else Status.REFUSED
-    return replace(ended, status=status, reason=reason, message=known.message, suggestion=known.suggestion)
+    return replace(
+        ended, status=status, reason=known.reason, message=known.message, suggestion=known.suggestion
+    )
 
 
 def _caveats(run: Run) -> Iterator[str]:

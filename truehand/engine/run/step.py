@@ -22,7 +22,7 @@ from truehand.engine.spec.base import did_you_mean
 from truehand.engine.spec.condition import Condition
 from truehand.engine.spec.step import Step
 from truehand.engine.spec.target import Target
-from truehand.model.errors import BadInput, DisplayUnavailable, TruehandError
+from truehand.model.errors import TruehandError
 from truehand.model.outcome import Status, StepResult
 from truehand.model.payloads import ActionData
 from truehand.model.screen import Wanted, WindowKind
@@ -95,11 +95,7 @@ async def _verdict(context: StepContext) -> Verdict | None:
     except StepEnded as ended:
         verdict = ended.verdict
     except (NotYet, TruehandError) as error:
-        reasons = {DisplayUnavailable: "display_unavailable", BadInput: "bad_input"}
-        reason = next(
-            (r for kind, r in reasons.items() if isinstance(error, kind)), getattr(error, "reason", "error")
-        )
-        verdict = Verdict(Status.REFUSED, error.message, reason, error.suggestion)
+        verdict = Verdict(Status.REFUSED, error.message, error.reason, error.suggestion)
     except Exception as error:
         failure = context.run.services.redactor.value(f"{type(error).__name__}: {error}")
         log.error(

@@ -11,6 +11,7 @@ import cv2
 
 from truehand.engine.guards.redaction import Redactor
 from truehand.engine.locate.shapes import controls_in
+from truehand.engine.screen.tables import ShownTable, tables_in
 from truehand.model.errors import BadInput, DisplayUnavailable
 from truehand.model.frame import Frame, Pixels
 from truehand.model.outcome import Json
@@ -21,7 +22,7 @@ from truehand.model.windows import window_info
 from truehand.observers.sight import Look, Sight
 from truehand.observers.stream import FrameStream, Snapshot
 from truehand.policies.layout import reading_order
-from truehand.policies.sameness import is_same
+from truehand.policies.same_element import is_same
 from truehand.policies.scope import Scope
 
 _IDS_KEPT = 5000
@@ -33,6 +34,7 @@ class Survey:
     frame: Frame
     windows: tuple[Window, ...]
     elements: dict[str, Element]
+    tables: tuple[ShownTable, ...] = ()
 
     def to_json(self) -> Json:
         return {
@@ -72,7 +74,12 @@ async def survey_desktop(
 
 
 async def survey(
-    look: Look, window: str | None, redactor: Redactor, listed: OrderedDict[str, Element]
+    look: Look,
+    window: str | None,
+    redactor: Redactor,
+    listed: OrderedDict[str, Element],
+    *,
+    with_tables: bool = False,
 ) -> Survey:
     """`listed` has the ids given out so far. An unchanged element keeps its id, and none is reused."""
     if look.snapshot.blank:
@@ -92,8 +99,11 @@ async def survey(
         known[element.window and element.window.id][element_id] = element
     next_number = max((int(element_id[1:]) for element_id in listed), default=0) + 1
     elements: dict[str, Element] = {}
+    tables: list[ShownTable] = []
     for each in (each for each in windows if not redactor.is_sensitive(look, each)):
-        for element in reading_order(await controls_in(look, each)):
+        controls = await controls_in(look, each)
+        tables += await tables_in(look, each, controls, redactor) if with_tables else []
+        for element in reading_order(controls):
             near = (pair for pair in reversed(known[each.id].items()) if pair[1].rect.overlaps(element.rect))
             if element_id := next((key for key, old in near if is_same(old, element)), ""):
                 del known[each.id][element_id]
@@ -111,7 +121,7 @@ async def survey(
     titled = (
         replace(each, title=redactor.value(redactor.window(each)).title) for each in windows if each.id >= 0
     )
-    return Survey(frame, tuple(titled), elements)
+    return Survey(frame, tuple(titled), elements, tuple(tables))
 
 
 def annotate(seen: Survey) -> Pixels:

@@ -40,6 +40,11 @@ class Registry(Generic[S]):
                 ) from error
         return self._registered
 
+    def kind_of(self, raw: Mapping[str, Any]) -> type[S] | None:
+        named = [key for key in raw if key in self.kinds]
+        # `{text: Saved, window: Ledger}` names two conditions, but only one of them takes both keys.
+        return next((self.kinds[key] for key in named if set(named) <= set(self.kinds[key].keys())), None)
+
     def parse(self, raw: Any, info: ValidationInfo) -> S:
         """The spec named by the one registered key of a mapping."""
         if not isinstance(raw, Mapping) or not raw:
@@ -55,8 +60,7 @@ class Registry(Generic[S]):
                 f'unknown {self._noun} "{strangers[0]}"; {did_you_mean(strangers[0], self.kinds)}',
                 strangers[0],
             )
-        # `{text: Saved, window: Ledger}` names two conditions, but only one of them takes both keys.
-        kind = next((self.kinds[key] for key in named if set(named) <= set(self.kinds[key].keys())), None)
+        kind = self.kind_of(raw)
         if kind is None:
             advice = (
                 "start each with its own `- `" if self._noun == "step" else "join them with `all` or `any`"

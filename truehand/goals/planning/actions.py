@@ -20,7 +20,7 @@ from truehand.model.errors import BadInput
 from truehand.model.geometry import Rect
 from truehand.model.outcome import Json
 from truehand.model.screen import Element, Window, WindowKind
-from truehand.policies.allowances import allows_program
+from truehand.policies.agent_access import allows_program
 from truehand.policies.templates import expand
 
 

@@ -56,11 +56,11 @@ class Actions(ABC, Generic[R]):
     def click(self, target: Target, *, modifiers: Sequence[str] = (), **options: Unpack[Options]) -> R:
         return self._step({"click": target, "modifiers": modifiers}, options)
 
-    def double_click(self, target: Target, **options: Unpack[Options]) -> R:
-        return self._step({"double_click": target}, options)
+    def double_click(self, target: Target, *, modifiers: Sequence[str] = (), **options: Unpack[Options]) -> R:
+        return self._step({"double_click": target, "modifiers": modifiers or None}, options)
 
-    def right_click(self, target: Target, **options: Unpack[Options]) -> R:
-        return self._step({"right_click": target}, options)
+    def right_click(self, target: Target, *, modifiers: Sequence[str] = (), **options: Unpack[Options]) -> R:
+        return self._step({"right_click": target, "modifiers": modifiers or None}, options)
 
     def hover(self, target: Target, **options: Unpack[Options]) -> R:
         return self._step({"hover": target}, options)
@@ -89,7 +89,9 @@ class Actions(ABC, Generic[R]):
     def check(self, target: Target, to: bool = True, **options: Unpack[Options]) -> R:
         return self._step({"check": target, "to": to}, options)
 
-    def select(self, option: Target, from_: Target | None = None, **options: Unpack[Options]) -> R:
+    def select(
+        self, option: Target | Sequence[Target], from_: Target | None = None, **options: Unpack[Options]
+    ) -> R:
         return self._step({"select": option, "from": from_}, options)
 
     def menu(self, *path: Target, **options: Unpack[Options]) -> R:
@@ -99,7 +101,7 @@ class Actions(ABC, Generic[R]):
     def choose_file(self, file: PathName, from_: Target | None = None, **keys: Any) -> R:
         return self._step({"choose_file": file, "from": from_}, keys)
 
-    def fill(self, fields: Mapping[str, Value] | PathName, **options: Unpack[Options]) -> R:
+    def fill(self, fields: Mapping[str, Value] | PathName, **options: Any) -> R:
         return self._step({"fill": fields}, options)
 
     def wait(self, condition: Condition, **options: Unpack[Options]) -> R:

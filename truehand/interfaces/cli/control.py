@@ -105,9 +105,9 @@ def clear(
 async def _stop_this_display() -> None:
     """Loading a configuration takes most of a second, and the hands must not go on meanwhile."""
     from truehand.daemon.addresses import display_owner
-    from truehand.interfaces.remote import NobodyThere, call
+    from truehand.interfaces.remote import NotListening, call
 
-    with suppress(NobodyThere, TruehandError, OSError):
+    with suppress(NotListening, TruehandError, OSError):
         for socket in display_owner("auto"):
             await call(socket, "stop", source="the command line")
 

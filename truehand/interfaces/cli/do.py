@@ -68,7 +68,7 @@ async def _pursue(loaded: Configuration, job: Json, *, yes: bool, dry_run: bool)
     import asyncio
 
     from truehand.daemon.tasks import race
-    from truehand.interfaces.cli.attending import attend
+    from truehand.interfaces.cli.progress import show_progress
     from truehand.interfaces.client import connect
     from truehand.model.records import RunRequest
     from truehand.platforms.hosts.services import on_termination
@@ -76,7 +76,7 @@ async def _pursue(loaded: Configuration, job: Json, *, yes: bool, dry_run: bool)
     interrupted = asyncio.Event()
     with on_termination(interrupted.set):
         async with connect(loaded) as client:
-            preview = await attend(client, RunRequest(job="do", dry_run=True), job, interrupted)
+            preview = await show_progress(client, RunRequest(job="do", dry_run=True), job, interrupted)
             if preview.status != Status.SKIPPED:
                 return replace(preview, dry_run=dry_run, input_sent=False)
             _show_plan(preview)
@@ -84,7 +84,9 @@ async def _pursue(loaded: Configuration, job: Json, *, yes: bool, dry_run: bool)
                 return preview
             accepted = yes or await race(_accepts("Go ahead?"), interrupted.wait())
             if accepted and not interrupted.is_set():
-                return await attend(client, RunRequest(job="do", parent=preview.run_id), job, interrupted)
+                return await show_progress(
+                    client, RunRequest(job="do", parent=preview.run_id), job, interrupted
+                )
     return replace(
         preview,
         status=Status.CANCELLED if interrupted.is_set() else Status.REFUSED,

@@ -103,10 +103,10 @@ def perform(
     loaded: Configuration, request: RunRequest, job: Mapping[str, Any] | None = None, *, as_json: bool
 ) -> NoReturn:
     """Run with progress, approvals and Ctrl-C, print the outcome, and exit with its code."""
-    from truehand.interfaces.cli.attending import attended
+    from truehand.interfaces.cli.progress import run_with_progress
     from truehand.model.serial import to_json
 
-    outcome = complete(attended(loaded, request, job))
+    outcome = complete(run_with_progress(loaded, request, job))
     if as_json:
         print_json(to_json(outcome))
     else:

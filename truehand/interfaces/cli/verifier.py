@@ -153,7 +153,7 @@ def serve(
     """Answer POST /verify on this machine's loopback address."""
     from truehand.goals.learned.local import open_folder
     from truehand.goals.learned.tokens import token_to_demand
-    from truehand.interfaces.web import verifying
+    from truehand.interfaces.web import verifier_server
 
     classifier = open_folder(_place(folder, config))
     token, source = token_to_demand()
@@ -164,7 +164,7 @@ def serve(
         else:
             say(f"Serving on {url}/verify. The token is in {source}. Ctrl-C ends this.", stderr=True)
 
-    complete(verifying.serve(classifier, port, token, announce))
+    complete(verifier_server.serve(classifier, port, token, announce))
 
 
 def _place(folder: Path | None, config: Path | None) -> Path:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from truehand.interfaces.tools.observing import quoted
-from truehand.model.errors import BadInput, DisplayUnavailable, TruehandError
+from truehand.interfaces.tools.observe import quoted
+from truehand.model.errors import TruehandError
 from truehand.model.outcome import Changes, Json, Outcome, Status, StepResult, Verification
 from truehand.model.serial import to_json
 from truehand.policies.proof import UNCHECKED
@@ -59,10 +59,8 @@ def of_outcome(outcome: Outcome) -> Json:
 
 def of_error(error: TruehandError) -> Json:
     """For a call that never became a run."""
-    kinds = {BadInput: "bad_input", DisplayUnavailable: "display_unavailable"}
-    reason = next((name for kind, name in kinds.items() if isinstance(error, kind)), "error")
     advice = error.suggestion or "Nothing was sent. Mend the call."
-    return of_refusal(reason, error.message, advice)
+    return of_refusal(error.reason, error.message, advice)
 
 
 def of_refusal(reason: str, message: str, suggestion: str) -> Json:

@@ -12,8 +12,10 @@ from pydantic import Field, ValidationError
 from truehand.engine.spec.base import Spec, Text, did_you_mean
 from truehand.engine.spec.step import STEPS
 from truehand.interfaces.session import Session
-from truehand.interfaces.tools import observing, results, steps
-from truehand.interfaces.tools.observing import Observe, Observer
+from truehand.interfaces.tools import observe, results, steps
+from truehand.interfaces.tools.decoding import decode_arguments, decode_step
+from truehand.interfaces.tools.observe import Observe, Observer
+from truehand.interfaces.tools.schemas import CONDITION, DURATION, schema_of
 from truehand.model.errors import BadInput, TruehandError
 from truehand.model.outcome import Json, Outcome, Status
 
@@ -73,10 +75,11 @@ class _Runs(Spec):
 _VERIFY: Json = {
     "type": "object",
     "properties": {
-        "expect": steps.CONDITION,
+        "expect": CONDITION,
         "run": {"type": "string", "description": "The action's run id. Default: your last action."},
-        "timeout": steps.DURATION,
+        "timeout": DURATION,
     },
+    "required": ["expect"],
 }
 
 
@@ -87,18 +90,18 @@ class Toolbox:
         self.tools = {
             "observe": Tool(
                 "List the windows, their elements with ids, any popup, and your last action's result.",
-                _schema(Observe),
+                schema_of(Observe),
                 self._observe,
                 read_only=True,
             ),
             **{
                 verb: Tool(*steps.describe(verb), partial(self._step, verb), verb in ("wait", "read"))
-                for verb in (*steps.WORDINGS, *plugged_in)
+                for verb in (*steps.TOOLS, *plugged_in)
             },
             "batch": Tool(
                 'Do steps in a row, such as [{"click": "File"}, {"click": "Save", "expect": "Saved"}], and'
                 " stop at the first that goes wrong. A step with no `expect` is proved by a later one's.",
-                _schema(_Batch),
+                schema_of(_Batch),
                 self._batch,
             ),
             "verify": Tool(
@@ -109,11 +112,11 @@ class Toolbox:
                 read_only=True,
             ),
             "jobs": Tool(
-                "List the user's jobs and their variables.", _schema(Spec), self._jobs, read_only=True
+                "List the user's jobs and their variables.", schema_of(Spec), self._jobs, read_only=True
             ),
-            "run_job": Tool("Run one of the user's jobs.", _schema(_RunJob), self._run_job),
+            "run_job": Tool("Run one of the user's jobs.", schema_of(_RunJob), self._run_job),
             "runs": Tool(
-                "List past runs, newest first, or show one.", _schema(_Runs), self._runs, read_only=True
+                "List past runs, newest first, or show one.", schema_of(_Runs), self._runs, read_only=True
             ),
         }
 
@@ -129,7 +132,7 @@ class Toolbox:
     async def _observe(self, arguments: Json) -> Reply:
         data = await self.observer.observe(_parse(Observe, arguments))
         png = await self.observer.png(data["picture"]["id"]) if "picture" in data else None
-        return Reply(data, observing.in_lines(data), png=png)
+        return Reply(data, observe.in_lines(data), png=png)
 
     async def _step(self, verb: str, arguments: Json) -> Reply:
         once: Json = {k: arguments.pop(k) for k in ("idempotency_key", "key", "dry_run") if k in arguments}
@@ -139,13 +142,15 @@ class Toolbox:
         batch = _parse(_Batch, arguments)
         defaults = batch.model_dump(include={"window", "timeout", "strict"}, exclude_none=True)
         key, dry_run = batch.idempotency_key, batch.dry_run
+        written = [decode_step(step) for step in batch.steps]
         return await self._aimed(
-            batch.steps, lambda: self.session.act(batch.steps, defaults, key=key, dry_run=dry_run)
+            written, lambda: self.session.act(written, defaults, key=key, dry_run=dry_run)
         )
 
     async def _verify(self, arguments: Json) -> Reply:
         run_id = arguments.pop("run", None) or arguments.pop("run_id", None)
         step = steps.to_step("verify", {"expect" if k == "condition" else k: v for k, v in arguments.items()})
+        step = decode_step(step)
         return await self._aimed([step], lambda: self.session.verify(step, run_id and str(run_id)))
 
     async def _aimed(self, written: list[Json], run: Callable[[], Awaitable[Outcome]]) -> Reply:
@@ -176,7 +181,7 @@ class Toolbox:
             for name, job in configuration.jobs.items()
             if allowed is None or name in allowed
         ]
-        return Reply({"jobs": jobs}, "\n".join(map(observing.quoted, jobs)) or "There are no jobs.")
+        return Reply({"jobs": jobs}, "\n".join(map(observe.quoted, jobs)) or "There are no jobs.")
 
     async def _run_job(self, arguments: Json) -> Reply:
         asked = _parse(_RunJob, {"job" if k in ("target", "name") else k: v for k, v in arguments.items()})
@@ -199,7 +204,7 @@ class Toolbox:
         runs = [
             results.in_brief(each) for each in await self.session.runs(asked.job, asked.status, asked.limit)
         ]
-        lines = [f"{r['run_id']} {r['job']} {r['status']} {observing.quoted(r['message'])}" for r in runs]
+        lines = [f"{r['run_id']} {r['job']} {r['status']} {observe.quoted(r['message'])}" for r in runs]
         return Reply({"runs": runs}, "\n".join(lines) or "There are no runs.")
 
 
@@ -209,18 +214,11 @@ def _reply(result: Json) -> Reply:
 
 def _parse(kind: type[S], arguments: Json) -> S:
     try:
-        return kind.model_validate(arguments)
+        return kind.model_validate(decode_arguments(kind, arguments))
     except ValidationError as error:
         first = error.errors()[0]
         where = "/".join(map(str, first["loc"]))
         raise BadInput(f"{where}: {first['msg'].removeprefix('Value error, ')}") from None
-
-
-def _schema(kind: type[Spec]) -> Json:
-    schema = kind.model_json_schema()
-    properties = {name: steps.simplified(each) for name, each in schema.get("properties", {}).items()}
-    required = {"required": schema["required"]} if "required" in schema else {}
-    return {"type": "object", "properties": properties, **required}
 
 
 def _mappings(value: object, depth: int) -> Iterator[Json]:

@@ -39,7 +39,7 @@ def token(state_dir: Path) -> tuple[str, str]:
     return value, source
 
 
-class Gate:
+class AccessControl:
     """The Host check stops a name that is rebound to this machine; the Origin check stops any other page."""
 
     def __init__(self, app: ASGIApp, token: str, port: int, public: Collection[str]) -> None:

@@ -86,7 +86,9 @@ def _operation(operation: Operation, tool: Tool) -> Json:
     if listing:
         parameters += [_parameter(name, "query", schema) for name, schema in properties.items()]
     elif operation.method == "POST":
-        described["requestBody"] = _json("The arguments.", {"type": "object", "properties": properties})
+        required = [name for name in tool.schema.get("required", ()) if name in properties]
+        body = {"type": "object", "properties": properties, "required": required}
+        described["requestBody"] = _json("The arguments.", body)
     return described
 
 

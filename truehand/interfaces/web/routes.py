@@ -16,6 +16,7 @@ from starlette.routing import Route
 from truehand.daemon.cloudevents import envelope
 from truehand.daemon.tasks import cancel_and_wait, race
 from truehand.engine.spec.base import did_you_mean
+from truehand.interfaces.tools.decoding import strict_json
 from truehand.interfaces.tools.tools import Toolbox
 from truehand.interfaces.web.openapi import Operation, document, operations
 from truehand.model.errors import BadInput
@@ -94,9 +95,8 @@ async def json_body(request: Request) -> Json:
         if len(body) > _LARGEST_BODY:
             raise HTTPException(413, f"The body is over {_LARGEST_BODY} bytes.")
     try:
-        value = json.loads(body or b"{}")
-        json.dumps(value, ensure_ascii=False, allow_nan=False).encode()
-    except (ValueError, RecursionError) as error:
+        value = strict_json(body or b"{}")
+    except ValueError as error:
         raise HTTPException(400, f"The body is not JSON: {error}.") from None
     if not isinstance(value, dict):
         raise HTTPException(400, "The body is not a JSON object.")

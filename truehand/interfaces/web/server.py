@@ -18,7 +18,7 @@ from truehand.config import Configuration
 from truehand.daemon.logs import ensure_logging
 from truehand.interfaces.session import open_session
 from truehand.interfaces.tools.tools import Toolbox
-from truehand.interfaces.web.access import Gate, refusal
+from truehand.interfaces.web.access import AccessControl, refusal
 from truehand.interfaces.web.routes import routes
 from truehand.model.errors import TruehandError
 from truehand.platforms.hosts.services import on_termination
@@ -47,7 +47,7 @@ async def serve(configuration: Configuration, port: int, token: str, ready: Call
             app = Starlette(
                 routes=routes(Toolbox(session), closing), exception_handlers={HTTPException: _mistake}
             )
-            yield Gate(app, token, port, public={"/openapi.json"})
+            yield AccessControl(app, token, port, public={"/openapi.json"})
 
     await host(application, port, ready)
 

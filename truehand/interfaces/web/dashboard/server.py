@@ -8,6 +8,7 @@ import hmac
 import inspect
 import secrets
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from string import Template
 
 from pydantic import ValidationError, validate_call
 from starlette.applications import Starlette
@@ -19,9 +20,9 @@ from starlette.types import ASGIApp
 
 from truehand.config import Configuration
 from truehand.interfaces.web import assets
-from truehand.interfaces.web.access import Gate
-from truehand.interfaces.web.dashboard.answers import Orders, Questions
-from truehand.interfaces.web.dashboard.board import Board, open_board
+from truehand.interfaces.web.access import AccessControl
+from truehand.interfaces.web.dashboard.api import Commands, Queries
+from truehand.interfaces.web.dashboard.state import DashboardState, open_state
 from truehand.interfaces.web.report import render
 from truehand.interfaces.web.routes import PRIVATE, json_body, json_response
 from truehand.interfaces.web.server import host
@@ -31,11 +32,12 @@ from truehand.model.outcome import Json
 
 Endpoint = Callable[[Request], Awaitable[Response]]
 
+_IMPORTS = assets.import_map(assets.modules(), "/static/{}".format)
 _PAGE_HEADERS = PRIVATE | {
     "Content-Security-Policy": (
-        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; "
-        "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
-        "require-trusted-types-for 'script'; trusted-types 'none'"
+        f"default-src 'none'; script-src 'self' {assets.digest(_IMPORTS)}; style-src 'self'; "
+        "img-src 'self' data:; connect-src 'self'; base-uri 'none'; form-action 'none'; "
+        "frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'"
     ),
     "Cross-Origin-Opener-Policy": "same-origin",
     "Cross-Origin-Resource-Policy": "same-origin",
@@ -59,12 +61,12 @@ async def serve(configuration: Configuration, port: int, ready: Callable[[str, s
     @contextlib.asynccontextmanager
     async def application(port: int, _: asyncio.Event) -> AsyncIterator[ASGIApp]:
         pages = list(_pages())
-        async with open_board(configuration) as board:
+        async with open_state(configuration) as state:
             app = Starlette(
-                routes=[*pages, Route(_ENTRANCE, enter, methods=["POST"]), *_api(board)],
+                routes=[*pages, Route(_ENTRANCE, enter, methods=["POST"]), *_api(state)],
                 exception_handlers={HTTPException: _mistake, TruehandError: _mistake},
             )
-            yield Gate(app, key, port, public={_ENTRANCE, *(page.path for page in pages)})
+            yield AccessControl(app, key, port, public={_ENTRANCE, *(page.path for page in pages)})
 
     await host(application, port, lambda url: ready(f"{url}/#key={key}", f"{url}/#ticket={tickets[0]}"))
 
@@ -78,14 +80,16 @@ def _pages() -> Iterator[Route]:
 
         return endpoint
 
-    yield Route("/", page((assets.STATIC / "index.html").read_bytes(), "text/html"))
+    index = Template((assets.STATIC / "index.html").read_text("utf-8")).substitute(imports=_IMPORTS)
+    yield Route("/", page(index.encode(), "text/html"))
     yield Route("/static/icon.svg", page((assets.STATIC / "icon.svg").read_bytes(), "image/svg+xml"))
     yield Route("/static/dashboard.css", page(assets.style("dashboard.css").encode(), "text/css"))
-    yield Route("/static/main.js", page(assets.script("main.js").encode(), "text/javascript"))
+    for name in assets.modules():
+        yield Route(f"/static/{name}", page((assets.STATIC / name).read_bytes(), "text/javascript"))
 
 
-def _api(board: Board) -> Iterator[Route]:
-    evidence = board.journal.evidence.folder
+def _api(state: DashboardState) -> Iterator[Route]:
+    evidence = state.journal.evidence.folder
 
     async def picture(request: Request) -> Response:
         if png := await asyncio.to_thread(read_picture, evidence, **request.path_params):
@@ -94,13 +98,13 @@ def _api(board: Board) -> Iterator[Route]:
 
     async def report(request: Request) -> Response:
         page = await asyncio.to_thread(
-            render, await trace_of(board.journal, request.path_params["run"]), evidence
+            render, await trace_of(state.journal, request.path_params["run"]), evidence
         )
         return Response(page, headers=PRIVATE, media_type="application/octet-stream")
 
     yield Route("/api/pictures/{run_id}/{name}", picture)
     yield Route("/api/reports/{run}", report)
-    for verb, answers in (("GET", Questions(board)), ("POST", Orders(board))):
+    for verb, answers in (("GET", Queries(state)), ("POST", Commands(state))):
         for name, method in inspect.getmembers(answers, inspect.iscoroutinefunction):
             if not name.startswith("_"):
                 yield Route(f"/api/{name}", _endpoint(validate_call(method)), methods=[verb])

@@ -1,4 +1,4 @@
-"""Keeping a run company on stderr: its progress, and its questions."""
+"""Showing a run's progress on stderr, and asking its questions there."""
 
 from __future__ import annotations
 
@@ -21,15 +21,17 @@ from truehand.platforms.hosts.services import on_termination
 from truehand.platforms.hosts.terminal import has_keyboard, prompt
 
 
-async def attended(loaded: Configuration, request: RunRequest, job: Mapping[str, Any] | None) -> Outcome:
+async def run_with_progress(
+    loaded: Configuration, request: RunRequest, job: Mapping[str, Any] | None
+) -> Outcome:
     """The outcome of a run that shows its progress, asks its questions and heeds Ctrl-C."""
     interrupted = asyncio.Event()
     with on_termination(interrupted.set):
         async with connect(loaded) as client:
-            return await attend(client, request, job, interrupted)
+            return await show_progress(client, request, job, interrupted)
 
 
-async def attend(
+async def show_progress(
     client: Client, request: RunRequest, job: Mapping[str, Any] | None, interrupted: asyncio.Event
 ) -> Outcome:
     async with Tasks() as tasks:

@@ -17,7 +17,7 @@ from starlette.types import ASGIApp
 from truehand.goals.learned.examples import first_mistake
 from truehand.goals.learned.local import LocalClassifier
 from truehand.goals.learned.question import NoOpinion, Question, tidied
-from truehand.interfaces.web.access import Gate, refusal
+from truehand.interfaces.web.access import AccessControl, refusal
 from truehand.interfaces.web.routes import json_body, json_response
 from truehand.interfaces.web.server import host
 from truehand.model.errors import TruehandError
@@ -43,7 +43,9 @@ async def serve(classifier: LocalClassifier, port: int, token: str, ready: Calla
     @asynccontextmanager
     async def application(port: int, closing: asyncio.Event) -> AsyncIterator[ASGIApp]:
         routes = [Route("/verify", verify, methods=["POST"])]
-        yield Gate(Starlette(routes=routes, exception_handlers={HTTPException: _mistake}), token, port, ())
+        yield AccessControl(
+            Starlette(routes=routes, exception_handlers={HTTPException: _mistake}), token, port, ()
+        )
 
     await host(application, port, ready)
 

@@ -13,8 +13,8 @@ from truehand.engine.guards.redaction import MASK
 from truehand.engine.run.repeats import at_stake
 from truehand.engine.spec.base import did_you_mean, seconds_text
 from truehand.interfaces.client import connect
-from truehand.interfaces.web.dashboard import teaching
-from truehand.interfaces.web.dashboard.board import Board
+from truehand.interfaces.web.dashboard import snippets
+from truehand.interfaces.web.dashboard.state import DashboardState
 from truehand.interfaces.web.traces import trace_of
 from truehand.model.errors import BadInput
 from truehand.model.outcome import Json, Status
@@ -30,19 +30,19 @@ Number = Annotated[int, Field(ge=0, le=2**53)]
 Box = tuple[Number, Number, Number, Number]
 
 
-class Questions:
+class Queries:
     """These change nothing."""
 
-    def __init__(self, board: Board) -> None:
-        self._board = board
+    def __init__(self, state: DashboardState) -> None:
+        self._state = state
 
     async def now(self, after: Number = 0, wait: bool = False, watching: bool = False) -> Json:
         if watching:
-            self._board.still_watching()
-        return await self._board.now(after, wait=wait)
+            self._state.still_watching()
+        return await self._state.now(after, wait=wait)
 
     async def overview(self, hours: Annotated[int, Field(ge=1, le=24 * 366)] = 24) -> Json:
-        configuration, summaries = self._board.live.value, self._board.summaries
+        configuration, summaries = self._state.live.value, self._state.summaries
         records = await summaries.jobs([*configuration.jobs, *(rule.name for rule in configuration.popups)])
         return {
             **await summaries.period(hours, _SLOTS),
@@ -59,40 +59,40 @@ class Questions:
         statuses, known = [each for each in status.split(",") if each], [each.value for each in Status]
         for unknown in set(statuses) - set(known):
             raise BadInput(f'There is no status "{unknown}"; {did_you_mean(unknown, known)}')
-        return await self._board.summaries.page(job, statuses, before, _PAGE)
+        return await self._state.summaries.page(job, statuses, before, _PAGE)
 
     async def trace(self, run: str) -> Json:
-        trace = await trace_of(self._board.journal, run)
+        trace = await trace_of(self._state.journal, run)
         name, is_rule = trace["run"]["job"], trace["run"]["trigger"] == "popup"
-        known = name in self._board.live.value.jobs and not is_rule
-        job = self._board.live.value.jobs[name] if known else None
+        known = name in self._state.live.value.jobs and not is_rule
+        job = self._state.live.value.jobs[name] if known else None
         return trace | {"job": job and await self._runnable(name, job, trace["run"]["run_id"])}
 
     async def nodes(self) -> Json:
-        return await self._board.nodes.listing(self._board.live.value)
+        return await self._state.nodes.listing(self._state.live.value)
 
     async def screen(self, known: str = "", read: bool = False) -> Json:
-        return await self._board.glance("screen", known=known, read=read)
+        return await self._state.glance("screen", known=known, read=read)
 
     async def pick(self, glance: str, number: Number) -> Json:
-        picked = await self._board.glance("pick", glance_id=glance, number=number)
-        return teaching.pasteable(picked["target"], picked.get("window"))
+        picked = await self._state.glance("pick", glance_id=glance, number=number)
+        return snippets.pasteable(picked["target"], picked.get("window"))
 
     async def popup(self, window: int) -> Json:
-        return teaching.read_popup(await self._board.glance("window", window_id=window))
+        return snippets.read_popup(await self._state.glance("window", window_id=window))
 
     async def _runnable(self, name: str, job: ServiceJob, again: str | None = None) -> Json:
-        repeat = await at_stake(self._board.journal, name, Caution(again=again))
+        repeat = await at_stake(self._state.journal, name, Caution(again=again))
         doubtful = repeat and to_json(repeat.run) | {
             "resumable": repeat.unfinished,
-            "started_with": await self._board.journal.history.variables(repeat.run.run_id),
+            "started_with": await self._state.journal.history.variables(repeat.run.run_id),
         }
-        return _job(name, job, str(self._board.live.value.zone)) | {"doubtful": doubtful}
+        return _job(name, job, str(self._state.live.value.zone)) | {"doubtful": doubtful}
 
 
-class Orders:
-    def __init__(self, board: Board) -> None:
-        self._board = board
+class Commands:
+    def __init__(self, state: DashboardState) -> None:
+        self._state = state
 
     async def run(
         self,
@@ -105,10 +105,10 @@ class Orders:
         like: str | None = None,
     ) -> Json:
         """It starts with the variables of the run that it resumes, is `like`, or repeats."""
-        await self._board.live.refresh()
-        if job not in (jobs := self._board.live.value.jobs):
+        await self._state.live.refresh()
+        if job not in (jobs := self._state.live.value.jobs):
             raise BadInput(f'There is no job "{job}"; {did_you_mean(job, jobs)}')
-        given = await self._board.journal.history.variables(resume or like or again or "") | (variables or {})
+        given = await self._state.journal.history.variables(resume or like or again or "") | (variables or {})
         for name in (name for name, value in given.items() if MASK in value):
             raise BadInput(f"The variable {name} held a secret, which was not kept.", "Enter it again.")
         request = RunRequest(
@@ -119,57 +119,57 @@ class Orders:
             resume=resume,
             caution=Caution(again=again, despite=despite),
         )
-        self._board.start(request)
+        self._state.start(request)
         return {"run_id": request.run_id}
 
     async def undo(self, run: str, dry_run: bool = False) -> Json:
-        run_id = (await self._board.journal.history.find(run)).run_id
+        run_id = (await self._state.journal.history.find(run)).run_id
         request = RunRequest(job="undo", trigger=_TRIGGER, dry_run=dry_run, parent=run_id)
-        self._board.start(request, {"steps": [{"undo": run_id}]})
+        self._state.start(request, {"steps": [{"undo": run_id}]})
         return {"run_id": request.run_id}
 
     async def cancel(self, run: str) -> Json:
-        if not (ended := await self._board.client.cancel(run)):
+        if not (ended := await self._state.client.cancel(run)):
             raise BadInput("That run has ended already.")
         return {"cancelled": ended}
 
     async def clear(self, job: str) -> Json:
-        async with connect(self._board.live.value, lasting=True) as client:
+        async with connect(self._state.live.value, lasting=True) as client:
             return {"cleared": await client.clear(job)}
 
     async def stop(self) -> Json:
-        await self._board.client.stop("the dashboard")
+        await self._state.client.stop("the dashboard")
         return {"stopped": True}
 
     async def resume(self) -> Json:
-        await self._board.client.resume()
+        await self._state.client.resume()
         return {"stopped": False}
 
     async def answer(self, approval: str, approved: bool) -> Json:
-        if not await self._board.client.answer(approval, approved):
+        if not await self._state.client.answer(approval, approved):
             raise BadInput("That request is no longer waiting; it may have expired.")
         return {"approved": approved}
 
     async def template(self, glance: str, box: Box, name: str, anyway: bool = False) -> Json:
-        cut = await self._board.glance("crop", glance_id=glance, box=box)
+        cut = await self._state.glance("crop", glance_id=glance, box=box)
         if cut.get("plain") and not anyway:
             return {"doubt": "This picture has only one colour, so it fits wherever that colour is."}
         if (twins := cut.get("twins")) and not anyway:
             return {"doubt": f"This picture is on the screen {twins + 1} times, so a click would be refused."}
-        return await asyncio.to_thread(teaching.save_template, self._board.live.value, name, cut["png"])
+        return await asyncio.to_thread(snippets.save_template, self._state.live.value, name, cut["png"])
 
     async def rule(self, window: int, when: str, click: str, save: bool = False) -> Json:
         """Without `save`, it only shows what would be written."""
-        board = self._board
-        await board.live.refresh()
-        popup, picture = await self._unknown_popup(window), await board.glance("window", window_id=window)
+        state = self._state
+        await state.live.refresh()
+        popup, picture = await self._unknown_popup(window), await state.glance("window", window_id=window)
         lines = [each["text"] for each in picture["elements"]]
-        rule = teaching.rule_for(board.live.value, popup, lines, when, click)
-        rehearsal = await board.glance("rehearse", window_id=window, written=rule)
+        rule = snippets.rule_for(state.live.value, popup, lines, when, click)
+        rehearsal = await state.glance("rehearse", window_id=window, written=rule)
         if objection := rehearsal["objection"]:
             raise BadInput(objection, "Try another of its lines, or a part of one.")
         written = (
-            await asyncio.to_thread(add_popup, teaching.own_file(board.live.value), rule) if save else None
+            await asyncio.to_thread(add_popup, snippets.own_file(state.live.value), rule) if save else None
         )
         return {
             "name": rule["name"],
@@ -179,7 +179,7 @@ class Orders:
         }
 
     async def _unknown_popup(self, window: int) -> PopupData:
-        for status in await self._board.client.statuses():
+        for status in await self._state.client.statuses():
             for popup in status.unknown_popups:
                 if popup.window and popup.window.id == window:
                     return popup

@@ -11,7 +11,7 @@ from truehand.daemon.addresses import Addresses
 from truehand.daemon.bus import Bus
 from truehand.daemon.logs import ensure_logging
 from truehand.daemon.tasks import Tasks
-from truehand.interfaces.remote import ConnectionLost, NobodyThere, call
+from truehand.interfaces.remote import ConnectionLost, NotListening, call
 from truehand.model.events import Event
 from truehand.platforms.hosts.sockets import listening
 
@@ -27,7 +27,7 @@ async def follow(addresses: Addresses, services: Callable[[], list[Path]]) -> As
             begun.set()
             bus.publish(event)
 
-        with contextlib.suppress(NobodyThere, ConnectionLost):
+        with contextlib.suppress(NotListening, ConnectionLost):
             await call(key[0], "events", on_event)
         del followed[key]
         begun.set()

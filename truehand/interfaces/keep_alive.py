@@ -19,7 +19,7 @@ _ENDING_SECONDS = 30.0
 _LARGEST_LOG = 1_000_000
 
 
-class Hold:
+class KeepAlive:
     def __init__(self, configuration: Configuration) -> None:
         self._configuration = configuration
         self._place = OnDemand.of(configuration)

@@ -33,17 +33,17 @@ _WATCHED_SECONDS = 90.0
 
 
 @contextlib.asynccontextmanager
-async def open_board(configuration: Configuration) -> AsyncIterator[Board]:
+async def open_state(configuration: Configuration) -> AsyncIterator[DashboardState]:
     origin, publishes = Addresses.of(configuration).origin, configuration.mqtt is not None
     async with (
         Journal(configuration.state_dir, origin, publishes=publishes) as journal,
         connect(configuration) as client,
         Tasks() as tasks,
     ):
-        yield Board(configuration, journal, client, tasks)
+        yield DashboardState(configuration, journal, client, tasks)
 
 
-class Board:
+class DashboardState:
     """Reading starts nothing. Only a run or the live screen brings up a service, and only for that long."""
 
     def __init__(self, configuration: Configuration, journal: Journal, client: Client, tasks: Tasks) -> None:
