@@ -57,6 +57,7 @@ class Model:
         self.allowed = {"Screen Recording", "Accessibility", "Input Monitoring"}
         self.layout, self.panes, self.posted = dict(AMERICAN), [], []
         self.pointer, self.focused, self.busy = (0, 0), None, False
+        self.prompts = []
         self._tap = None
         self.mac = Mac(self, self, self, self._grab, nullcontext)
 
@@ -102,6 +103,12 @@ class Model:
 
     def CGPreflightListenEventAccess(self):
         return "Input Monitoring" in self.allowed
+
+    def CGRequestScreenCaptureAccess(self):
+        self.prompts.append("Screen Recording")
+
+    def CGRequestListenEventAccess(self):
+        self.prompts.append("Input Monitoring")
 
     def CGSessionCopyCurrentDictionary(self):
         return self.session
@@ -195,6 +202,10 @@ class Model:
 
     def AXIsProcessTrusted(self):
         return "Accessibility" in self.allowed
+
+    def AXIsProcessTrustedWithOptions(self, options):
+        if options.get("AXTrustedCheckOptionPrompt"):
+            self.prompts.append("Accessibility")
 
     def AXUIElementCreateSystemWide(self):
         return "system"

@@ -36,6 +36,18 @@ async def test_a_missing_permission_is_named_and_keeps_the_desktop_shut(missing)
             pass
 
 
+@pytest.mark.parametrize("allowed", [[], ["Accessibility"], ["Screen Recording", "Input Monitoring"]])
+async def test_each_missing_permission_is_asked_for_once(allowed):
+    model = Model()
+    missing = set(model.allowed) - set(allowed)
+    model.allowed = set(allowed)
+    for _ in range(2):
+        with pytest.raises(DisplayUnavailable):
+            async with open_macos(lambda: model.mac):
+                pass
+    assert sorted(model.prompts) == sorted(missing)
+
+
 async def test_a_permission_that_is_taken_back_ends_capture(stage):
     stage.model.allowed.remove("Screen Recording")
     with pytest.raises(DisplayUnavailable, match="Screen Recording"):

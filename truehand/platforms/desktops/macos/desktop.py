@@ -28,6 +28,7 @@ async def open_macos(load: Callable[[], Mac]) -> AsyncIterator[Desktop]:
             stack.enter_context(closing(Worker(mac, name))) for name in ("capture", "input", "accessibility")
         )
         await hands.call(mac.obstacle)
+        await hands.call(permissions.ask, mac)
         await hands.call(permissions.require, mac)
         elements = await hands.call(Elements, mac)
         windows = MacWindows(mac, elements, hands)

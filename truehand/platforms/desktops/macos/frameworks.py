@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, TypeVar
 
@@ -35,6 +35,8 @@ class Mac:
     """An area in points, at the resolution of the sharpest display in it."""
     pool: Callable[[], AbstractContextManager[object]]
     """An autorelease pool, without which a thread never frees what the frameworks give it."""
+    asked: set[str] = field(default_factory=set)
+    """The permissions that this process has asked for."""
 
     def displays(self) -> list[Rect]:
         _, numbers, count = self.quartz.CGGetActiveDisplayList(_MOST_DISPLAYS, None, None)
