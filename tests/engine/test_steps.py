@@ -197,6 +197,23 @@ def test_launch_opens_a_program_once(rig):
     assert rig.run("launch: no-such-program").status == "refused"
 
 
+@pytest.mark.parametrize(
+    ("twin", "opens", "ended"),
+    [
+        (True, True, "verified"),
+        (True, False, "failed program_failed"),
+        (False, True, "failed program_failed"),
+    ],
+)
+def test_only_a_program_that_hands_over_to_its_twin_may_end_with_an_error_code(rig, twin, opens, ended):
+    """As Windows' Explorer does, whose twin is the taskbar."""
+    if twin:
+        rig.screen.open("", Rect(0, 0, 600, 30), "false", kind=WindowKind.DOCK)
+    if opens:
+        rig.later(15, lambda: rig.screen.open("Documents", Rect(300, 200, 300, 200), "false"))
+    assert ending(rig.run("launch: 'false'")) == ended
+
+
 def test_focus_and_close(rig, ledger):
     mail = rig.screen.open("Mail", Rect(300, 200, 300, 200), closable=False)
     assert rig.run("focus: Ledger").success and rig.screen.focused is ledger.window

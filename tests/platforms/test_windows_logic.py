@@ -14,7 +14,7 @@ from truehand.model.errors import InputRefused
 from truehand.model.geometry import PixelBox, Point, Rect
 from truehand.model.screen import PersonInput, Window, WindowKind
 from truehand.platforms.desktops import walks
-from truehand.platforms.desktops.windows import accessibility, aim, keys, kinds
+from truehand.platforms.desktops.windows import accessibility, aim, describe, keys, kinds
 from truehand.platforms.desktops.windows.api import HookedKey, MouseInput
 from truehand.platforms.desktops.windows.capture import layout_of
 from truehand.platforms.desktops.windows.controls import Control, nodes_of
@@ -287,3 +287,21 @@ async def test_a_spreadsheet_is_not_walked_and_its_cells_go_by_their_addresses(t
     assert (await port.cell(nodes[0], WINDOW, 1, 1)).name == "-12.5"
     far = await port.cell(nodes[0], WINDOW, 8, 0)
     assert (far.name, far.cell, far.rect.area) == ("far", (8, 0), 0)
+
+
+def test_packaged_apps_are_told_apart_although_one_process_frames_them(monkeypatch):
+    inside = {10: 11, 20: 21}
+    pids = {10: 7, 20: 7, 30: 7, 11: 100, 21: 200, 40: 400}
+    windows = SimpleNamespace(
+        GetClassNameW=lambda window: "Notepad" if window == 40 else kinds.APP_FRAME,
+        FindWindowExW=lambda frame, *_: inside.get(frame),
+        IsWindow=pids.__contains__,
+    )
+    monkeypatch.setattr(describe, "user32", windows)
+    monkeypatch.setattr(describe, "text_of", lambda read, window: read(window))
+    monkeypatch.setattr(describe, "pid_of", pids.get)
+    programs = describe.Programs()
+    assert describe.process_of(40) == 400
+    assert [programs.behind(frame) for frame in (10, 20, 30)] == [100, 200, None]
+    del inside[10]  # It has been minimised.
+    assert programs.behind(10) == 100

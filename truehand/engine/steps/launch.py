@@ -63,7 +63,7 @@ class Launch(Step, verb="launch"):
             if context.scope.name:
                 context.scope.known.hand_name_to(context.scope.name, (await context.look()).stack, window)
             return proof.of_state(held.finding, f"{done}; {window_name(window)} opened.", _BY_WINDOW)
-        if process.poll():
+        if process.poll() and not (self.expect and self._has_twin(before)):
             message = f"{done}, but it ended with code {process.returncode}."
             return Verdict(Status.FAILED, message, "program_failed", "Start it in a terminal to see why.")
         if self.expect:
@@ -110,6 +110,10 @@ class Launch(Step, verb="launch"):
     def _is_its_app(self, window: Window) -> bool:
         return PurePath(self.launch[0]).stem.casefold() == window.app.casefold().rpartition(".")[2]
 
+    def _has_twin(self, look: Look) -> bool:
+        """A program that hands over to its running twin may end with any code: Explorer ends with 1."""
+        return any(map(self._is_its_app, look.stack))
+
     async def _await_window(
         self, context: StepContext, before: Look, process: subprocess.Popen[bytes]
     ) -> Held:
@@ -130,8 +134,8 @@ class Launch(Step, verb="launch"):
                 last = None
                 return Reading(False, "window")
             last = found[last.id] if last else next(iter(found.values()), None)
-            gave_up = process.poll() is not None and (process.returncode != 0 or bool(self.expect))
-            if last is None and gave_up:
+            broke = process.poll() and not self._has_twin(before)
+            if last is None and (broke or (self.expect and process.poll() is not None)):
                 context.extend_clock(-context.timeout)
             return Reading(last is not None, "window", memory=last)
 

@@ -9,7 +9,7 @@ from truehand.model.errors import InputRefused, Misdirected
 from truehand.model.geometry import Point
 from truehand.model.screen import WindowId, WindowKind
 from truehand.platforms.desktops.windows import describe
-from truehand.platforms.desktops.windows.api import pid_of, user32
+from truehand.platforms.desktops.windows.api import user32
 
 _ROOT, _ACCESS_DENIED = 2, 5
 
@@ -62,4 +62,5 @@ def _check_shown(window: WindowId) -> None:
 
 def _share_the_keyboard(front: int, window: int) -> bool:
     """A menu and its owner do, whichever of them has the focus."""
-    return pid_of(front) == pid_of(window) and WindowKind.MENU in map(describe.kind_of, (front, window))
+    one_program = describe.process_of(front) == describe.process_of(window)
+    return one_program and WindowKind.MENU in map(describe.kind_of, (front, window))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import importlib
 import time
 from collections.abc import Sequence
 from contextlib import suppress
@@ -49,6 +50,12 @@ def monitors() -> list[Rect]:
 @cache
 def _monitor_callback() -> Any:
     return win32.callback(BOOL, HANDLE, HANDLE, POINTER(RECT), c_ssize_t)
+
+
+def _open_grabber() -> mss.MSS:
+    """CAPTUREBLT makes the pointer blink at each grab. Since Windows 8, layered windows show without it."""
+    vars(importlib.import_module("mss.windows.gdi"))["CAPTUREBLT"] = 0
+    return mss.MSS()
 
 
 class WindowsCapture:
@@ -100,7 +107,7 @@ class WindowsCapture:
         before = self._frame if self._frame and self._frame.layout == layout else None
         if before is None:
             self._drop_grabber()  # Its bitmap is for the old screen.
-        self._grabber = self._grabber or mss.MSS()
+        self._grabber = self._grabber or _open_grabber()
         area = layout.bounds
         raw = bytes(self._grabber.grab((area.x, area.y, area.right, area.bottom)).raw)
         if before and raw == self._raw:

@@ -30,6 +30,7 @@ _USES_ALPHA = 0x2
 _QUERY_LIMITED = 0x1000
 _MOST_PROGRAMS = 256
 _MENU_BORDER = 3
+_BEYOND_PIDS = 1 << 32
 
 
 class Programs:
@@ -37,6 +38,14 @@ class Programs:
 
     def __init__(self) -> None:
         self._known: OrderedDict[int, tuple[int | None, str]] = OrderedDict()
+        self._framed: dict[int, int] = {}
+
+    def behind(self, frame: int) -> int | None:
+        """The packaged app in a frame. It leaves the frame while minimised, and comes late when it starts."""
+        if pid := process_of(frame):
+            self._framed = {each: app for each, app in self._framed.items() if user32.IsWindow(each)}
+            self._framed[frame] = pid
+        return self._framed.get(frame)
 
     def name(self, pid: int) -> str:
         if pid not in self._known:
@@ -76,6 +85,14 @@ def kind_of(window: int) -> WindowKind:
         owned=owner is not None,
         modal=_blocks(window, owner),
     )
+
+
+def process_of(window: int) -> int:
+    """The process whose content it shows; 0 if it has closed, or is an app's frame with no app in it."""
+    if text_of(user32.GetClassNameW, window) != kinds.APP_FRAME:
+        return pid_of(window)
+    content = user32.FindWindowExW(window, None, kinds.SHELL_SURFACE, None)
+    return pid_of(content) if content else 0
 
 
 def is_shown(window: int) -> bool:
@@ -120,15 +137,16 @@ def _describe(window: int, focused: bool, programs: Programs) -> Window | None:
         rect = rect.clip(outer.grown(-_MENU_BORDER))
     if not (outer.width > 1 < outer.height if shown else title and class_name != kinds.SHELL_SURFACE):
         return None
-    if not (pid := pid_of(window)):  # It has just closed.
+    if not (host := pid_of(window)):  # It has just closed.
         return None
+    pid = programs.behind(window) if class_name == kinds.APP_FRAME else host
     owner = _owner(window)
     return Window(
         id=window,
         title=title,
         # A console claims to be the program inside it, and Ctrl+C must not be taken for Copy there.
-        app="Console" if class_name == "ConsoleWindowClass" else programs.name(pid),
-        client=pid,
+        app="Console" if class_name == "ConsoleWindowClass" else programs.name(pid) if pid else "",
+        client=pid or _BEYOND_PIDS + window,
         rect=rect,
         outer=outer,
         kind=kind_of(window),

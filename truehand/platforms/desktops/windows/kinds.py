@@ -8,7 +8,9 @@ POPUP, CAPTION, SYSTEM_MENU, SIZABLE, MINIMISE_BOX = 0x80000000, 0xC00000, 0x800
 TOPMOST, CLICK_THROUGH, TOOL, IN_TASKBAR, LAYERED, NO_ACTIVATE = 0x8, 0x20, 0x80, 0x40000, 0x80000, 0x8000000
 
 SHELL_SURFACE = "Windows.UI.Core.CoreWindow"
-"""The Start menu, search and notifications."""
+"""The Start menu, search and notifications; and, inside an `APP_FRAME`, a packaged app's own window."""
+APP_FRAME = "ApplicationFrameWindow"
+"""One process, ApplicationFrameHost, draws this frame for every packaged (UWP) app."""
 POPUP_MENU, _DIALOG = "#32768", "#32770"
 _BY_CLASS = {
     **dict.fromkeys((POPUP_MENU, "ComboLBox", "Xaml_WindowedPopupClass"), WindowKind.MENU),
