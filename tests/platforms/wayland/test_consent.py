@@ -12,6 +12,7 @@ from dbus_fast.aio import MessageBus
 
 from truehand.app.sandbox import PrivateDesktop
 from truehand.model.errors import DisplayUnavailable
+from truehand.model.geometry import Rect
 from truehand.platforms.desktops.wayland.lifeline import Lifeline
 from truehand.platforms.desktops.wayland.portal.bus import PORTAL, PORTAL_PATH, open_bus
 from truehand.platforms.desktops.wayland.portal.consent import Consent
@@ -27,6 +28,7 @@ class Portal:
         self.bus, self.address, self.folder = bus, address, folder
         self.version, self.code, self.dialogs = 2, 0, 0
         self.token = self.selected = None
+        self.monitors = [Rect(0, 0, 1280, 800)]
         bus.add_message_handler(self.answer)
 
     def answer(self, call):
@@ -62,7 +64,9 @@ class Portal:
         lifeline = Lifeline()
         async with open_bus(self.address, lifeline) as bus:
             consent = Consent(self.folder / "display", self.folder)
-            await Session(bus, lifeline, consent, lambda: asyncio.sleep(0, other_cause)).start()
+            await Session(bus, lifeline, consent, lambda: asyncio.sleep(0, other_cause)).start(
+                lambda: self.monitors
+            )
             yield lifeline
 
     async def open_once(self):
@@ -112,6 +116,12 @@ async def test_a_refusal_is_not_followed_by_another_dialog(portal):
     assert portal.dialogs == 1
 
 
+async def test_a_stream_that_could_be_either_monitor_is_not_used(portal):
+    portal.monitors.append(Rect(1280, 0, 1280, 800))
+    with pytest.raises(DisplayUnavailable, match="which monitor"):
+        await portal.open_once()
+
+
 async def test_consent_that_is_withdrawn_is_not_restored_from_the_token(portal, tmp_path):
     with pytest.raises(DisplayUnavailable, match="was withdrawn"):
         async with portal.session() as lifeline:
@@ -135,5 +145,5 @@ async def test_without_a_portal_the_message_says_what_to_install(address, tmp_pa
     lifeline = Lifeline()
     async with open_bus(address, lifeline) as bus:
         with pytest.raises(DisplayUnavailable, match="neither") as caught:
-            await Session(bus, lifeline, Consent(tmp_path, None), lambda: asyncio.sleep(0)).start()
+            await Session(bus, lifeline, Consent(tmp_path, None), lambda: asyncio.sleep(0)).start(list)
     assert "xdg-desktop-portal" in caught.value.suggestion

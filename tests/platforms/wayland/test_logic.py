@@ -20,6 +20,7 @@ from truehand.platforms.desktops.wayland.lifeline import Lifeline
 from truehand.platforms.desktops.wayland.pictures import compose
 from truehand.platforms.desktops.wayland.portal.layouts import KeyboardState, read_layouts
 from truehand.platforms.desktops.wayland.portal.libraries import xkbcommon
+from truehand.platforms.desktops.wayland.portal.streams import place
 from truehand.platforms.desktops.wayland.wire import Opcode, Wire, decode, encode
 from truehand.platforms.desktops.wayland.wlroots.keymap import Keymap
 from truehand.platforms.desktops.wayland.wlroots.screencopy import Shape, rows_of, to_bgr
@@ -222,3 +223,24 @@ def test_a_page_that_counts_in_pixels_is_placed_on_a_scaled_monitor(scale):
     window, view = Placement(1, 592, 15, anchored=False), Rect(602, 111, 596, 586)
     page = Placement(scale).to_desktop(Rect(10, 96, 596, 586))
     assert page_placement(window, page, view).to_desktop(page) == view
+
+
+LAPTOP, WIDE, TWIN = Rect(0, 200, 1280, 800), Rect(1280, 0, 1920, 1080), Rect(3200, 0, 1920, 1080)
+
+
+@pytest.mark.parametrize(
+    ("facts", "monitors", "shown"),
+    [
+        ([{"position": [3200, 0], "size": [1920, 1080]}], [WIDE, TWIN], [TWIN]),
+        ([{"position": [1280, 0]}], [WIDE, TWIN], [WIDE]),
+        ([{"size": [1920, 1080]}, {"size": [1280, 800]}], [LAPTOP, WIDE], [WIDE, LAPTOP]),
+        ([{"size": [3840, 1080]}], [WIDE, TWIN], [Rect(1280, 0, 3840, 1080)]),
+        ([{"size": [0, 0]}], [WIDE], [WIDE]),
+        ([{"size": [1920, 1080]}] * 2, [WIDE, TWIN], None),
+        ([{"size": [640, 480]}], [WIDE], None),
+        ([{}], [LAPTOP, WIDE], None),
+    ],
+)
+def test_a_stream_without_a_position_is_placed_by_its_size_or_not_at_all(facts, monitors, shown):
+    placed = place(list(enumerate(facts)), monitors)
+    assert (placed and [stream.bounds for stream in placed]) == shown

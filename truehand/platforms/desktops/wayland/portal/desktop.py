@@ -19,6 +19,7 @@ from truehand.platforms.desktops.wayland.portal.bus import Bus, open_bus
 from truehand.platforms.desktops.wayland.portal.consent import Consent
 from truehand.platforms.desktops.wayland.portal.keyboard import PortalKeyboard
 from truehand.platforms.desktops.wayland.portal.pointer import PortalPointer
+from truehand.platforms.desktops.wayland.portal.quirks import quirks_of
 from truehand.platforms.desktops.wayland.portal.screencast import ScreenCast
 from truehand.platforms.desktops.wayland.portal.session import REMEMBERS_FROM, Session, portal_version
 from truehand.platforms.desktops.wayland.wire import Wire
@@ -61,7 +62,8 @@ async def open_portal(wire: Wire, outputs: Outputs, request: Request) -> AsyncIt
         stack.push_async_callback(capture.close)
         if await _is_locked(bus):
             raise DisplayUnavailable(_WHILE_LOCKED)
-        await session.start()
+        quirks = quirks_of(wire)
+        await session.start(lambda: [each.bounds for each in outputs.all()], one_stream=quirks.one_stream)
         monitors = outputs.all()
         # A stream keeps the place and size that it was given at the start.
         outputs.on_change = lambda: None if outputs.all() == monitors else session.end(_MONITORS_CHANGED)
@@ -73,8 +75,7 @@ async def open_portal(wire: Wire, outputs: Outputs, request: Request) -> AsyncIt
             raise
         keyboard = PortalKeyboard(wire, bus, session)
         await keyboard.start()
-        is_gnome = wire.offered("gtk_shell1") is not None
-        hands = Hands(lifeline, PortalPointer(session, capture, in_pixels=is_gnome), keyboard, None)
+        hands = Hands(lifeline, PortalPointer(session, capture, quirks), keyboard, None)
         stack.push_async_callback(hands.close)
         yield Desktop("wayland portal", capture, hands, lacks=_LACKS)
 

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from truehand.model.errors import InputRefused
 from truehand.model.geometry import Point, Rect
+from truehand.platforms.desktops.wayland.portal.quirks import Quirks
 from truehand.platforms.desktops.wayland.portal.screencast import ScreenCast
 from truehand.platforms.desktops.wayland.portal.session import Session
 
@@ -15,9 +16,8 @@ _NEAR = 1.5
 
 
 class PortalPointer:
-    def __init__(self, session: Session, cast: ScreenCast, *, in_pixels: bool) -> None:
-        """GNOME takes places `in_pixels` of the picture, where the specification has desktop units."""
-        self._session, self._cast, self._in_pixels = session, cast, in_pixels
+    def __init__(self, session: Session, cast: ScreenCast, quirks: Quirks) -> None:
+        self._session, self._cast, self._quirks = session, cast, quirks
         self._patience = _ARRIVES
 
     async def monitors(self) -> Sequence[Rect]:
@@ -47,12 +47,12 @@ class PortalPointer:
         await self._session.notify("PointerButton", "iu", code, int(down))
 
     async def notch(self, sideways: bool, step: int) -> None:
-        await self._session.notify("PointerAxisDiscrete", "ui", int(sideways), step)
+        await self._session.notify("PointerAxisDiscrete", "ui", int(sideways), step * self._quirks.notch)
 
     async def _send(self, to: Point, known: tuple[float, float] | None) -> None:
         pairs = zip(self._session.streams, self._cast.layout.monitors, strict=True)
         stream, monitor = next(pair for pair in pairs if pair[1].bounds.contains(to))
-        bounds, scale = monitor.bounds, monitor.scale if self._in_pixels else 1.0
+        bounds, scale = monitor.bounds, monitor.scale if self._quirks.in_pixels else 1.0
         x, y = (to.x - bounds.x) * scale, (to.y - bounds.y) * scale
         # The portal checks a place against the size in desktop units, so a relative move does the rest.
         within = min(x, bounds.width - 1.0), min(y, bounds.height - 1.0)

@@ -131,7 +131,7 @@ class ScreenCast:
         for stream, pixels in zip(self._session.streams, self._pipewire.pictures(), strict=True):
             if pixels is None:
                 return None
-            pictures.append((stream.bounds(pixels.shape[1], pixels.shape[0]), pixels))
+            pictures.append((stream.bounds, pixels))
         return compose(self._frame, pictures, time)
 
     async def _restart(self) -> None:

@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any
 
 from dbus_fast import Variant
 
 from truehand.model.errors import DisplayUnavailable
-from truehand.model.geometry import Point, Rect
+from truehand.model.geometry import Rect
 from truehand.platforms.desktops.wayland.lifeline import Lifeline
 from truehand.platforms.desktops.wayland.portal.bus import Bus, Declined, new_token
 from truehand.platforms.desktops.wayland.portal.consent import Consent
+from truehand.platforms.desktops.wayland.portal.streams import Stream, place
 
 PATIENCE = 120.0
 """Seconds that the person has for the dialog."""
@@ -22,17 +23,6 @@ REMEMBERS_FROM = 2
 _KEYBOARD_AND_POINTER, _MONITORS, _UNTIL_REVOKED = 3, 1, 2
 _CURSOR_HIDDEN, _CURSOR_AS_DATA = 1, 4
 _CAUSE_SHOWS = 1.0
-
-
-class Stream(NamedTuple):
-    node: int
-    position: Point | None
-    size: tuple[int, int] | None
-
-    def bounds(self, width: int, height: int) -> Rect:
-        """Where it lies on the desktop, given the size of its pictures."""
-        corner = self.position or Point(0, 0)
-        return Rect(corner.x, corner.y, *(self.size or (width, height)))
 
 
 async def portal_version(bus: Bus) -> int:
@@ -58,11 +48,11 @@ class Session:
         self._closed = False
         self._ending: asyncio.Task[None] | None = None
 
-    async def start(self) -> None:
+    async def start(self, monitors: Callable[[], Sequence[Rect]], *, one_stream: bool = False) -> None:
         """Leaving the bus ends the session, and takes down a dialog that is still up."""
         self._consent.check()
         try:
-            await self._describe()
+            await self._describe(one_stream)
         except (Declined, TimeoutError) as error:
             why = str(error) or "it did not answer"
             raise DisplayUnavailable(f"The desktop portal would not begin a session: {why}.") from None
@@ -83,8 +73,10 @@ class Session:
             )
         if not results.get("streams"):
             raise self._consent.refused("Consent was given without a monitor to see.")
+        if not (streams := place(results["streams"], monitors())):
+            raise self._consent.refused("The desktop portal does not say which monitor it shares.")
         self._consent.keep(results.get("restore_token"))
-        self.streams = [_stream(node, facts) for node, facts in results["streams"]]
+        self.streams = streams
 
     async def close(self) -> None:
         if self._ending:
@@ -133,7 +125,7 @@ class Session:
         if self.streams:
             self.end("The desktop ended the session.")
 
-    async def _describe(self) -> None:
+    async def _describe(self, one_stream: bool) -> None:
         remembers = await portal_version(self._bus) >= REMEMBERS_FROM
         created = await self._step("RemoteDesktop.CreateSession", session_handle_token=new_token())
         self._path = created["session_handle"]
@@ -149,7 +141,7 @@ class Session:
             self._consent.keep(None)  # A damaged token would fail every later attempt too.
             raise
         modes = await self._bus.portal_property("ScreenCast", "AvailableCursorModes") or 0
-        sources = {"types": Variant("u", _MONITORS), "multiple": Variant("b", True)}
+        sources = {"types": Variant("u", _MONITORS), "multiple": Variant("b", not one_stream)}
         if cursor := modes & _CURSOR_AS_DATA or modes & _CURSOR_HIDDEN:
             sources["cursor_mode"] = Variant("u", cursor)
         await self._step("ScreenCast.SelectSources", **sources)
@@ -160,8 +152,3 @@ class Session:
         if code:
             raise Declined(f"{method} failed")
         return results
-
-
-def _stream(node: int, facts: dict[str, Any]) -> Stream:
-    position, size = facts.get("position"), facts.get("size")
-    return Stream(node, position and Point(*position), (size[0], size[1]) if size and all(size) else None)
