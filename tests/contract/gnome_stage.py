@@ -4,12 +4,13 @@ import shutil
 import subprocess
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from tests.contract.stage import PROGRAMS, Workplace
-from tests.contract.wayland_stage import PrivateWayland, WaylandStage
+from tests.contract.wayland_stage import THROUGH_THE_PORTAL, PrivateWayland, WaylandStage
 from tests.support import TK_PYTHON, eventually, eventually_sync
 from truehand.model.geometry import PixelBox
 from truehand.model.screen import Window
@@ -117,4 +118,4 @@ async def gnome_stage() -> AsyncIterator[GnomeStage]:
 def gnome_workplace() -> Iterator[Workplace]:
     with PrivateGnome() as private:
         private.answer_consent()
-        yield private.workplace()
+        yield replace(private.workplace(), self_test=THROUGH_THE_PORTAL)

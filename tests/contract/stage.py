@@ -13,6 +13,7 @@ from truehand.model.screen import Window
 from truehand.model.windows import real_id
 
 PROGRAMS = Path(__file__).parent / "programs"
+ALL_WORKS = dict.fromkeys(("seeing", "clicking", "typing", "unicode", "tree", "popup", "dead button"), "ok")
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,8 @@ class Workplace:
     settings: Mapping[str, object] = field(default_factory=dict)
     """Added to the configuration, such as `desktop` or `state_dir`."""
     truehand: Sequence[str] = (sys.executable, "-m", "truehand")
+    self_test: Mapping[str, str] = field(default_factory=lambda: ALL_WORKS)
+    """The levels that `doctor --self-test` must report."""
 
 
 class Stage(Protocol):

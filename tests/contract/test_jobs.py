@@ -47,3 +47,16 @@ def test_a_dead_button_is_pressed_once_and_not_verified(run):
     outcome, done = run({"wait": "Export"}, {"click": "Export", "expect": "Exported", "timeout": "15s"})
     assert (outcome["status"], outcome["reason"]) == ("unverified", "expectation_not_met"), outcome
     assert done == ["export"]
+
+
+def test_the_self_test_finds_that_all_works(workplace, tmp_path):
+    (tmp_path / "truehand.yaml").write_text(json.dumps({"state_dir": "state", **workplace.settings}))
+    command = [*workplace.truehand, "doctor", "--self-test", "--json"]
+    done = subprocess.run(
+        command, cwd=tmp_path, env=workplace.env, input=b"", capture_output=True, timeout=500
+    )
+    assert done.stdout, done.stderr.decode(errors="replace")
+    report = json.loads(done.stdout)
+    levels = {check["name"]: check["level"] for check in report["checks"]}
+    assert levels.items() >= workplace.self_test.items(), json.dumps(report, indent=1)
+    assert done.returncode == ("problem" in workplace.self_test.values())

@@ -76,4 +76,5 @@ def vnc_workplace() -> Iterator[Workplace]:
             server.client_env,
             lambda log: server.start([TK_PYTHON, PROGRAMS / "tk_ledger.py", log]),
             {"desktop": server.url},
+            self_test={"display": "ok", "self-test": "problem"},  # Its window would open on this machine.
         )

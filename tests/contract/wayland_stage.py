@@ -4,11 +4,13 @@ import json
 import subprocess
 from pathlib import Path
 
-from tests.contract.stage import PROGRAMS, Workplace
+from tests.contract.stage import ALL_WORKS, PROGRAMS, Workplace
 from tests.support import TK_PYTHON
 from truehand.app.sandbox import PrivateDesktop
 from truehand.model.ports import Desktop
 from truehand.model.screen import Window
+
+THROUGH_THE_PORTAL = ALL_WORKS | {"unicode": "warning", "tree": "warning"}
 
 
 class PrivateWayland(PrivateDesktop):

@@ -8,7 +8,7 @@ from collections.abc import AsyncIterator, Iterator
 from contextlib import ExitStack, asynccontextmanager, contextmanager
 from unittest import mock
 
-from tests.contract.stage import PROGRAMS, Workplace
+from tests.contract.stage import ALL_WORKS, PROGRAMS, Workplace
 from tests.contract.tk_stage import TkStage
 from truehand.model.ports import Desktop
 from truehand.platforms.desktops import open_desktop
@@ -72,5 +72,7 @@ async def wine_stage() -> AsyncIterator[WineStage]:
 def wine_workplace() -> Iterator[Workplace]:
     with ExitStack() as stack:
         yield Workplace(
-            os.environ, lambda log: stack.enter_context(running(*_TK, PROGRAMS / "tk_ledger.py", log))
+            os.environ,
+            lambda log: stack.enter_context(running(*_TK, PROGRAMS / "tk_ledger.py", log)),
+            self_test={name: level for name, level in ALL_WORKS.items() if name != "tree"},  # Wine has none.
         )

@@ -71,5 +71,5 @@ def x11_bare_stage():
 
 @contextmanager
 def x11_workplace() -> Iterator[Workplace]:
-    with PrivateDesktop(accessibility=False) as private:
+    with PrivateDesktop() as private:
         yield Workplace(private.env, lambda log: private.start([TK_PYTHON, PROGRAMS / "tk_ledger.py", log]))

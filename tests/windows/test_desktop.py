@@ -2,17 +2,19 @@
 
 import asyncio
 import sys
+import time
+from itertools import pairwise
 
 import pytest
 
-from tests.contract.stage import read_selection, type_text, window_where
+from tests.contract.stage import PROGRAMS, read_selection, type_text, window_where
 from tests.contract.wine_stage import running, wine_stage
 from tests.support import eventually
 from tests.windows.support import answer, configure, run
 from truehand.model.errors import DisplayUnavailable, InputRefused
 from truehand.model.screen import PersonInput, WindowKind
 from truehand.observers import processes
-from truehand.platforms.desktops.windows import clipboard, session
+from truehand.platforms.desktops.windows import clipboard, sending, session
 
 pytestmark = pytest.mark.timeout(600)
 
@@ -43,6 +45,37 @@ async def test_caps_lock_and_a_stuck_modifier_do_not_change_what_is_typed(stage)
     finally:
         stage.person_presses("capslock")
     assert stage.text(window) == "aBc"
+
+
+async def test_characters_are_never_sent_faster_than_the_new_notepad_takes_them(stage, monkeypatch):
+    window, times = await stage.show(), []
+    monkeypatch.setattr(sending, "character", lambda _: times.append(time.perf_counter()))
+    await type_text(stage.desktop, "你好, Zoë", window)
+    assert len(times) == 7 and min(later - earlier for earlier, later in pairwise(times)) >= 0.02
+
+
+async def test_capture_does_not_ask_for_what_makes_the_pointer_blink(stage):
+    """Only Windows itself shows the blink, so this looks at the request."""
+    from mss.windows import gdi
+
+    window = await stage.show()
+    stage.paint(window, "#ff0000")
+
+    async def red():
+        frame = await stage.desktop.capture.frame()
+        return (frame.crop(frame.layout.to_pixels(window.rect.grown(-20))) == (0, 0, 255)).all()
+
+    await eventually(red)
+    assert "CAPTUREBLT" in gdi.MSSImplGdi.grab.__code__.co_names and gdi.CAPTUREBLT == 0
+
+
+async def test_a_packaged_apps_window_belongs_to_the_process_inside_the_frame(stage):
+    program = sys.executable, PROGRAMS / "windows_packaged.py"
+    with running(*program, "ApplicationFrameWindow", 0, text=True):
+        frame = await window_where(stage.desktop, title="ApplicationFrameWindow", pid=None, app="")
+        with running(*program, "Windows.UI.Core.CoreWindow", frame.id, text=True) as app:
+            pid = int(await asyncio.to_thread(app.stdout.readline))
+            assert (await window_where(stage.desktop, id=frame.id, pid=pid)).client == pid
 
 
 async def test_the_recorder_is_told_characters_modifiers_buttons_and_the_wheel(stage):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import asdict
+from typing import Annotated
 
 import typer
 
@@ -16,14 +17,22 @@ _SIGNS = {
     "problem": ("✗", "bold red"),
     "skipped": ("-", "dim"),
 }
+_SelfTest = Annotated[
+    bool,
+    typer.Option("--self-test", help="Also click and type in a window of Truehand's own, for a bug report."),
+]
 
 
-def doctor(config: ConfigOption = None, as_json: JsonOption = False) -> None:
+def doctor(config: ConfigOption = None, as_json: JsonOption = False, self_test: _SelfTest = False) -> None:
     """Check the display, capture, input, OCR, broker and folders."""
     from truehand.app.doctor import examine
+    from truehand.app.self_test.report import report
+
+    if self_test:
+        say("A small window will open. Keep your hands off the mouse and keys until it closes.", stderr=True)
 
     async def all_checks() -> list[Check]:
-        return [check async for check in examine(config)]
+        return [check async for check in (report if self_test else examine)(config)]
 
     checks = complete(all_checks())
     problems = sum(check.level == "problem" for check in checks)
