@@ -20,13 +20,11 @@ _QUIET_SECONDS = 0.3
 _CHUNK = 1 << 20
 _Stamps = dict[Path, tuple[int, int, int]]
 
-
 @dataclass(frozen=True, slots=True)
 class _Memory:
     first: _Stamps
     last: _Stamps
     still_since: float
-
 
 class File(Condition, keys=["file"]):
     on_screen = False
@@ -64,7 +62,9 @@ class File(Condition, keys=["file"]):
             return Reading(False, "file", trouble, memory=memory)
         growing = previous is not None and now - memory.still_since < _QUIET_SECONDS
         doubt = "it may still be growing" if growing else None
-        return Reading(True, "file", f"{self.file} is there", doubt=doubt, memory=memory)
+        state = "has been written" if view.proving else "is there"
+        content = f' and contains "{self.contains}"' if self.contains else ""
+        return Reading(True, "file", f"{self.file} {state}{content}", doubt=doubt, memory=memory)
 
     def _trouble(self, memory: _Memory, must_be_new: bool) -> str | None:
         trouble = "there is no such file"
@@ -80,7 +80,6 @@ class File(Condition, keys=["file"]):
                 return None
         return trouble
 
-
 def _stamps(path: Path) -> _Stamps:
     matches = [path] if path.exists() else map(Path, glob.glob(str(path).replace("[", "[[]")))  # noqa: PTH207
     stamps = {}
@@ -89,7 +88,6 @@ def _stamps(path: Path) -> _Stamps:
             status = match.stat()
             stamps[match] = (status.st_ino, status.st_size, 0 if match.is_dir() else status.st_mtime_ns)
     return stamps
-
 
 def _has_text(path: Path, text: str, encoding: str | None) -> bool:
     spellings = {text, text.replace("\n", "\r\n")}

@@ -37,7 +37,7 @@ def run(
         int | None, typer.Option("--until", metavar="N", min=1, help="End after this step.")
     ] = None,
     resume: Annotated[
-        str | None, typer.Option(metavar="RUN", help="Go on after that run's last verified row; or `last`.")
+        str | None, typer.Option(metavar="RUN", help="Do what is left of that run, or of `last`.")
     ] = None,
     key: Annotated[
         str | None, typer.Option(metavar="KEY", help="Run once only: a repeat gets the first outcome.")

@@ -2,25 +2,24 @@
 
 import re
 import textwrap
-from pathlib import Path
 
 import jsonschema
 import pytest
 from ruamel.yaml import YAML
 
+from tests.docs.pages import PAGES, ROOT, blocks
 from truehand.config import Configuration, load, parse
 from truehand.config.schema import json_schema
 from truehand.config.service import ServiceJob
 from truehand.engine.spec.step import STEPS
 from truehand.formats.yaml import parse_yaml
 
-ROOT = Path(__file__).parents[2]
 EXAMPLES = sorted([*ROOT.glob("examples/**/*.yaml"), ROOT / "deploy/config/truehand.yaml"])
 BLOCKS = {
-    f"{page.name}:{text.count(chr(10), 0, block.start()) + 1}": textwrap.dedent(block[1])
-    for page in sorted([ROOT / "README.md", *ROOT.glob("docs/**/*.md")])
-    for text in [page.read_text("utf-8")]
-    for block in re.finditer(r"(?ms)^ *```ya?ml\n(.*?)^ *```", text)
+    f"{name}:{block.line}": block.text
+    for name, text in PAGES.items()
+    for block in blocks(text)
+    if block.language in ("yaml", "yml")
 }
 SOME_STEP = "steps: [{wait: Ready}]\n"
 
@@ -60,9 +59,12 @@ def test_example(path, validator):
 
 
 @pytest.mark.parametrize("place", BLOCKS)
-def test_block(place, validator):
+def test_block(place, validator, tmp_path):
     text = whole_file(BLOCKS[place])
-    assert parse(text, ROOT / "examples/truehand.yaml").model_fields_set
+    for picture in re.findall(r"image: ([\w/.-]+)", text):
+        (tmp_path / picture).parent.mkdir(exist_ok=True)
+        (tmp_path / picture).touch()
+    assert parse(text, tmp_path / "truehand.yaml").model_fields_set
     validator.validate(YAML(typ="safe").load(text))
 
 
