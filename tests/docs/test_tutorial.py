@@ -4,7 +4,7 @@ import pytest
 
 from tests.docs.tutorial import Reader
 
-pytestmark = [pytest.mark.desktop, pytest.mark.timeout(400)]
+pytestmark = [pytest.mark.desktop, pytest.mark.slow, pytest.mark.timeout(400)]
 
 
 def test_the_tutorial_does_what_it_says(desktop):
