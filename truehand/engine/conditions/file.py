@@ -20,11 +20,13 @@ _QUIET_SECONDS = 0.3
 _CHUNK = 1 << 20
 _Stamps = dict[Path, tuple[int, int, int]]
 
+
 @dataclass(frozen=True, slots=True)
 class _Memory:
     first: _Stamps
     last: _Stamps
     still_since: float
+
 
 class File(Condition, keys=["file"]):
     on_screen = False
@@ -80,6 +82,7 @@ class File(Condition, keys=["file"]):
                 return None
         return trouble
 
+
 def _stamps(path: Path) -> _Stamps:
     matches = [path] if path.exists() else map(Path, glob.glob(str(path).replace("[", "[[]")))  # noqa: PTH207
     stamps = {}
@@ -88,6 +91,7 @@ def _stamps(path: Path) -> _Stamps:
             status = match.stat()
             stamps[match] = (status.st_ino, status.st_size, 0 if match.is_dir() else status.st_mtime_ns)
     return stamps
+
 
 def _has_text(path: Path, text: str, encoding: str | None) -> bool:
     spellings = {text, text.replace("\n", "\r\n")}
