@@ -123,6 +123,13 @@ async def test_controls_are_placed_where_a_click_reaches_them(stage, tmp_path, b
             if node.name == "Export"
         ]
 
+    async def drawn_in_place():
+        """sway reports the new place before it shows the window, and takes clicks, there."""
+        window, frame = await window_where(desktop, title="Ledger"), await desktop.capture.frame()
+        corner = Rect(window.rect.x + 4, window.rect.y + 4, 4, 4)
+        return window.rect.x < 100 and frame.crop(frame.layout.to_pixels(corner)).min() > 200
+
+    await eventually(drawn_in_place)
     ((window, button),) = await eventually(export_button)
     inner = button.rect.grown(-3)
     for corner in (Point(inner.x, inner.y), Point(inner.right, inner.bottom)):

@@ -11,7 +11,7 @@ from truehand.platforms.atspi.bus import Bus
 from truehand.platforms.desktops import open_desktop
 
 
-class Scene:
+class AccessibleDesktop:
     def __init__(self, private, ports, tree):
         self.private, self.input, self.windows, self.tree = private, ports.input, ports.windows, tree
 
@@ -68,7 +68,7 @@ class Scene:
 @pytest.fixture
 async def scene(desktop):
     async with open_desktop("x11", desktop.env) as ports, open_accessibility(desktop.env) as tree:
-        yield Scene(desktop, ports, tree)
+        yield AccessibleDesktop(desktop, ports, tree)
 
 
 @pytest.fixture
