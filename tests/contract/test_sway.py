@@ -13,7 +13,7 @@ from tests.contract.stage import PROGRAMS, type_text, window_where
 from tests.contract.sway_stage import PrivateSway
 from tests.support import TK_PYTHON, eventually
 from truehand.model.errors import DisplayUnavailable, InputRefused, Misdirected
-from truehand.model.geometry import Point
+from truehand.model.geometry import Point, Rect
 from truehand.model.screen import WindowKind
 from truehand.platforms.desktops import open_desktop
 from truehand.platforms.desktops.wayland.wlroots import desktop as wlroots
