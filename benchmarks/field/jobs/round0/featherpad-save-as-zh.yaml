@@ -1,0 +1,4 @@
+window: FeatherPad
+steps:
+  - menu: 文件 > 另存为
+  - choose_file: ~/纪要.txt
