@@ -3,6 +3,7 @@
 import argparse
 import signal
 import sys
+import traceback
 from collections import Counter
 from pathlib import Path
 
@@ -13,11 +14,18 @@ from benchmarks.field.judge import Verdict
 
 def run(options: argparse.Namespace) -> int:
     jobs = catalogue.chosen(options.names)
-    verdicts = []
+    verdicts, broken = [], False
     for job in jobs:
         for mode in [options.mode] if options.mode else trial.MODES:
             first = attempts.counts_as_first(job, mode, options.mended)
-            result = trial.run(job, mode, options.output / f"{job.name}.{mode}")
+            if options.new and not first:
+                continue
+            try:
+                result = trial.run(job, mode, options.output / f"{job.name}.{mode}")
+            except Exception:  # One scene that does not open must not end an hour's run.
+                traceback.print_exc()
+                broken = True
+                continue
             if first:
                 attempts.record(job, result, options.mended)
             verdicts.append((job, mode, result.verdict))
@@ -28,7 +36,7 @@ def run(options: argparse.Namespace) -> int:
                     flush=True,
                 )
     _tabulate(verdicts)
-    return any(verdict != Verdict.DONE for *_, verdict in verdicts)
+    return broken or any(verdict != Verdict.DONE for *_, verdict in verdicts)
 
 
 def look(options: argparse.Namespace) -> int:
@@ -77,6 +85,7 @@ def main() -> int:
     running.add_argument(
         "--mended", metavar="FAULT", help="repeat a first attempt that a faulty set-up spoilt"
     )
+    running.add_argument("--new", action="store_true", help="make only the first attempts that are lacking")
     running.set_defaults(command=run)
 
     viewing = commands.add_parser("look", help="open a job's scene, drive it by hand and take pictures")

@@ -1,4 +1,4 @@
-"""Finds the jobs: `jobs/roundN/PROGRAM-TASK.yaml`, set up by the function `TASK` of `PROGRAM.py` beside it."""
+"""A job is `jobs/roundN/PROGRAM-TASK.yaml`, set up by the function `TASK` of `PROGRAM.py` beside it."""
 
 import importlib
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""Opens a job's scene without Truehand, drives it with xdotool and takes pictures, for whoever writes the job."""
+"""Opens a job's scene without Truehand, drives it with xdotool and takes pictures."""
 
 import shutil
 import time

@@ -81,6 +81,7 @@ class Scene:
     def browse(self, page: Path, npm: list[str], *, title: str) -> Site:
         """Serve a page, and show it in Chromium."""
         site = self.serve(page, npm)
+        self.write(".chromium/Default/Preferences", '{"translate": {"enabled": false}}')
         argv = chromium_argv(site.url, self.home / ".chromium", "--start-maximized")
         if not self.tree:
             argv[argv.index("--force-renderer-accessibility")] = "--disable-renderer-accessibility"

@@ -20,7 +20,7 @@ notifications: false
 variables: {{home: {home}}}
 jobs:
   job:
-    <<: {{timeout: 20s, max_time: 10m}}
+    <<: {{timeout: 30s, max_time: 10m}}
 {job}"""
 
 

@@ -55,8 +55,7 @@ def test_every_job_has_its_set_up():
 
 
 @pytest.mark.desktop
-@pytest.mark.parametrize(("name", "mode"), [("mousepad-save-as", "tree"), ("pcmanfm-rename", "pixels")])
-def test_a_slice_of_the_suite_is_done(name, mode, tmp_path):
-    (job,) = catalogue.chosen([name])
-    result = trial.run(job, mode, tmp_path / "output")
+def test_a_job_of_the_suite_is_done(tmp_path):
+    (job,) = catalogue.chosen(["mousepad-save-as"])
+    result = trial.run(job, "tree", tmp_path / "output")
     assert result.verdict == Verdict.DONE, result

@@ -27,12 +27,14 @@ def _judge(scene, wanted):
         root = ElementTree.parse(book).getroot()
         name = {(one.tag, one.get("key")): one.get("name") for one in root}
         payments = [
-            [name["account", one.get("account")], one.get("date"), f"{float(one.get('amount')):.2f}"]
-            + [
-                name.get(("pay", one.get("payee"))),
-                name.get(("cat", one.get("category"))),
-                one.get("wording"),
-            ]
+            (
+                *(name["account", one.get("account")], one.get("date"), f"{float(one.get('amount')):.2f}"),
+                *(
+                    name.get(("pay", one.get("payee"))),
+                    name.get(("cat", one.get("category"))),
+                    one.get("wording"),
+                ),
+            )
             for one in root.iter("ope")
         ]
         accounts = [

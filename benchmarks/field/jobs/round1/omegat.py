@@ -5,4 +5,4 @@ PACKAGES = ["omegat", "libatk-wrapper-java-jni"]
 
 def plan(scene):
     scene.start("omegat", title="OmegaT")
-    return Judge(lambda: {}, {"x": 1})
+    return Judge(dict, {"x": 1})
