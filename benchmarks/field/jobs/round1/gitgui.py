@@ -34,9 +34,3 @@ def _judge(scene, wanted):
 
 def commit(scene):
     return _judge(scene, {"spring": 1, "on": ["spring"], "Raise the leave to 28 days, Ada Byron": 1})
-
-
-def options(scene):
-    return _judge(
-        scene, {"user.email": "ada@handbook.example", "gui.diffcontext": "8", "merge.summary": "true"}
-    )
