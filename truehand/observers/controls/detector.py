@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import hashlib
-import os
 import threading
 from collections import OrderedDict
 from collections.abc import Iterator
@@ -21,6 +20,7 @@ from truehand.model.screen import Detection, State
 from truehand.observers.controls.maps import ROLES, STATES, Maps, Proposal, softmax
 from truehand.observers.controls.patches import Patch
 from truehand.observers.controls.tiles import TiledProposer, TiledWindow
+from truehand.observers.networks import open_network
 
 WEIGHTS = Path(__file__).parent
 PROPOSER, CLASSIFIER = "detector.onnx", "classifier.onnx"
@@ -126,11 +126,4 @@ def run(weights: Path, planes: Pixels) -> Maps:
 def _session(weights: Path) -> Any:
     if not weights.is_file():
         raise TruehandError(f"The control detector's model {weights} is missing.", "Reinstall Truehand.")
-    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
-    import onnxruntime
-
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    options.enable_cpu_mem_arena = options.enable_mem_pattern = False
-    options.log_severity_level = 3
-    return onnxruntime.InferenceSession(str(weights), options, providers=["CPUExecutionProvider"])
+    return open_network(str(weights))

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ctypes
 import importlib.util
-import os
 import subprocess
 import sys
 import tempfile
@@ -16,6 +15,7 @@ from typing import Any
 from platformdirs import user_cache_path
 
 from truehand.model.errors import TruehandError
+from truehand.observers.networks import open_network, runtime
 
 LINE_HEIGHT = 32
 
@@ -25,17 +25,18 @@ def open_recogniser() -> Any:
 
     The changed model is made once, and kept in the user's cache folder.
     """
+    runtime()  # If it cannot be loaded, neither can onnx, and that would be blamed.
     source = _path("PP-OCRv6_rec_small.onnx")
     kept = user_cache_path("truehand") / f"{source.stem}-rapidocr-{version('rapidocr')}-{LINE_HEIGHT}.onnx"
     with suppress(Exception):  # It is missing or damaged. onnxruntime's errors have no class in common.
-        return _session(str(kept))
+        return open_network(str(kept))
     model = _lowered(source)
     with suppress(OSError):  # a home folder that cannot be written only makes each start slower
         kept.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=kept.parent) as folder:
             Path(folder, kept.name).write_bytes(model)
             Path(folder, kept.name).replace(kept)
-    return _session(model)
+    return open_network(model)
 
 
 def _lowered(source: Path) -> bytes:
@@ -56,7 +57,7 @@ def release_memory() -> None:
 
 
 def open_detector() -> Any:
-    return _session(str(_path("PP-OCRv6_det_small.onnx")))
+    return open_network(str(_path("PP-OCRv6_det_small.onnx")))
 
 
 def _path(name: str) -> Path:
@@ -65,17 +66,3 @@ def _path(name: str) -> Path:
     if path is None or not path.is_file():
         raise TruehandError(f"The OCR model {name} is missing.", "Reinstall the rapidocr package.")
     return path
-
-
-def _session(model: str | bytes) -> Any:
-    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
-    import onnxruntime
-
-    options = onnxruntime.SessionOptions()
-    # The reader's threads each run a whole line: no pool that spins, and no arena that only grows.
-    options.intra_op_num_threads = 1
-    options.enable_cpu_mem_arena = options.enable_mem_pattern = False
-    options.log_severity_level = 3
-    session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
-    session._model_bytes = None  # 21 MB, kept only for changing to another provider
-    return session
