@@ -143,6 +143,24 @@ def test_within_keeps_to_one_group(rig, page):
 
 
 @with_and_without_tree
+@pytest.mark.parametrize(
+    ("line", "label", "result"),
+    [
+        ("Ticket: HD-20417", "Ticket", "HD-20417"),
+        ("Due: 4 March, 16:30", "Due", "4 March, 16:30"),
+        ("订单号：SO-2411", "订单号", "SO-2411"),
+        ("Count: 2 Total: $9.50 Mean: $4.75", "Total", "$9.50"),
+        ("Count: 2 Total: $9.50 Mean: $4.75", "Mean", "$4.75"),
+        ("Net total: 7", "Total", "refused not_found"),
+        ("Gross: 5 kg Net: 3 kg", "Gross", "refused not_found"),
+        ("Name: Ada Home town: Bath", "Name", "refused not_found"),
+    ],
+)
+def test_a_value_in_its_labels_own_line_is_read_whole_or_not_at_all(rig, page, line, label, result):
+    page.label(line, 30, 30)
+    assert read(rig, label) == result
+
+
 def test_a_spreadsheet_address_is_found_by_the_letters_and_numbers_shown(rig, page):
     for x, letter in enumerate("ABDEF"):  # C is hidden.
         page.label(letter, 90 + 90 * x, 20)

@@ -35,6 +35,14 @@ def first_word_in(text: str, words: Iterable[str]) -> str | None:
     return None
 
 
+def inline_value(label: str) -> str:
+    """A pattern for the value in "Label: value". Only a figure shows where a line's next label begins."""
+    name, colon, figure = re.escape(label.rstrip(":： ")), r"\s*[:：]\s*", r"[^\s:：]*\d[^\s:：]*"
+    before_another = rf"{figure}(?=\s+[^\W\d]+{colon})"
+    to_the_end = r"(?:(?![^\W\d]\s*[:：](?![/\\])).)+$"
+    return rf"(?i)^(?:[^:：]+{colon}{figure}\s+)*{name}{colon}(?=\S)({before_another}|{to_the_end})"
+
+
 def required_words(pattern: str) -> str | None:
     """The longest words that every match of a regular expression has, where that is plain to see."""
     simple = re.sub(r"\\[dswbDSWB\W]|\[\^?[^]\[\\^]+\]", "\0", pattern)

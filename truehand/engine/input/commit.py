@@ -74,7 +74,11 @@ async def opened_in_place(context: StepContext, aim: Aim) -> bool:
         new = all(node.ref != field.node.ref for node in nodes)
     else:
         new = not same_shape(before.frame, aim.look.frame, before.pixels(field.rect.grown(3)))
-    if not new or not (read := await read_changes(before, [aim.window], aim.look, [aim.window])):
+    if not new:
+        return False
+    for look in (before := before.frozen(), aim.look):  # In a `fill`, neither need have been read yet.
+        await look.elements([aim.window], Wanted(areas=(field.rect,)))
+    if not (read := await read_changes(before, [aim.window], aim.look, [aim.window])):
         return False
     were, are = ({element.text for element in elements} for elements in read)
     return len(are - were) <= _FEW_LABELS

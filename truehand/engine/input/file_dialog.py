@@ -221,15 +221,14 @@ class FileChoice:
             window = await self._in_front(dialog, look)
             # In GTK's dialog, a program may make Cancel the default button, so Enter will not do.
             if not dialog.name_label:
+                # This closes the completions and lets go of the selection. Escape would drop the path too.
+                await _PathKeys(context, look, window, None, None).press("right")
+                await judging.come_to_rest(context, look, window)
+                look = await context.look()
                 if any(cover.kind == WindowKind.MENU for cover in covers_of(look.stack, window)):
-                    await _PathKeys(context, look, window, None, None).press("escape")
-                    await judging.come_to_rest(context, look, window)
                     raise NotYet("covered", "A list of completions is open.", passing=True)
                 if accept_button(await file_dialogs.lines_of(look, window)):
-                    await _PathKeys(context, look, window, None, None).press("end")
-                    await pointer.click(
-                        context, await aimer.approach(await aimer.locate(await context.look()))
-                    )
+                    await pointer.click(context, await aimer.approach(await aimer.locate(look)))
                     return look
             why = await caution(context, look, window, ("enter",))
             await context.clear(look, window, f"choose {self._path} in {window_name(window)}", why)

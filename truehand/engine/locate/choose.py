@@ -37,7 +37,7 @@ def choose(view: View, target: Target, found: Sequence[Element]) -> Element:
         raise NotYet(
             "ambiguous",
             f"{target.describe()} is on the screen {len(found)} times: {listing(found)}.",
-            "Narrow it with `window`, `near`, `right_of`, `below`, `region` or `index`.",
+            "Narrow it with `window`, `within`, `row`, `near`, `right_of`, `below`, `region` or `index`.",
             candidates=found,
         )
     return found[0]

@@ -16,6 +16,7 @@ from truehand.engine.locate.choose import find_one
 from truehand.engine.locate.content import ELLIPSIS, Content, read_field, read_text
 from truehand.engine.locate.fields import find_field
 from truehand.engine.locate.labels import search
+from truehand.engine.locate.match import find_all
 from truehand.engine.locate.values import value_of
 from truehand.engine.run.context import StepContext
 from truehand.engine.run.endings import NotYet, Refusal
@@ -29,6 +30,7 @@ from truehand.model.text import label_key
 from truehand.observers.controls.fusion import FIELD_ROLES, is_field
 from truehand.observers.sight import Look
 from truehand.policies import proof
+from truehand.policies.labels import inline_value
 from truehand.policies.proof import Finding, Verdict
 
 
@@ -70,7 +72,9 @@ class Read(Step, verb="read"):
         return replace(verdict, status=Status.SKIPPED, reason="dry_run") if context.dry_run else verdict
 
     async def _content(self, context: StepContext, look: Look) -> Content:
-        element, is_a_field = await self._locate(context.view(look))
+        if inline := await self._inline(view := context.view(look)):
+            return await inline._content(context, look)
+        element, is_a_field = await self._locate(view)
         if element.window and context.run.services.redactor.is_sensitive(look, element.window):
             raise Refusal("sensitive_window", "That window is marked sensitive, and is never read.")
         context.trace.aimed_at(look, element)
@@ -80,6 +84,14 @@ class Read(Step, verb="read"):
             advice = "Widen its column or its window." if content.cut else None
             raise NotYet("low_confidence", f"{self.read.describe()} {why}.", advice, candidates=[element])
         return content
+
+    async def _inline(self, view: View) -> Self | None:
+        """The step by which to read a value that shares its label's line, as in "Total: 12.50"."""
+        target = self.read
+        if target.text is None or target.role or target.in_table or await find_all(view, target):
+            return None
+        line = target.model_copy(update={"text": None, "regex": inline_value(target.text)})
+        return self.model_copy(update={"read": line}) if await find_all(view, line) else None
 
     async def _read_text(self, look: Look, element: Element) -> Content:
         whole = await _whole_label(look, element)
