@@ -161,6 +161,7 @@ def test_a_value_in_its_labels_own_line_is_read_whole_or_not_at_all(rig, page, l
     assert read(rig, label) == result
 
 
+@with_and_without_tree
 def test_a_spreadsheet_address_is_found_by_the_letters_and_numbers_shown(rig, page):
     for x, letter in enumerate("ABDEF"):  # C is hidden.
         page.label(letter, 90 + 90 * x, 20)
