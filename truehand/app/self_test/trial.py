@@ -131,7 +131,7 @@ class _Trial:
 
     async def _typing(self, name: str, text: str = _PLAIN) -> Check:
         outcome = await self._run({"type": text, "into": form.FIELD})
-        if outcome.reason == "input_refused" and not text.isascii():
+        if outcome.reason == "cannot_type" and not text.isascii():
             return Check(name, "warning", f"It is refused here: {outcome.message}", outcome.suggestion)
         arrived = form.received(self._log, "text")[-1:]
         return _judged(name, outcome, f'"{text}" arrived, and was read back.', arrived, [text])
