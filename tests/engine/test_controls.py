@@ -15,8 +15,8 @@ def clicks(rig):
 
 
 @with_and_without_tree
-def test_a_plain_form_takes_one_click_for_each_field(rig, ledger):
-    assert (ending(rig.run(FILL)), ledger.booked, clicks(rig)) == ("verified", [("Ada", "12")], 3)
+def test_a_plain_form_takes_at_most_one_click_for_each_field(rig, ledger):
+    assert (ending(rig.run(FILL)), ledger.booked) == ("verified", [("Ada", "12")]) and clicks(rig) <= 3
 
 
 @with_and_without_tree

@@ -62,7 +62,11 @@ def keys_come_next(context: StepContext) -> bool:
 def pointer_comes_next(context: StepContext) -> bool:
     """Whether the job is known to go on with a step that does not care where the keyboard is."""
     step = _next_input(context)
-    return step is not None and step.verb in _AIMED and not keys_come_next(context)
+    return step is not None and is_aimed(step)
+
+
+def is_aimed(step: Step) -> bool:
+    return step.verb in _AIMED and (step.verb != "type" or step.converges)
 
 
 async def opened_in_place(context: StepContext, aim: Aim) -> bool:

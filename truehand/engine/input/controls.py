@@ -48,13 +48,14 @@ async def set_value(
 ) -> Verdict:
     """In a `fill`, a field that only looks like a list is tried as one first."""
     is_option = bool(typed.text.strip()) and not (typed.secret or typed.has_keys)
-    role, field = await _kind(context, label, filling, by_eye=bool(filling) and is_option)
+    fills = context.step.verb == "fill"
+    role, field = await _kind(context, label, filling, by_eye=fills and is_option)
     if role == "slider" and field and field.node:
         return await slide(context, label, typed)
     if role == "list" and is_option:
         return await ListBox(context, [Target(text=typed.text)], field).pick()
     if role == "combobox" and is_option and field and "editable" not in field.states:
-        or_type = not (filling and field.node)
+        or_type = not (fills and field.node)
         with suppress(NoList):
             return await DropDown(context, Target(text=typed.text), label).pick(or_type=or_type)
     typing = FieldTyping(context, label, typed, filling)

@@ -1,4 +1,4 @@
-"""What the fields of one `fill` share: their places are found once, and their values are held together."""
+"""What the fields of one form share: their places are found once, and their values are held together."""
 
 from __future__ import annotations
 
@@ -10,10 +10,11 @@ from truehand.engine.input.field import field_now
 from truehand.engine.input.keyboard import Keyboard
 from truehand.engine.input.pointer import Aim
 from truehand.engine.input.read_back import read_back
+from truehand.engine.input.tabbing import Arrival, comes_next
 from truehand.engine.locate.content import Content, read_field
 from truehand.engine.locate.fields import find_field
 from truehand.engine.run.context import StepContext
-from truehand.engine.run.endings import NotYet
+from truehand.engine.run.endings import NotYet, Refusal
 from truehand.engine.run.trace import now
 from truehand.engine.screen.view import View
 from truehand.engine.spec.target import Target
@@ -30,56 +31,69 @@ from truehand.policies.proof import Finding, Verdict
 NOT_TYPED_INTO = ("slider", "list")
 Stands = Callable[[Look], Awaitable[bool]]
 _FOCUS_RING = 5
-_CATCHES_UP = 0.3
+_CATCHES_UP, _POLL = 0.3, 0.02
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Entered:
     """A value that was right in its field before the field was left."""
 
-    label: str
+    context: StepContext
     keyboard: Keyboard
     stands: Stands
     held: Callable[[Finding], Verdict]
     confirm: Callable[[], Awaitable[Verdict]]
     """Reads it back by itself."""
+    tidy: Callable[[], Awaitable[None]]
+    """Closes what leaving it has opened."""
 
 
 class Filling:
-    def __init__(self, labels: Sequence[str]) -> None:
-        self._labels = labels
+    def __init__(self, targets: Sequence[Target]) -> None:
+        self._targets = targets
         self._found_on: Look | None = None
-        self._fields: dict[str, Element] = {}
-        self._heights: dict[str, int] = {}
-        self.entered: list[Entered] = []
+        self._fields: dict[Target, Element] = {}
+        self._heights: dict[Target, int] = {}
+        self._held: dict[Target, Verdict] | None = None
+        self.entered: dict[Target, Entered] = {}
+        self.arrival: Arrival | None = None
+        """Where Tab was to lead from the field that was entered last."""
 
     def is_last(self, target: Target) -> bool:
-        return target.text == self._labels[-1]
+        return target == self._targets[-1]
+
+    def field_after(self, target: Target) -> Element | None:
+        """None if it was not in view when the fields were last sought."""
+        return (
+            None if self.is_last(target) else self._fields.get(self._targets[self._targets.index(target) + 1])
+        )
+
+    def tab_leads_on(self, target: Target) -> bool:
+        field, following = self._fields.get(target), self.field_after(target)
+        return bool(self._found_on and field and following and comes_next(self._found_on, field, following))
 
     async def find(self, view: View, target: Target) -> Element:
         if field := await self.unmoved(view.look, target):
             return field
         field = await find_field(view, target, NOT_TYPED_INTO)
-        height = self._heights.get(target.text or "", field.rect.height)
+        height = self._heights.get(target, field.rect.height)
         if not field.node and abs(field.rect.height - height) > height // 3:
             # By eye, a list that lies over the field passes for it.
             raise NotYet("covered", f"{target.describe()} is covered by something in its window.")
-        self._found_on, self._fields = view.look, {}
-        for label in self._labels:
-            with suppress(NotYet):
-                own = label == target.text
-                self._fields[label] = (
-                    field if own else await find_field(view, Target(text=label), NOT_TYPED_INTO)
-                )
-        self._heights = {label: each.rect.height for label, each in self._fields.items()} | self._heights
+        self._found_on, self._fields = view.look, {target: field}
+        for other in (each for each in self._targets if each != target):
+            with suppress(NotYet, Refusal):
+                self._fields[other] = await find_field(view, other, NOT_TYPED_INTO)
+        self._heights = {key: each.rect.height for key, each in self._fields.items()} | self._heights
         return field
 
     async def unmoved(self, look: Look, target: Target) -> Element | None:
         """If nothing has changed but inside the fields, no label can have come, gone or moved."""
-        then, field = self._found_on, self._fields.get(target.text or "")
+        then, field = self._found_on, self._fields.get(target)
         if (
             not (then and field and field.window)
             or field.is_cell
+            or target.in_table  # Its row may be known by what one of the fields holds.
             or then.snapshot.windows != look.snapshot.windows
         ):
             return None
@@ -95,26 +109,35 @@ class Filling:
         node = await tree.refresh(field.node, field.window)
         return replace(field, node=node) if node and node.rect == field.node.rect else None
 
-    async def hold(self, context: StepContext) -> dict[str, Verdict]:
-        """One hold for all that were entered. One that does not stand throughout is read back by itself."""
-        entered, standing, self.entered = self.entered, list(self.entered), []
-        if not standing:
-            return {}
-        if context.run.pending.typing is standing[-1].keyboard.typing:
-            await context.prepare(lambda _: standing[-1].keyboard.press("tab"))
+    async def verdict(self, target: Target, *, may_send: bool = True) -> Verdict:
+        """Of an entered value. All share one hold. One that does not stand through it is read by itself."""
+        if self._held is None:
+            self._held = {}
+            self._held = await self._hold()
+        entered, verdict = self.entered.pop(target), self._held.get(target)
+        if not self.entered:
+            self._held = None
+        if verdict or not may_send:
+            return verdict or Verdict.unread(f"Typed into {target.describe()}")
+        entered.context.restart_clock()
+        return await entered.confirm()
+
+    async def _hold(self) -> dict[Target, Verdict]:
+        standing, last = dict(self.entered), next(reversed(self.entered.values()))
+        context = last.context
+        context.restart_clock()
+        if context.run.pending.typing is last.keyboard.typing:
+            await context.prepare(lambda _: last.keyboard.press("tab"))
 
         async def read(look: Look) -> Content:
-            standing[:] = [each for each in standing if await each.stands(look)]
+            for target in [target for target, each in standing.items() if not await each.stands(look)]:
+                del standing[target]
             return Content("as entered" if standing else "", "image")
 
         finding, _ = await read_back(context, read, bool, patience=0.0)
-        verdicts = {each.label: each.held(finding) for each in standing if finding.held}
-        for each in entered:
-            if each.label not in verdicts:
-                context.restart_clock()
-                verdicts[each.label] = verdict = await each.confirm()
-                if not (verdict.status.good or verdict.unchecked):
-                    break
+        verdicts = {target: each.held(finding) for target, each in standing.items() if finding.held}
+        if self._targets[-1] in verdicts:
+            await last.tidy()
         return verdicts
 
 
@@ -136,17 +159,25 @@ async def standing_value(
         return (content, still_told) if finding.held else None
 
     box, inner = typed_look.pixels(field.rect), typed_look.pixels(field.rect.grown(-3, -2))
-    if not (keyboard.can_select and has_ink(typed_look.frame, inner)):
+    if not (keyboard.can_select and await _once(context, lambda look: has_ink(look.frame, inner))):
         return None
-    text = await keyboard.read_all()
-    pictured = await _without_selection(context, inner)
+    # The picture lags behind the keys. Once the selection has come and gone in it, it has all of the text.
+    text = await keyboard.read_line(lambda: _once(context, lambda look: bool(highlights(look.frame, inner))))
+    pictured = await _once(context, lambda look: not highlights(look.frame, inner))
     if text is None or not fits(text) or pictured is None:
         return None
 
+    is_whole = False
+
     async def still_pictured(look: Look) -> bool:
         """The picture is unchanged and shows all of the text, and the focus has visibly gone elsewhere."""
+        nonlocal is_whole
         if look.layout != pictured.layout or not same_but_for_caret(pictured.frame, look.frame, inner):
             return False
+        is_whole = is_whole or await shows_all(look)
+        return is_whole
+
+    async def shows_all(look: Look) -> bool:
         window = look.window(aim.window.id)
         changes = look.frame.changes_since(pictured.frame, look.pixels(aim.window.rect))
         was_left = any(not box.encloses(change) for change in changes)
@@ -157,12 +188,13 @@ async def standing_value(
     return Content(text, "selection"), still_pictured
 
 
-async def _without_selection(context: StepContext, field: PixelBox) -> Look | None:
+async def _once(context: StepContext, shows: Callable[[Look], bool]) -> Look | None:
+    """The first look that shows it, if one comes soon."""
     limit = now() + _CATCHES_UP
-    while highlights((look := await context.look()).frame, field):
+    while not shows(look := await context.look()):
         if look.time >= limit:
             return None
-        await context.desk.stream.after(look.snapshot, 0.02)
+        await context.desk.stream.after(look.snapshot, _POLL)
     return look
 
 

@@ -17,6 +17,7 @@ from truehand.engine.screen.view import View
 from truehand.engine.spec.condition import Reading
 from truehand.engine.spec.target import Target
 from truehand.model.screen import Element, Node, Window
+from truehand.observers.controls import has_ink
 from truehand.observers.resemblance import same_but_for_caret, same_shape
 from truehand.observers.sight import Look
 from truehand.policies.values import same_value
@@ -113,6 +114,8 @@ async def _read_again(
     content = await read(look, current)
     if content.text is None or abs(current.rect.height - field.rect.height) > field.rect.height // 4:
         return None
+    if not content.text and has_ink(then.frame, box):  # It has been emptied, which takes no reading to see.
+        return content
     # OCR has slips of its own, so a difference needs more than its word.
     stayed = look.pixels(current.rect).grown(3).encloses(box)
     if stayed and (await read(then, replace(field, node=None))).text == content.text:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import random
+from collections.abc import Awaitable, Callable
 from functools import partial
 
 from truehand.engine.guards.keys import TypingGuard
@@ -95,6 +96,15 @@ class Keyboard:
         for chord in [own] if own else _SELECT_ALL:
             await self.press(*chord)
 
+    async def read_line(self, shown: Callable[[], Awaitable[object]]) -> str | None:
+        """The caret's line, in half the keys that a whole field takes. `shown` awaits its selection."""
+        if self._context.desk.desktop.select_all:
+            return await self.read_all()
+        await self.to_end()
+        text = await self._selected(partial(self.press, "shift", "home"), shown)
+        await self.to_end()
+        return text
+
     async def read_all(self) -> str | None:
         text = await self._selected(self.select_all)
         if self._context.desk.desktop.select_all:
@@ -135,7 +145,9 @@ class Keyboard:
             self.selected += step
             await self._pace()
 
-    async def _selected(self, select: Gesture) -> str | None:
+    async def _selected(
+        self, select: Gesture, shown: Callable[[], Awaitable[object]] | None = None
+    ) -> str | None:
         selection = self._context.desk.desktop.selection
         if selection is None:
             return None
@@ -143,7 +155,7 @@ class Keyboard:
         async def select_and_wait() -> None:
             await select()
             await self._context.desk.caught_up(self.window, self._context.timeout, else_wait=0.05)
-            await asyncio.sleep(0.05)
+            await (shown() if shown else asyncio.sleep(0.05))
 
         try:
             return await selection.read(self.window.id, select_and_wait, partial(self.press, "ctrl", "c"))

@@ -16,6 +16,7 @@ from truehand.engine.input.into_view import Search
 from truehand.engine.input.keyboard import Keyboard, has_keyboard
 from truehand.engine.input.pointer import Aim, Aimer
 from truehand.engine.input.read_back import already, read_back, typed_verdict
+from truehand.engine.input.tabbing import tab_to
 from truehand.engine.input.text import Typed
 from truehand.engine.locate.content import Content, read_field
 from truehand.engine.locate.fields import find_field
@@ -61,7 +62,7 @@ class FieldTyping:
         self._way_out: tuple[str, ...] = ("tab",)
         self._untouched: Look | None = None
         """From before the first click. A second start finds the field's list open already."""
-        self._had_calendar = False
+        self._had_calendar = self._by_tab = False
         self.offered_it = False
         """Whether the field's list had an entry that was just the text."""
         self._before: str | None = None
@@ -99,8 +100,7 @@ class FieldTyping:
         value, rest = typed.before_keys() if may_submit else (typed, "")
         if not self._starts and value.text[-1:].isdigit():
             self._before = (await read_field(look, aim.element)).text
-        aim = await aimer.approach(aim)
-        await pointer.click(context, aim)
+        aim = await self._reach(aimer, aim, value)
         self._starts, self._untouched = self._starts + 1, self._untouched or aim.look
         is_plain = _Habit.PLAIN_DATE in self._habits
         dated = None if is_plain else await DateField.suspected(context, self._target, aim, value)
@@ -119,6 +119,20 @@ class FieldTyping:
         self._keys_sent = True
         await keyboard.type(rest)
         return Verdict.sent(f"Typed {typed.quote()} into {name}")
+
+    async def _reach(self, aimer: Aimer, aim: Aim, value: Typed) -> Aim:
+        """A click gives the field the keyboard, unless Tab has from the field before."""
+        context, arrival = self._context, self._filling.arrival if self._filling else None
+        self._by_tab = False
+        if arrival and not self._starts and await arrival.shows(aim.look, aim.element):
+            self._untouched = arrival.before
+            if not await DateField.suspected(context, self._target, aim, value):
+                aim = await aimer.approach(aim, move=False)
+                self._by_tab = await arrival.shows(await context.look(), aim.element)
+        if not self._by_tab:
+            aim = await aimer.approach(aim)
+            await pointer.click(context, aim)
+        return aim
 
     def _may_need_keyboard(self) -> bool:
         return not (self._more_fields or commit.pointer_comes_next(self._context))
@@ -157,20 +171,31 @@ class FieldTyping:
         return f"Typed {typed.quote()} into {self._name}"
 
     async def _put_off(self, aim: Aim, keyboard: Keyboard, typed: Typed, typed_look: Look) -> bool:
-        """Leaves the hold of a value that is right so far to the form. The next field's click commits it."""
-        fits = partial(self._fits, typed)
-        if self._filling is None or self._starts > 1 or self._typed.has_keys:
+        """Leaves the hold of a value that is right so far to the form. Tab or the next click commits it."""
+        context, filling, target, fits = (
+            self._context,
+            self._filling,
+            self._target,
+            partial(self._fits, typed),
+        )
+        if filling is None or self._starts > 1 or self._typed.has_keys:
             return False
-        found = await standing_value(self._context, aim, keyboard, typed_look, fits)
+        following, tabs = filling.field_after(target), filling.tab_leads_on(target)
+        # The next field may show, or be enabled, only once this one has been left.
+        if not (tabs or filling.is_last(target) or (following and context.step.verb == "fill")):
+            return False
+        found = await standing_value(context, aim, keyboard, typed_look, fits)
         if found is None:
             return False
         content, stands = found
 
         def held(finding: Finding) -> Verdict:
-            form.remember_field(self._context, self._target, aim.element, typed, fits=fits)
+            form.remember_field(context, target, aim.element, typed, fits=fits)
             return typed_verdict(finding, typed, content, self._done(typed))
 
-        self._filling.entered.append(Entered(self._target.text or "", keyboard, stands, held, self.run))
+        filling.arrival = await tab_to(context, keyboard, following) if following and tabs else None
+        tidy = partial(self._clear_page, aim, stays=False)
+        filling.entered[target] = Entered(context, keyboard, stands, held, self.run, tidy)
         return True
 
     async def _confirm(
@@ -250,13 +275,14 @@ class FieldTyping:
     async def _type(self, aim: Aim, typed: Typed, *, multiline: bool) -> Keyboard:
         context, field = self._context, aim.element
         keyboard = Keyboard(context, aim.look, aim.window, field.rect, field.node)
-        await await_focus(context, aim)
+        if not self._by_tab:
+            await await_focus(context, aim)
         if typed.secret:
             context.run.services.redactor.typed_in(aim.window, field.rect)
         nodes = await aim.look.nodes(aim.window, field.rect) if typed.in_data else None
         began, line_break = now(), typed.line_break(field.node, nodes or ())
         try:
-            if self._starts > 1 or multiline or typed.secret or not _is_empty(aim):
+            if self._starts > 1 or multiline or typed.secret or not self._is_empty(aim):
                 await keyboard.select_all()
             text = without_spacers(typed.text) if _Habit.SEPARATES in self._habits else typed.text
             await (keyboard.type(text, line_break) if text else keyboard.press("backspace"))
@@ -265,6 +291,13 @@ class FieldTyping:
         finally:
             context.extend_clock(now() - began if keyboard.typed else 0.0)
         return keyboard
+
+    def _is_empty(self, aim: Aim) -> bool:
+        """By eye, as it was before Tab brought a caret into it."""
+        field, look = aim.element, self._untouched if self._by_tab and self._untouched else aim.look
+        if field.node:
+            return field.node.value == ""
+        return field.source == "ocr" and not has_ink(look.frame, look.pixels(field.rect))
 
     async def _may_leave(self, aim: Aim, keyboard: Keyboard) -> bool:
         """Only a form's field: an editor that opens in place closes when it is left."""
@@ -334,13 +367,6 @@ class FieldTyping:
         if (first := await glance(look)).masked:
             return at_once(None), first
         return await read_back(context, by_eye, fits)
-
-
-def _is_empty(aim: Aim) -> bool:
-    field = aim.element
-    if field.node:
-        return field.node.value == ""
-    return field.source == "ocr" and not has_ink(aim.look.frame, aim.look.pixels(field.rect))
 
 
 def _was_completed(text: str, typed: str) -> bool:

@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import asyncio
 import time
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 import structlog
 
 from truehand.engine.guards import agent_limits
+from truehand.engine.input import typed_fields
+from truehand.engine.input.filling import Filling
 from truehand.engine.locate import match
 from truehand.engine.run import judging, vouching, waiting
 from truehand.engine.run.context import StepContext
@@ -28,21 +31,30 @@ from truehand.model.payloads import ActionData
 from truehand.model.screen import Wanted, WindowKind
 from truehand.observers.text_changes import read_changes
 from truehand.policies.proof import UNREAD, Verdict
-from truehand.policies.step_state import SEQUELS, Sequel, ending_of
+from truehand.policies.step_state import SEQUELS, Ending, Sequel, ending_of
 
 log = structlog.get_logger()
 _HUMAN_GAP = 0.3
 _LOOKAHEAD = 8
+Work = Callable[[StepContext], Awaitable[Verdict | None]]
 
 
 async def run_steps(run: Run, place: Place, steps: Sequence[Step], start: int = 0) -> None:
     """Raises `Halted` at the first step that ends badly."""
     strict = place.strict or place.job.strict
-    for index, step in enumerate(steps[start:], start):
+
+    def context_at(index: int) -> StepContext:
         following = (*steps[index + 1 : index + 1 + _LOOKAHEAD], *place.following)
-        await _run_step(
-            StepContext(run, replace(place.below(index), following=following, strict=strict), step)
-        )
+        return StepContext(run, replace(place.below(index), following=following, strict=strict), steps[index])
+
+    index = start
+    while index < len(steps):
+        context = context_at(index)
+        if targets := typed_fields.fields_in_a_row(context, steps[index : index + _LOOKAHEAD]):
+            await _run_fields(targets, map(context_at, range(index, index + len(targets))))
+        else:
+            await _run_step(context)
+        index += len(targets) or 1
 
 
 async def recover(run: Run, place: Place, steps: Sequence[Step]) -> bool:
@@ -63,22 +75,18 @@ async def recover(run: Run, place: Place, steps: Sequence[Step]) -> bool:
 async def _run_step(context: StepContext) -> None:
     run, step = context.run, context.step
     while True:
-        if run.desk and not run.is_rule:
-            run.desk.popups.step = context
         try:
-            verdict = await _verdict(context)
+            verdict = await _verdict(context, partial(_perform, perform=step.perform))
+            await _gather_evidence(context, verdict)
         except asyncio.CancelledError:
-            status, reason, message = run.cancelled_for
-            await _record(context, Verdict(status, message, reason))
+            await _record_cancelled(context)
             raise
         except Halted:
             await recover(run, context.place, step.recovery)
             raise
         if verdict is None:
             return
-        result = await _record(context, verdict)
-        await vouching.account_for(context, verdict, result)
-        ending = ending_of(verdict.status, verdict.reason, sent=result.input_sent, repeatable=step.repeatable)
+        ending = await _end(context, verdict)
         if SEQUELS[ending] is Sequel.GO_ON:
             return
         recovered = await recover(run, context.place, step.recovery)
@@ -87,9 +95,52 @@ async def _run_step(context: StepContext) -> None:
         context.try_again(verdict)
 
 
-async def _verdict(context: StepContext) -> Verdict | None:
+async def _run_fields(targets: Sequence[Target], contexts: Iterable[StepContext]) -> None:
+    """Each of these steps sets one field, and they are judged together, after one hold."""
+    filling, begun = Filling(targets), dict[Target, StepContext]()
+    verdicts: dict[Target, Verdict | None] = {}
+    enter = partial(_perform, perform=partial(typed_fields.enter, filling), judged=False)
+    goes_on = True
     try:
-        verdict = await _perform(context)
+        for target, context in zip(targets, contexts, strict=True):
+            begun[target] = context
+            verdicts[target] = verdict = await _verdict(context, enter)
+            if verdict is None or not (verdict.status.good or verdict.unchecked):
+                break
+        for target, context in list(begun.items()):
+            verdict = verdicts[target]
+            if target in filling.entered:
+                verdict = await _verdict(context, partial(typed_fields.held, filling, may_send=goes_on))
+            await _gather_evidence(context, verdict)
+            del begun[target]
+            goes_on &= verdict is not None and SEQUELS[await _end(context, verdict)] is Sequel.GO_ON
+    except asyncio.CancelledError:
+        for context in begun.values():
+            await _record_cancelled(context)
+        raise
+    if not goes_on:
+        raise Halted
+
+
+async def _end(context: StepContext, verdict: Verdict) -> Ending:
+    result = await _record(context, verdict)
+    await vouching.account_for(context, verdict, result)
+    return ending_of(
+        verdict.status, verdict.reason, sent=result.input_sent, repeatable=context.step.repeatable
+    )
+
+
+async def _record_cancelled(context: StepContext) -> None:
+    status, reason, message = context.run.cancelled_for
+    await _record(context, Verdict(status, message, reason))
+
+
+async def _verdict(context: StepContext, work: Work) -> Verdict | None:
+    run = context.run
+    if run.desk and not run.is_rule:
+        run.desk.popups.step = context
+    try:
+        verdict = await work(context)
     except Halted:
         raise
     except StepEnded as ended:
@@ -115,13 +166,10 @@ async def _verdict(context: StepContext) -> Verdict | None:
         known_undone = context.trace.converges and verdict.reason in ("not_found", "ambiguous", "no_focus")
         status = Status.FAILED if known_undone else Status.UNVERIFIED
         verdict = replace(verdict, status=status, message=f"Input was sent, and then: {verdict.message}")
-    if verdict and context.step.needs_desktop:
-        with suppress(TruehandError):
-            await _gather_evidence(context, verdict)
     return verdict
 
 
-async def _perform(context: StepContext) -> Verdict | None:
+async def _perform(context: StepContext, perform: Work, *, judged: bool = True) -> Verdict | None:
     run, step, trace = context.run, context.step, context.trace
     run.steps_begun += 1
     if run.steps_begun > run.settings.guards.max_steps:
@@ -148,8 +196,8 @@ async def _perform(context: StepContext) -> Verdict | None:
     if context.human and step.sends_input and not context.dry_run:
         await asyncio.sleep(_HUMAN_GAP)
     context.restart_clock()
-    verdict = await step.perform(context)
-    if step.writes_steps:
+    verdict = await perform(context)
+    if step.writes_steps or not judged:
         return verdict
     if verdict and (
         verdict.status == Status.VERIFIED or verdict.unchecked or (verdict.reason == UNREAD and step.expect)
@@ -193,7 +241,13 @@ async def _judge(context: StepContext, own: Verdict) -> Verdict:
     return own
 
 
-async def _gather_evidence(context: StepContext, verdict: Verdict) -> None:
+async def _gather_evidence(context: StepContext, verdict: Verdict | None) -> None:
+    if verdict and context.step.needs_desktop:
+        with suppress(TruehandError):
+            await _keep_evidence(context, verdict)
+
+
+async def _keep_evidence(context: StepContext, verdict: Verdict) -> None:
     trace, before = context.trace, context.baseline.look
     acted = trace.input_sent and before is not None
     if context.run.last_seen is None:

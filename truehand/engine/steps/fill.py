@@ -77,13 +77,13 @@ class Fill(FileKeys, Step, verb="fill"):
         for label, typed in pairs.items():
             await typed.check_typable(context)
             await _check_lines(context, Target(text=label), typed)
-        filling = Filling(list(pairs))
+        filling = Filling([Target(text=label) for label in pairs])
         for label, typed in pairs.items():
             context.restart_clock()
             target = Target(text=label)
             # A field that is read again takes the keyboard, which the job's next keys want in the last one.
             if filling.is_last(target) and not pointer_comes_next(context):
-                verdicts |= await filling.hold(context)
+                verdicts |= await _held(filling)
                 if bad := next(filter(_stops, verdicts.values()), None):
                     return bad
                 context.restart_clock()
@@ -93,7 +93,7 @@ class Fill(FileKeys, Step, verb="fill"):
             verdicts[label] = uploaded or await fill_control(context, target, typed, filling)
             if _stops(verdicts[label]):
                 return verdicts[label]
-        verdicts |= await filling.hold(context)
+        verdicts |= await _held(filling)
         if bad := next(filter(_stops, verdicts.values()), None):
             return bad
         if spoiled := await _changed_since(context):
@@ -121,6 +121,16 @@ class Fill(FileKeys, Step, verb="fill"):
 
 def _stops(verdict: Verdict) -> bool:
     return not (verdict.status.good or verdict.unchecked)
+
+
+async def _held(filling: Filling) -> dict[str, Verdict]:
+    """Up to the first that stops the step."""
+    verdicts: dict[str, Verdict] = {}
+    for target in list(filling.entered):
+        verdicts[target.text or ""] = verdict = await filling.verdict(target)
+        if _stops(verdict):
+            break
+    return verdicts
 
 
 async def _check_lines(context: StepContext, target: Target, typed: Typed) -> None:

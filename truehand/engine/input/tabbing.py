@@ -1,0 +1,76 @@
+"""Goes on to the next field with Tab, which spares the pointer's journey, if the focus is seen to arrive."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from truehand.engine.input.keyboard import Keyboard
+from truehand.engine.run.context import StepContext
+from truehand.engine.run.trace import now
+from truehand.model.geometry import Rect
+from truehand.model.screen import Element, Node
+from truehand.observers.controls import has_ink
+from truehand.observers.controls.fusion import is_control
+from truehand.observers.difference import caret_in
+from truehand.observers.sight import Look
+from truehand.policies import layout
+
+_ARRIVES_WITHIN = 0.4
+_FOCUS_RING = 2
+
+
+@dataclass(frozen=True, slots=True)
+class Arrival:
+    """A field that Tab was to lead to."""
+
+    field: Element
+    before: Look
+
+    async def shows(self, look: Look, field: Element) -> bool:
+        """Whether it has the keyboard now: by the tree's word, or by a caret that has come into it."""
+        window, tree = look.window(field.window.id) if field.window else None, look.sight.accessibility
+        same_stack = look.snapshot.windows == self.before.snapshot.windows
+        if not (window and (window.focused or look.focused() is None)):
+            return False
+        if tree and field.node and self.field.node:
+            node = await tree.refresh(field.node, window)
+            return node is not None and node.ref == self.field.node.ref and "focused" in node.states
+        inside = look.pixels(field.rect.grown(0, -_FOCUS_RING).grown(-1, 0))
+        caret = (
+            same_stack and field.rect == self.field.rect and caret_in(self.before.frame, look.frame, inside)
+        )
+        return bool(caret) and look.layout == self.before.layout
+
+
+def comes_next(look: Look, field: Element, following: Element) -> bool:
+    """Whether `following` is a plain field with no other control between the two, for Tab to stop at."""
+    window = field.window
+    if window is None or following.window != window or following.is_cell:
+        return False
+    if field.node and following.node:
+        plain = following.role == "textbox" and "editable" in following.states - {"disabled"}
+        return plain and _next_control(look, field, field.node) == following.node.ref
+    one, other = field.rect, following.rect
+    if field.node or following.node or has_ink(look.frame, look.pixels(other)):
+        return False
+    in_order = other.x > one.right if layout.same_row(one, other) else other.y >= one.bottom
+    beside = Rect(one.right + 6, one.y, one.height, one.height).clip(window.rect)  # Such as a Browse button.
+    near = layout.same_row(one, other) or other.y - one.bottom <= 3 * one.height
+    return in_order and near and (layout.same_row(one, other) or not has_ink(look.frame, look.pixels(beside)))
+
+
+async def tab_to(context: StepContext, keyboard: Keyboard, following: Element) -> Arrival:
+    arrival = Arrival(following, await context.look())
+    await keyboard.press("tab")
+    context.run.pending.note_typing(None)
+    limit = now() + _ARRIVES_WITHIN
+    while not await arrival.shows(look := await context.look(), following) and look.time < limit:
+        await context.desk.stream.after(look.snapshot, 0.02)
+    return arrival
+
+
+def _next_control(look: Look, field: Element, node: Node) -> str | None:
+    nodes: Iterable[Node] = (look.known_nodes(field.window) if field.window else None) or ()
+    refs = [each.ref for each in nodes if is_control(each) and "disabled" not in each.states]
+    return next(iter(refs[refs.index(node.ref) + 1 :]), None) if node.ref in refs else None
