@@ -9,7 +9,7 @@ from tests.support.programs import TK_PYTHON
 from tests.support.waiting import eventually
 from truehand.config import load
 from truehand.interfaces.cli import execute
-from truehand.recorder.finishing import Recording
+from truehand.recorder.job import Recording
 from truehand.recorder.saving import save
 
 JOB = {"steps": [{"click": {"image": "pictures/icon.png"}, "expect": "Done"}]}

@@ -7,7 +7,7 @@ from truehand.model.geometry import Point
 from truehand.model.screen import PersonInput
 from truehand.platforms.desktops.x11.keymap import Key, Keymap, KeyType
 from truehand.platforms.desktops.x11.meaning import Typist
-from truehand.recorder import editing, wording
+from truehand.recorder import edit_keys, wording
 from truehand.recorder.gestures import Chord, Click, Drag, Scroll, Typing, gestures
 
 HERE, NEAR, FAR = Point(10, 10), Point(12, 11), Point(90, 10)
@@ -63,7 +63,7 @@ def test_presses_become_gestures(inputs, wanted):
     ],
 )
 def test_a_fields_value_is_worked_out_only_where_it_is_certain(strokes, start, value):
-    assert (editing.states(strokes.split(), start) or [None])[-1] == value
+    assert (edit_keys.states(strokes.split(), start) or [None])[-1] == value
 
 
 def test_dead_keys_compose_and_a_borrowed_key_keeps_its_meaning():

@@ -39,8 +39,9 @@ async def test_an_editor_saves_a_note(studio):
         await studio.window("note.txt")
     written = "Call Zoë at 10:30\n深圳 <room 7>"
     assert note.read_text("utf-8") == written
-    assert studio.report["steps"][:2] == [{"type": written}, {"click": "File"}]
-    assert len(studio.report["steps"]) == 5
+    typed, menu, choice = studio.report["steps"]
+    assert (typed, choice) == ({"type": written}, {"choose_file": "~/note.txt"})
+    assert (menu["menu"], menu["expect"]) == ("File > Save As", {"window": "Save As"})
 
     await studio.close(first)
     note.unlink()
@@ -92,10 +93,10 @@ async def test_a_browser_signs_in_and_orders(studio):
             "carrier": "Walnut",
         }
         steps = studio.report["steps"]
-        assert {"type": "Ada Lovelace", "into": "Full name"} in steps
+        assert {"fill": {"Full name": "Ada Lovelace", "街道": "南山区 7"}} in steps
         assert {"select": "China", "from": "Country"} in steps
         assert {"check": "Express"} in steps
-        assert len(steps) == 10
+        assert len(steps) == 9
         assert PASSWORD[:5] not in studio.path.read_text("utf-8") + studio.said + json.dumps(studio.report)
 
         await studio.close(first)
@@ -141,6 +142,8 @@ async def test_a_file_manager_makes_a_folder_and_files_a_letter(studio):
         await eventually((folder / "Office/Replies").exists)
         await studio.drag("letter.txt", {"text": "Replies", "left_of": "letter.txt"})
         await eventually((folder / "Office/Replies/letter.txt").exists)
+    menus = [step["menu"] for step in studio.report["steps"] if "menu" in step]
+    assert menus == ["File > Create New > Folder", "Rename"]
 
     await studio.close(first)
     (theme := studio.folder / "gtkrc").write_text(DARK_GTK2)

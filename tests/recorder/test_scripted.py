@@ -17,9 +17,10 @@ from truehand.model.screen import PersonInput, WindowKind
 from truehand.recorder.session import Controls, record
 
 ROBOT = 4242
+NOTICE_GOES = {"gone": {"window": "Notice"}}
 
 
-class Scene:
+class RecordedLedger:
     def __init__(self, loop) -> None:
         self.loop, self.screen = loop, Screen()
         self.ports = Ports(self.screen)
@@ -81,7 +82,7 @@ class Scene:
 @pytest.fixture
 def scene():
     with closing(asyncio.Runner(loop_factory=VirtualLoop)) as runner:
-        yield Scene(runner.get_loop())
+        yield RecordedLedger(runner.get_loop())
 
 
 BOTH = pytest.mark.parametrize("tree", [True, False], ids=["tree", "pixels"])
@@ -104,8 +105,7 @@ def test_a_form_becomes_labels_and_an_expectation(scene, tree, pause):
         await scene.click(ledger.book)
 
     assert scene.record(task, tree=tree) == [
-        {"type": "Ada", "into": "Payee"},
-        {"type": "12.50", "into": "Amount"},
+        {"fill": {"Payee": "Ada", "Amount": "12.50"}},
         {"check": "Urgent"},
         {"click": "Book", "expect": "Booked"},
     ]
@@ -127,7 +127,7 @@ def test_twins_are_told_apart_by_their_row(scene, tree):
             "Edit", 400, 200 + 40 * row, lambda: scene.ledger.status.show("Editor open")
         )
     steps = scene.record(lambda: scene.click(button), tree=tree)
-    assert steps == [{"click": {"text": "Edit", "right_of": "Linus"}, "expect": "Editor open"}]
+    assert steps == [{"click": {"text": "Edit", "row": "Linus"}, "expect": "Editor open"}]
 
 
 @BOTH
@@ -225,9 +225,109 @@ def test_a_dialog_is_awaited_and_a_destructive_word_is_pointed_out(scene):
 
     assert scene.record(task) == [
         {"click": "Book", "expect": {"window": "Notice"}},
-        {"click": "Delete", "expect": {"gone": {"window": "Notice"}}},
+        {"click": "Delete"},
     ]
-    assert "approved: true" in scene.recording.warnings[0]
+    assert "unverified" in scene.recording.warnings[0]
+    assert "approved: true" in scene.recording.warnings[1]
+
+
+@BOTH
+@pytest.mark.parametrize("opener", [dialog, None], ids=["window", "in-page"])
+@pytest.mark.parametrize("result", ["Entry stored", None])
+def test_no_check_is_written_that_cancel_would_pass(scene, tree, opener, result):
+    """The list comes back whichever button closes the form."""
+    window, shown = scene.window, {}
+    heading = window.label("Thanks for your entries", 400, 330)
+
+    def close():
+        for each in shown.values():
+            each.hide()
+        heading.show(heading.text)
+        if result:
+            scene.ledger.status.show(result)
+
+    def open_form():
+        heading.hide()
+        pane = opener(scene.screen, "New entry", "Cancel", at=(385, 130), parent=window) if opener else window
+        shown["apply"] = pane.button("Apply", 200, 110 if opener else 250, close)
+        if opener:
+            shown["apply"].on_click = lambda: (close(), pane.close())
+        else:
+            shown["cancel"] = pane.button("Cancel", 320, 250)
+
+    async def task():
+        await scene.click(scene.ledger.book)
+        await scene.click(shown["apply"])
+
+    scene.ledger.book.on_click = open_form
+    assert scene.record(task, tree=tree)[-1].get("expect") in (result, {"all": [NOTICE_GOES, result]})
+    assert bool(scene.recording.warnings) == (result is None)
+
+
+@pytest.mark.parametrize("choices", [("Apply", "Cancel"), ("OK",)])
+def test_closing_is_all_that_a_dismissal_is_meant_to_do(scene, choices):
+    scene.ledger.book.on_click = lambda: dialog(
+        scene.screen, "Nothing to book", *choices, parent=scene.window
+    )
+
+    async def task():
+        await scene.click(scene.ledger.book)
+        await scene.click(scene.screen.stack[0].controls[-1])
+
+    assert scene.record(task)[-1] == {"click": choices[-1], "expect": NOTICE_GOES}
+
+
+@BOTH
+def test_a_twin_field_is_named_by_its_group(scene, tree):
+    scene.window.close()
+    page = scene.screen.open("Addresses", Rect(20, 40, 700, 440))
+    for title, y in (("Billing", 20), ("Shipping", 200)):
+        if tree:
+            page.add("group", title, Rect(10, y - 10, 500, 150))
+        page.label(title, 30, y)
+        city = page.field("City", 30, y + 40)
+
+    async def task():
+        await scene.click(city)
+        await scene.type("Bath")
+
+    (step,) = scene.record(task, tree=tree)
+    assert step["into"] == {"text": "City", "within" if tree else "below": "Shipping"}
+
+
+@BOTH
+def test_a_figure_in_a_table_is_named_by_its_row_and_column(scene, tree):
+    scene.window.close()
+    page = scene.screen.open("Accounts", Rect(20, 40, 700, 440))
+    rows = [("Account", "Debit", "Credit"), ("Rent", "264.27", "10.00"), ("Fees", "5.00", "79.12")]
+    cells = [
+        page.label(text, 30 + 130 * x, 30 + 28 * y) for y, r in enumerate(rows) for x, text in enumerate(r)
+    ]
+    cells[-1].on_click = lambda: page.label("Entry opened", 30, 380)
+    steps = scene.record(lambda: scene.click(cells[-1]), tree=tree)
+    assert steps == [{"click": {"row": "Fees", "column": "Credit"}, "expect": "Entry opened"}]
+
+
+def drag(scene, start, end, **fields):
+    async def task():
+        for kind, at in (("button", start), ("release", end)):
+            await scene.ports.move(at)
+            scene.report(kind, position=at, button="left", **fields)
+            await asyncio.sleep(scene.pause)
+
+    (step,) = scene.record(task, tree=False)
+    return step
+
+
+@pytest.mark.parametrize("beside", [0, 150])
+def test_a_drag_is_named_only_by_what_the_pointer_was_on(scene, beside):
+    """From the bare ground beside a name, it selects. From the name, it would move the file."""
+    letter, folder = (
+        scene.window.label(name, 300, y).rect.center for name, y in (("Letter", 250), ("Replies", 320))
+    )
+    step = drag(scene, Point(letter.x + beside, letter.y), folder, modifiers=frozenset({"ctrl"}))
+    assert ("at" in step["drag"] if beside else step["drag"] == "Letter") and step["to"] == "Replies"
+    assert any("You held ctrl" in warning for warning in scene.recording.warnings)
 
 
 def test_the_ways_of_ending_and_a_daemons_input_are_left_out(scene):

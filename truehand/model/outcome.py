@@ -38,6 +38,8 @@ class Sighting:
     confidence: float
     source: str
     window: str | None = None
+    target: str | Json | None = None
+    """In a refusal, what to write to find this thing and no other."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -14,6 +14,14 @@ def parse_address(address: str) -> tuple[int, int] | None:
     return (int(found[2]), column_number(found[1].upper()) or 0) if found else None
 
 
+def address_of(row: int, column: int) -> str:
+    letters = ""
+    while column:
+        column, place = divmod(column - 1, 26)
+        letters = chr(65 + place) + letters
+    return f"{letters}{row}"
+
+
 def column_number(letters: str) -> int | None:
     if not re.fullmatch(r"[A-Z]{1,3}", letters):
         return None

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from truehand.config.writing import free_name
@@ -26,10 +27,50 @@ class Draft:
     clicks: int = 0
     sure: bool = False
     """It reads its own result back, and needs no later expectation."""
+    decisive: float | None = None
+    """When the gesture began that did its work, if others led up to that."""
 
     @property
     def verb(self) -> str:
         return next(iter(self.keys))
+
+    @property
+    def acted(self) -> float:
+        return self.start if self.decisive is None else self.decisive
+
+    @property
+    def label(self) -> str:
+        """Of what it clicks."""
+        return self.element.text if self.element and self.verb in ("click", "double_click", "menu") else ""
+
+    @property
+    def texts(self) -> list[str]:
+        """What it types or chooses, other than secrets."""
+        keys = self.keys
+        values = [
+            keys.get("type"),
+            keys.get("select"),
+            keys.get("choose_file"),
+            *keys.get("fill", {}).values(),
+        ]
+        return [value for value in values if isinstance(value, str)]
+
+
+def joined(drafts: Sequence[Draft], keys: dict[str, Any], *, sure: bool = False) -> Draft:
+    """One step in place of several."""
+    first, last = drafts[0], drafts[-1]
+    notes = list(dict.fromkeys(note for draft in drafts for note in draft.notes))
+    return replace(
+        last,
+        keys=keys,
+        window=first.window,
+        scope=first.scope,
+        start=first.start,
+        decisive=last.acted,
+        notes=notes,
+        clicks=0,
+        sure=sure,
+    )
 
 
 class Secrets:

@@ -39,6 +39,7 @@ class Click(_Gesture):
 class Drag(_Gesture):
     at: Point
     to: Point
+    modifiers: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,7 +107,7 @@ def _add_release(found: list[Gesture], item: PersonInput, at: Point) -> None:
         return
     if _apart(press.at, at) >= _DRAG_FROM:
         if press.button == "left":
-            found[-1] = Drag(press.start, item.time, press.at, at)
+            found[-1] = Drag(press.start, item.time, press.at, at, press.modifiers or _held(item))
         elif (
             _apart(press.at, at) >= 2 * _DRAG_FROM
         ):  # Held down until the pointer was on an item of its menu.

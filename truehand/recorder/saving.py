@@ -11,7 +11,7 @@ from pathlib import Path
 
 from truehand.config.writing import NameTaken, add_job, free_name
 from truehand.model.errors import BadInput
-from truehand.recorder.finishing import Recording
+from truehand.recorder.job import Recording
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,4 +1,4 @@
-"""The steps that have been drafted from a film so far."""
+"""The steps that have been drafted from a timeline so far."""
 
 from __future__ import annotations
 
@@ -6,15 +6,15 @@ from typing import Any
 
 from truehand.model.screen import Window
 from truehand.recorder.drafts import Draft, Secrets
-from truehand.recorder.film import Moment
 from truehand.recorder.gestures import Gesture
-from truehand.recorder.naming import Namer
-from truehand.recorder.recall import Recall
+from truehand.recorder.playback import Playback
+from truehand.recorder.targets import Namer
+from truehand.recorder.timeline import Moment
 
 
 class Script:
-    def __init__(self, recall: Recall, secrets: Secrets) -> None:
-        self.recall, self.film, self.secrets = recall, recall.film, secrets
+    def __init__(self, playback: Playback, secrets: Secrets) -> None:
+        self.playback, self.timeline, self.secrets = playback, playback.timeline, secrets
         self.drafts: list[Draft] = []
         self.warnings: list[str] = []
 
@@ -23,7 +23,7 @@ class Script:
         return self.drafts[-1] if self.drafts else None
 
     def namer(self, moment: Moment, window: Window) -> Namer:
-        return Namer(self.recall, moment, window, self.secrets.given_away_by)
+        return Namer(self.playback, moment, window, self.secrets.given_away_by)
 
     def add(self, namer: Namer, gesture: Gesture, keys: dict[str, Any], *notes: str | None) -> Draft:
         draft = Draft(keys, namer.window, namer.scope, gesture.start, gesture.end)

@@ -9,9 +9,9 @@ from truehand.model.geometry import Point, Rect
 from truehand.model.screen import Element, Window
 from truehand.observers.sight import Look
 from truehand.policies import layout
+from truehand.policies.steady_text import is_wordy
 from truehand.recorder.gestures import Drag, Scroll
-from truehand.recorder.pointing import element_at, node_at
-from truehand.recorder.wording import is_wordy
+from truehand.recorder.hit_test import element_at, node_at
 
 _BAR_WIDTH, _PIXELS_A_NOTCH = 22, 10
 _FEWEST_TEXTS, _NEAREST_TEXTS, _SLACK = 3, 6, 2

@@ -21,11 +21,11 @@ from truehand.model.ports import Desktop, Person, TextReader
 from truehand.model.screen import PersonInput, WindowKind
 from truehand.model.witness import ExactPerson, SignBearer
 from truehand.platforms.notifications import Notice, open_notifier
-from truehand.recorder.film import Film
-from truehand.recorder.filming import Filming
-from truehand.recorder.finishing import Recording, finish
+from truehand.recorder.collector import Collector
 from truehand.recorder.gestures import chord_of, gestures
-from truehand.recorder.recall import Recall
+from truehand.recorder.job import Recording, write_job
+from truehand.recorder.playback import Playback
+from truehand.recorder.timeline import Timeline
 
 _STRAGGLERS = 0.15
 _INTERRUPT_TAKES = 1.0
@@ -56,22 +56,24 @@ def person_of(desktop: Desktop) -> Person:
 async def record(
     desktop: Desktop, reader: TextReader, name: str, guards: Guards, controls: Controls
 ) -> Recording:
-    person, film = person_of(desktop), Film()
-    filming = Filming(desktop, film)
+    person, timeline = person_of(desktop), Timeline()
+    collector = Collector(desktop, timeline)
     if obstacle := await desktop.capture.obstacle():
         raise DisplayUnavailable(f"Display unavailable: {obstacle}.", "Unlock or wake the screen.")
     with tempfile.TemporaryDirectory(prefix="truehand-") as folder:
         try:
-            await _film(filming, person, controls)
+            await _collect(collector, person, controls)
         except* DisplayUnavailable as lost:
-            if not film.inputs:
+            if not timeline.inputs:
                 raise lost.exceptions[0] from None
-            film.cut_short = f"The recording ended early. {lost.exceptions[0]}"
-        return await finish(Recall(film, reader, Path(folder), guards.sensitive), name, guards.confirm)
+            timeline.cut_short = f"The recording ended early. {lost.exceptions[0]}"
+        return await write_job(
+            Playback(timeline, reader, Path(folder), guards.sensitive), name, guards.confirm
+        )
 
 
-async def _film(filming: Filming, person: Person, controls: Controls) -> None:
-    film, stop_keys = filming.film, set(parse_chord(controls.stop_key))
+async def _collect(collector: Collector, person: Person, controls: Controls) -> None:
+    timeline, stop_keys = collector.timeline, set(parse_chord(controls.stop_key))
     ended_at, by_hotkey = float("inf"), False
 
     def wanted(item: PersonInput) -> bool:
@@ -83,26 +85,26 @@ async def _film(filming: Filming, person: Person, controls: Controls) -> None:
         if item.time > ended_at or (item.sender is not None and controls.is_robot(item.sender)):
             return False
         if item.kind != "key" or not item.text:
-            asyncio.get_running_loop().call_soon(lambda: controls.counted(len(gestures(film.inputs))))
+            asyncio.get_running_loop().call_soon(lambda: controls.counted(len(gestures(timeline.inputs))))
         return True
 
     sign = f"Truehand is recording. {controls.stop_key.title()} stops it."
-    async with _inputs(person) as inputs, asyncio.TaskGroup() as tasks, _sign(person, sign) as film.sign:
-        await filming.begin()
-        film.ignored |= _own_windows(film) if controls.in_terminal else set()
-        listening = tasks.create_task(filming.listen(inputs, wanted))
-        watching = [tasks.create_task(work) for work in (filming.watch_screen(), filming.watch_trees())]
+    async with _inputs(person) as inputs, asyncio.TaskGroup() as tasks, _sign(person, sign) as timeline.sign:
+        await collector.begin()
+        timeline.ignored |= _own_windows(timeline) if controls.in_terminal else set()
+        listening = tasks.create_task(collector.listen(inputs, wanted))
+        watching = [tasks.create_task(work) for work in (collector.watch_screen(), collector.watch_trees())]
         controls.began()
-        waits = [tasks.create_task(event.wait()) for event in (controls.stop, filming.full)]
+        waits = [tasks.create_task(event.wait()) for event in (controls.stop, collector.full)]
         await asyncio.wait(waits, return_when=asyncio.FIRST_COMPLETED)
         ended_at = now()
-        if filming.full.is_set():
-            film.cut_short = "The recording ended early, because too much of the screen kept changing."
+        if collector.full.is_set():
+            timeline.cut_short = "The recording ended early, because too much of the screen kept changing."
         await asyncio.sleep(_STRAGGLERS)
         if controls.in_terminal and not by_hotkey:
-            _forget_interrupt(film, ended_at)
+            _forget_interrupt(timeline, ended_at)
         controls.ended()
-        await filming.let_finish()
+        await collector.let_finish()
         for task in (listening, *watching, *waits):
             task.cancel()
 
@@ -125,23 +127,25 @@ async def _sign(person: Person, text: str) -> AsyncIterator[Rect | None]:
                 await notifier.withdraw("recording")
 
 
-def _own_windows(film: Film) -> set[int]:
+def _own_windows(timeline: Timeline) -> set[int]:
     """The terminal that the command was typed in has the focus, and is among its ancestors."""
     ancestors: set[int | None] = set()
     with suppress(psutil.Error):
         ancestors = {process.pid for process in psutil.Process().parents()}
     return {
         window.id
-        for window in film.moments[0].windows
+        for window in timeline.moments[0].windows
         if window.kind == WindowKind.NORMAL
         and ((window.focused and window.pid in ancestors) or str(window.id) == os.environ.get("WINDOWID"))
     }
 
 
-def _forget_interrupt(film: Film, ended_at: float) -> None:
+def _forget_interrupt(timeline: Timeline, ended_at: float) -> None:
     """Behind tmux or ssh, the terminal gives itself away only by taking the Ctrl+C that ends it all."""
-    keys = [item for item in film.inputs if item.kind == "key" and item.time > ended_at - _INTERRUPT_TAKES]
+    keys = [
+        item for item in timeline.inputs if item.kind == "key" and item.time > ended_at - _INTERRUPT_TAKES
+    ]
     if interrupts := [item for item in keys if chord_of(item) == "ctrl+c"]:
-        film.inputs[:] = [item for item in film.inputs if item.time < interrupts[-1].time]
-        if terminal := film.moments[-1].focused:
-            film.ignored.add(terminal.id)
+        timeline.inputs[:] = [item for item in timeline.inputs if item.time < interrupts[-1].time]
+        if terminal := timeline.moments[-1].focused:
+            timeline.ignored.add(terminal.id)

@@ -1,4 +1,4 @@
-"""Which words of a screen will be the same next time, and which tell of success or of a password. No I/O."""
+"""Which words tell of success or of a password, and which name a window. No I/O."""
 
 from __future__ import annotations
 
@@ -6,21 +6,23 @@ import re
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 
-from truehand.model.text import label_key, plain, squeezed
-from truehand.policies.labels import first_word_in
+from truehand.model.text import plain, squeezed
+from truehand.policies.labels import first_word_in, same_label
+from truehand.policies.popups import HARMLESS
+from truehand.policies.steady_text import has_number, steady_part
 from truehand.policies.window_names import TITLE_PARTS, UNSAVED_MARKS
 from truehand.policies.wording import complains
 
 _BROWSERS = ("chrom", "firefox", "edge", "safari", "brave", "opera", "vivaldi", "navigator", "epiphany")
 _ANYONES = re.compile(r"tk|toplevel|python[\d.]*|.*\.py|java.*|sun-awt.*|electron|wine|-c")
-_CLOCK = re.compile(r"\d\s*[:：]\s*\d\d|\d+[-/.]\d+[-/.]\d+|\d\s*[年月日时時分秒]|\bago\b|刚刚|剛剛", re.I)
-_NUMBER = re.compile(r"[A-Za-z#-]*\d[\dA-Za-z]*(?:[-.,:：/]\d[\dA-Za-z]*)*", re.ASCII)
 _SUCCESS = (
     *("saved", "success", "successful", "successfully", "done", "complete", "completed", "created", "added"),
     *("sent", "submitted", "thank", "thanks", "welcome", "updated", "booked", "received", "confirmed"),
     *("finished", "applied", "signed in", "logged in", "placed", "exported", "imported", "moved", "copied"),
     *("deleted", "removed", "成功", "完成", "已", "欢迎", "歡迎", "谢谢", "謝謝", "感谢"),
 )
+_BACKING_OUT = ("Cancel", "Close", "No", "Back", "Dismiss", "取消", "关闭", "關閉", "否", "返回", *HARMLESS)
+_ACKNOWLEDGING = ("OK", "Got it", "确定", "確定", "知道了", "我知道了")
 _PROGRESS = re.compile(
     r"(\.\.\.|…)$|^(loading|saving|sending|please wait|waiting)\b|正在|请稍|請稍|\d\s*%", re.I
 )
@@ -31,46 +33,6 @@ _PASSWORD = (
 )
 
 
-def tidy(label: str) -> str:
-    """Without what matching ignores anyway."""
-    short = " ".join(label.split()).rstrip(".:…：。 ")
-    return short if short and label_key(short) == label_key(label) else label.strip()
-
-
-def is_wordy(text: str) -> bool:
-    """Not a lone letter or sign, which is more likely an icon that was read as one."""
-    letters = [character for character in text if character.isalnum()]
-    return len(letters) >= 2 and len(letters) >= len(text.replace(" ", "")) / 2
-
-
-def has_number(text: str) -> bool:
-    return _NUMBER.search(text) is not None
-
-
-def numbers_in(text: str) -> list[str]:
-    return _NUMBER.findall(text)
-
-
-def shape_of(text: str) -> str:
-    """Equal for two states of one clock or counter."""
-    return re.sub(r"s\b", "", _NUMBER.sub("#", plain(text))).replace(" ", "")
-
-
-def steady_part(text: str) -> str:
-    """The longest stretch without a number."""
-    return max((part.strip(" .,:;!#()[]-–—，。：；！（）") for part in _NUMBER.split(text)), key=len)
-
-
-def pattern_for(text: str) -> str:
-    """Matches the text with any other numbers in it."""
-    parts = (r"\s*".join(map(re.escape, part.split())) for part in _NUMBER.split(tidy(text)))
-    return r"\s*\S*\d\S*\s*".join(parts).removeprefix(r"\s*").removesuffix(r"\s*")
-
-
-def tells_time(text: str) -> bool:
-    return _CLOCK.search(text) is not None
-
-
 def tells_of_success(text: str) -> bool:
     asks = text.rstrip().endswith((":", "：", "?", "？"))
     return first_word_in(text, _SUCCESS) is not None and not (asks or complains(text))
@@ -78,6 +40,14 @@ def tells_of_success(text: str) -> bool:
 
 def tells_of_progress(text: str) -> bool:
     return _PROGRESS.search(text.strip()) is not None
+
+
+def backs_out(label: str) -> bool:
+    return any(same_label(label, word) for word in _BACKING_OUT)
+
+
+def acknowledges(label: str) -> bool:
+    return any(same_label(label, word) for word in _ACKNOWLEDGING)
 
 
 def is_mask(text: str) -> bool:

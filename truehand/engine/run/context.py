@@ -7,6 +7,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from typing import TypeVar
 
 from truehand.engine.guards import permission
+from truehand.engine.locate.describe import offers
 from truehand.engine.run.attempt import Attempt
 from truehand.engine.run.baseline import Baseline
 from truehand.engine.run.endings import NotYet, Refusal, StepEnded
@@ -106,11 +107,11 @@ class StepContext(Attempt):
                 if await self._cleared_away(look, why):
                     continue
                 if self._is_settled(look, why, first_tried):
-                    raise self._give_up(look, why, waited=False) from None
+                    raise await self._give_up(look, why, waited=False) from None
                 late_looks += overdue
                 if overdue and not (why.passing and late_looks <= _LATE_LOOKS):
                     self.trace.delayed(tried, why.reason, why.message)
-                    raise self._give_up(look, why) from None
+                    raise await self._give_up(look, why) from None
                 if why.passing:
                     backoff = _FIRST_BACKOFF
                 unready = None if why.reason in ("approved", "preempted") else (why.reason, why.message)
@@ -301,11 +302,14 @@ class StepContext(Attempt):
             self.desk.stream.still_for(box) >= _SETTLED for box in places
         )
 
-    def _give_up(self, look: Look, why: NotYet, *, waited: bool = True) -> StepEnded:
-        self.trace.candidates = self.trace.sightings(look, why.candidates)
+    async def _give_up(self, look: Look, why: NotYet, *, waited: bool = True) -> StepEnded:
+        offered = [] if self.run.is_rule else await offers.offers_for(self.view(look), self.step, why)
+        self.trace.nearly_found(look, why.candidates, offered)
+        advice = offers.advice(self.step, offered) if offered else None
         if self.dry_run:
-            return StepEnded(
-                Verdict(Status.SKIPPED, f"Would {self.step.summary()}, but now: {why.message}", "dry_run")
-            )
+            message = f"Would {self.step.summary()}, but now: {why.message}"
+            return StepEnded(Verdict(Status.SKIPPED, message, "dry_run", advice))
+        if advice and why.reason != "ambiguous":  # What was meant may be none of them.
+            advice = f"{advice} {why.suggestion or ''}".strip()
         time = f" Waited {seconds_text(self.timeout)}." if waited else ""
-        return Refusal(why.reason, why.message + time, why.suggestion)
+        return Refusal(why.reason, why.message + time, advice or why.suggestion)

@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from truehand.engine.guards.redaction import MASK, rewritten, without_quotes
+from truehand.engine.locate.describe.offers import Offer
+from truehand.engine.locate.describe.trial import is_same
 from truehand.engine.run.state import Place, Run
 from truehand.engine.spec.step import Step
 from truehand.model.events import timestamp
@@ -104,6 +106,15 @@ class Trace:
             box, confidence = element.rect.as_tuple(), round(element.confidence, 3)
             found.append(Sighting(shown.text if shown else MASK, box, confidence, element.source, title))
         return tuple(found)
+
+    def nearly_found(self, look: Look, candidates: Sequence[Element], offers: Sequence[Offer]) -> None:
+        """Those that have a target come first, each with the likeness that it has as a candidate."""
+        rest, found = list(candidates), []
+        for offer in offers:
+            own = next((each for each in rest if is_same(each, offer.element)), None)
+            rest = [each for each in rest if each is not own]
+            found.append(replace(self.sightings(look, [own or offer.element])[0], target=offer.target))
+        self.candidates = (*found, *self.sightings(look, rest))[:_CHANGES_LISTED]
 
     async def keep_picture(self, name: str, look: Look, windows: Sequence[Window]) -> str | None:
         acted = [w for w in windows if self.window and w.client == self.window.client]

@@ -16,7 +16,7 @@ from truehand.model.errors import BadInput, TruehandError
 
 if TYPE_CHECKING:
     from truehand.config import Configuration
-    from truehand.recorder.finishing import Recording
+    from truehand.recorder.job import Recording
     from truehand.recorder.saving import Saved
 
 _ERASE_LINE = "\r\x1b[K"

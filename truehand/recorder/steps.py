@@ -1,4 +1,4 @@
-"""Turns the gestures of a film into steps."""
+"""Turns the gestures of a timeline into steps."""
 
 from __future__ import annotations
 
@@ -10,14 +10,14 @@ from typing import Any
 from truehand.model.geometry import Rect
 from truehand.model.screen import Window, WindowKind
 from truehand.model.windows import WHOLE_SCREEN
-from truehand.recorder import clicks, editing, wording
+from truehand.recorder import edit_keys, pointer_steps, wording
 from truehand.recorder.drafts import Draft, Secrets
-from truehand.recorder.entries import Circumstances, Entry, EntryReader
-from truehand.recorder.film import Moment
 from truehand.recorder.gestures import Chord, Click, Drag, Gesture, Scroll, Typing
-from truehand.recorder.naming import Namer
-from truehand.recorder.recall import Recall
+from truehand.recorder.playback import Playback
 from truehand.recorder.script import Script
+from truehand.recorder.targets import Namer
+from truehand.recorder.timeline import Moment
+from truehand.recorder.typed_text import Entry, EntryReader, TypingContext
 
 _TABS = ("tab", "shift+tab")
 # Every step names its window, so getting from one to another is no step.
@@ -25,22 +25,22 @@ _SWITCHING = ("alt+tab", "shift+alt+tab", "super+tab", "shift+super+tab", "super
 _FOCUS_ARRIVES = 0.5
 
 
-class Composer(Script):
-    def __init__(self, recall: Recall, secrets: Secrets) -> None:
-        super().__init__(recall, secrets)
+class StepWriter(Script):
+    def __init__(self, playback: Playback, secrets: Secrets) -> None:
+        super().__init__(playback, secrets)
         self._last_field: Rect | None = None
         self._pasted = False
 
     async def compose(self, gestures: Sequence[Gesture]) -> list[Draft]:
         ends = [*(gesture.start for gesture in gestures[1:]), math.inf]
         for gesture, until in zip(gestures, ends, strict=False):
-            moment = self.film.before(gesture.start)
+            moment = self.timeline.before(gesture.start)
             window = self._window_of(gesture, moment, until)
-            if window.id in self.film.ignored or window.kind == WindowKind.NOTIFICATION:
+            if window.id in self.timeline.ignored or window.kind == WindowKind.NOTIFICATION:
                 continue
             if not moment.window(window.id) and moment.windows:
                 moment = next(
-                    (m for m in self.film.between(moment.time, until) if m.window(window.id)), moment
+                    (m for m in self.timeline.between(moment.time, until) if m.window(window.id)), moment
                 )
             namer = self.namer(moment, window)
             try:
@@ -55,29 +55,29 @@ class Composer(Script):
         elif isinstance(gesture, Chord):
             self._chord(namer, gesture)
         elif isinstance(gesture, Click):
-            await clicks.click(self, namer, gesture, until)
+            await pointer_steps.click(self, namer, gesture, until)
         elif isinstance(gesture, Drag):
-            await clicks.drag(self, namer, gesture, until)
+            await pointer_steps.drag(self, namer, gesture, until)
         else:
-            await clicks.scroll(self, namer, gesture, until)
+            await pointer_steps.scroll(self, namer, gesture, until)
 
     def _as_it_was(self, namer: Namer, gesture: Gesture, error: Exception) -> None:
         why = f"The screen could not be read ({type(error).__name__})"
         if isinstance(gesture, Typing):
-            name = self.secrets.name_for(editing.characters(gesture.strokes))
+            name = self.secrets.name_for(edit_keys.characters(gesture.strokes))
             self.add(namer, gesture, {"type": {"secret": name}}, f"{why}, so this may have been a password.")
         elif isinstance(gesture, Click):
-            keys = {clicks.verb_of(gesture): {"at": [gesture.at.x, gesture.at.y]}}
+            keys = {pointer_steps.verb_of(gesture): {"at": [gesture.at.x, gesture.at.y]}}
             self.add(namer, gesture, keys, f"{why}, so this is a position on the desktop.")
         else:
             self.warnings.append(f"{why}, so a {type(gesture).__name__.lower()} was left out.")
 
     def _window_of(self, gesture: Gesture, moment: Moment, until: float) -> Window:
-        stack = self.recall.look(moment).stack
+        stack = self.playback.look(moment).stack
         if isinstance(gesture, Click | Drag | Scroll):
             return moment.window_at(gesture.at) or stack[-1]
         # A click gives the focus a moment after a quick hand has begun to type.
-        soon = self.film.between(gesture.start, min(until, gesture.start + _FOCUS_ARRIVES))
+        soon = self.timeline.between(gesture.start, min(until, gesture.start + _FOCUS_ARRIVES))
         last, focused = self.last, moment.focused
         if last and last.at and last.end > moment.time - _FOCUS_ARRIVES and isinstance(gesture, Typing):
             focused = next((each.focused for each in reversed(soon) if each.focused), focused)
@@ -102,9 +102,9 @@ class Composer(Script):
         clicked = last.at if last and last.clicks and "modifiers" not in last.keys else None
         left = tabbed or (clicked and self._last_field and not self._last_field.grown(4).contains(clicked))
         selected = tabbed or bool(last and last.clicks > 2)
-        around = Circumstances(until, clicked, selected, self._last_field if left else None)
-        entry = await EntryReader(self.recall, namer, typing, around).read()
-        field, typed = entry.field, editing.characters(typing.strokes)
+        around = TypingContext(until, clicked, selected, self._last_field if left else None)
+        entry = await EntryReader(self.playback, namer, typing, around).read()
+        field, typed = entry.field, edit_keys.characters(typing.strokes)
         self._last_field = field.rect if field else None
         if self._pasted and last and last.verb == "press":  # The next run will paste something else.
             entry = replace(entry, value=None)
@@ -118,7 +118,7 @@ class Composer(Script):
         label = _label_of(into.target) if into else ""
         asked = wording.asks_for_secret(label) and not multiline
         if typed and (entry.secret or asked or typed in self.secrets):
-            whole = (editing.states(typing.strokes, "") or [typed])[-1]
+            whole = (edit_keys.states(typing.strokes, "") or [typed])[-1]
             text: Any = {"secret": self.secrets.name_for(whole, label)}
         elif into and entry.value is not None:
             text = entry.value
@@ -137,7 +137,7 @@ class Composer(Script):
         return None
 
     def _at_caret(self, namer: Namer, typing: Typing, entry: Entry) -> None:
-        strokes = list(entry.composed) if entry.composed else editing.condensed(typing.strokes)
+        strokes = list(entry.composed) if entry.composed else edit_keys.condensed(typing.strokes)
         if strokes == [" "] and not entry.field:
             strokes = ["space"]
         for stroke in strokes:
@@ -174,7 +174,7 @@ class Composer(Script):
         last, node = self.last, entry.field.node if entry.field else None
         if not (last and last.at and last.clicks and node and node.rect.contains(last.at)):
             return
-        nodes = self.film.nodes(namer.window, last.start) or ()
+        nodes = self.timeline.nodes(namer.window, last.start) or ()
         fields = [each for each in nodes if "editable" in each.states]
         if len(fields) == 1 and fields[0].value == "" and "focused" in fields[0].states:
             self.drafts.pop()

@@ -1,4 +1,4 @@
-"""What to call the thing at one place: by its label, by its picture or, last, by its position."""
+"""What to call the thing at one place: by its name, its cell, its picture or, last, by its position."""
 
 from __future__ import annotations
 
@@ -6,27 +6,28 @@ import asyncio
 import hashlib
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from functools import partial
 
 import cv2
 
 from truehand.engine.locate.choose import find_one
 from truehand.engine.locate.content import SURE
-from truehand.engine.locate.describe import LONGEST_LABEL, Finder, finds, single_out
+from truehand.engine.locate.describe import Finder, Written, cell_of, finds, found_by, target_for
 from truehand.engine.locate.fields import find_field
 from truehand.engine.locate.match import DOUBTFUL
+from truehand.engine.locate.tables import TABLE_ROLES
 from truehand.engine.run.endings import NotYet
 from truehand.engine.spec.target import Target
 from truehand.model.geometry import Point, Rect
-from truehand.model.screen import Element, Node, Window, WindowKind
+from truehand.model.outcome import Json
+from truehand.model.screen import Element, Node, Window
 from truehand.model.windows import real_id
-from truehand.observers.controls.fusion import is_control, is_field
-from truehand.policies import layout
-from truehand.recorder import wording
-from truehand.recorder.cutout import cut_out
-from truehand.recorder.film import Moment
-from truehand.recorder.pointing import element_at, icon_at
-from truehand.recorder.recall import Recall, Written
+from truehand.observers.controls.fusion import is_field
+from truehand.policies import layout, steady_text
+from truehand.recorder.hit_test import element_at, icon_at, node_at
+from truehand.recorder.icon_picture import without_background
+from truehand.recorder.playback import Playback
+from truehand.recorder.timeline import Moment
 
 PICTURES = "pictures"
 _EARLIER_MOMENTS = 40
@@ -43,31 +44,47 @@ class Named:
 class Namer:
     """For one window at one moment. No text that `unfit` objects to gets into a target."""
 
-    def __init__(self, recall: Recall, moment: Moment, window: Window, unfit: Callable[[str], bool]) -> None:
+    def __init__(
+        self, playback: Playback, moment: Moment, window: Window, unfit: Callable[[str], bool]
+    ) -> None:
         self.moment, self.window = moment, window
-        self.scope = recall.name_of(moment, window)
-        self.view = recall.view(moment, self.scope)
+        self.scope = playback.name_of(moment, window)
+        self.view = playback.view(moment, self.scope)
         self.look = self.view.look
-        self._recall, self._unfit = recall, unfit
+        self._playback, self._unfit = playback, unfit
 
-    async def point(self, point: Point) -> Named:
-        element = await element_at(self.look, self.window, point)
+    async def point(self, point: Point, *, whole_row: bool = True) -> Named:
+        element = await element_at(self.look, self.window, point, whole_row=whole_row)
+        node = await node_at(self.look, self.window, point)
+        if node and "multiline" in node.states and node.value:  # Its words are no names of places in it.
+            return await self.place(point)
         if element and element.source == "ocr" and element.confidence < SURE and element.centers:
             element = await self.look.reread(element)
-        roomy = element and element.node and "multiline" in element.node.states and element.node.value
-        legible = element and element.confidence >= DOUBTFUL and not roomy
-        if (
-            element
-            and legible
-            and (named := await self._unique(self._descriptions(element), element, find_one))
-        ):
+        if element and element.confidence >= DOUBTFUL and (named := await self._unique(element, find_one)):
             return named
-        icon = icon_at(self.look, self.window, point) if not roomy else None
-        return (icon and await self._picture(icon)) or await self.place(point)
+        if node and node.name.strip() and (named := await self.control(node)):
+            return named
+        icon = icon_at(self.look, self.window, point)
+        named = await self._picture(icon) if icon else await self.cell(point)
+        return named or await self.place(point)
+
+    async def grip(self, point: Point) -> Named:
+        """A run presses the middle of its target, and a row may move only by the handle beside its words."""
+        named, icon = await self.point(point, whole_row=False), icon_at(self.look, self.window, point)
+        label = named.element.rect if named.element and named.element.source in ("ocr", "both") else None
+        if label and icon and layout.same_row(icon, label) and not label.grown(3).overlaps(icon):
+            return await self._picture(icon) or named
+        return named
+
+    async def cell(self, point: Point, find: Finder = find_one) -> Named | None:
+        spot = Element("", Rect.at(point), 1.0, "position", self.window)
+        others = [e for e in await self.look.elements([self.window]) if self._fits(e.text)]
+        written = await cell_of(self.view, spot, others, find)
+        return Named(written, await found_by(self.view, written, find)) if written else None
 
     async def control(self, node: Node) -> Named | None:
         element = Element(node.name, node.rect, 1.0, "accessibility", self.window, node)
-        return await self._unique(self._descriptions(element), element, find_one)
+        return await self._unique(element, find_one)
 
     async def place(self, point: Point) -> Named:
         caveat = "Nothing there has a label, so this is a position. Check it if the window's layout changes."
@@ -80,13 +97,24 @@ class Namer:
 
     async def field(self, rect: Rect, node: Node | None) -> Named | None:
         """For `into` and `from`."""
-        labels = [text.text for text in await self.labels_for(rect, node)]
+        texts = await self.labels_for(rect, node)
+        labels = [text.text for text in texts]
         if node and node.name and node.name != node.value and node.role != "combobox":
             labels.insert(0, node.name)
-        described: list[dict[str, Any]] = [
-            {"text": wording.tidy(label)} for label in dict.fromkeys(labels) if self._fits(label)
+        names: list[Json] = [
+            {"text": steady_text.tidy(label)} for label in dict.fromkeys(labels) if self._fits(label)
         ]
-        return await self._unique(described, Element("", rect, 1.0, "both", self.window, node), find_field)
+        field = Element("", rect, 1.0, "both", self.window, node)
+        # In a grid, the text on the left is a row's and the one above a column's, and neither is the field's.
+        if await self._is_in_table(rect) and (cell := await self.cell(rect.center, find_field)):
+            return replace(cell, element=field)
+        return await self._unique(field, partial(find_field, also=("slider",)), names) or await self.cell(
+            rect.center, find_field
+        )
+
+    async def _is_in_table(self, rect: Rect) -> bool:
+        nodes = await self.look.nodes(self.window) or ()
+        return any(node.role in TABLE_ROLES and node.rect.contains(rect.center) for node in nodes)
 
     async def fields_near(self, areas: Sequence[Rect]) -> list[Element]:
         """The fields that overlap any of the areas."""
@@ -119,27 +147,9 @@ class Namer:
     def _fits(self, text: str) -> bool:
         return bool(text.strip()) and not self._unfit(text)
 
-    def _descriptions(self, element: Element) -> list[dict[str, Any]]:
-        node, text = element.node, wording.tidy(element.text)
-        named = node and self._fits(node.name) and (is_control(node) or node.role == "image")
-        by_role = [{"role": node.role, "name": wording.tidy(node.name)}] if node and named else []
-        if node and is_field(node):
-            return [*(by_role if node.name != node.value else ()), {"role": node.role}]
-        if not self._fits(text):
-            return []
-        steady = wording.steady_part(text)
-        # The count in "Inbox (3)" will change, and a long line is more easily misread.
-        counted = text.endswith((")", "）")) and text[-2:-1].isdigit() and wording.is_wordy(steady)
-        part = steady if counted else text[:LONGEST_LABEL].rpartition(" ")[0] * (len(text) > LONGEST_LABEL)
-        return [*([{"contains": part}] if part else []), {"text": text}, *by_role]
-
-    async def _unique(self, described: list[dict[str, Any]], element: Element, find: Finder) -> Named | None:
-        title = self.window.title
-        dialog = self.window.kind != WindowKind.MENU and self.window.parent is not None
-        within = wording.title_parts(title)[0] if dialog and self._fits(title) else None
-        texts = [text for text in await self._texts() if not wording.tells_time(text.text)]
-        landmarks = [replace(text, text=wording.tidy(text.text)) for text in texts]
-        target = await single_out(self.view, element, described, landmarks, within, find)
+    async def _unique(self, element: Element, find: Finder, names: list[Json] | None = None) -> Named | None:
+        others = await self.look.elements([self.window])
+        target = await target_for(self.view, element, others, names=names, find=find, fits=self._fits)
         if target is None:
             return None
         counted = isinstance(target, dict) and "index" in target
@@ -147,32 +157,34 @@ class Namer:
 
     async def _texts(self) -> list[Element]:
         read = (e for e in await self.look.elements([self.window]) if e.source != "accessibility")
-        return [e for e in read if wording.is_wordy(e.text) and self._fits(e.text) and not e.cut]
+        return [e for e in read if steady_text.is_wordy(e.text) and self._fits(e.text) and not e.cut]
 
     async def _picture(self, icon: Rect) -> Named | None:
-        sign, area = self._recall.film.sign, icon.grown(2).clip(self.window.rect)
+        sign, area = self._playback.timeline.sign, icon.grown(2).clip(self.window.rect)
         read = await self.look.elements([self.window])
         private = any(e.rect.overlaps(area) and self._unfit(e.text) for e in read if e.text)
-        if private or self._recall.is_sensitive(self.moment, self.window) or (sign and sign.overlaps(area)):
+        if private or self._playback.is_sensitive(self.moment, self.window) or (sign and sign.overlaps(area)):
             return None
         for moment, part in self._unhovered(icon):
             pixels = moment.snapshot.frame.crop(self.look.pixels(part.grown(2).clip(self.window.rect)))
-            name = await asyncio.to_thread(self._store, cv2.imencode(".png", cut_out(pixels))[1].tobytes())
-            then = Namer(self._recall, moment, self.window, self._unfit)
+            name = await asyncio.to_thread(
+                self._store, cv2.imencode(".png", without_background(pixels))[1].tobytes()
+            )
+            then = Namer(self._playback, moment, self.window, self._unfit)
             element = Element("", part, 1.0, "image", self.window)
-            if named := await then._unique([{"image": name, "any_theme": True}], element, find_one):
+            if named := await then._unique(element, find_one, [{"image": name, "any_theme": True}]):
                 return replace(named, element=element)
         return None
 
     def _unhovered(self, icon: Rect) -> Iterable[tuple[Moment, Rect]]:
         """The icon as it looked before the pointer came, if it was in view then; else as it is."""
-        earlier = [each for each in self._recall.film.moments if each.time < self.moment.time]
+        earlier = [each for each in self._playback.timeline.moments if each.time < self.moment.time]
         for moment in reversed(earlier[-_EARLIER_MOMENTS:]):
             window = moment.window_at(icon.center) if real_id(self.window) else self.window
             if window is None or (window.id, window.rect) != (self.window.id, self.window.rect):
                 break
             if not icon.grown(14).contains(moment.pointer):
-                plain = icon_at(self._recall.look(moment), window, icon.center)
+                plain = icon_at(self._playback.look(moment), window, icon.center)
                 if plain and icon.grown(3).encloses(plain):
                     yield moment, plain
                 break
@@ -180,8 +192,8 @@ class Namer:
 
     def _store(self, data: bytes) -> str:
         name = f"{PICTURES}/icon-{hashlib.sha256(data).hexdigest()[:8]}.png"
-        (self._recall.folder / PICTURES).mkdir(exist_ok=True)
-        (self._recall.folder / name).write_bytes(data)
+        (self._playback.folder / PICTURES).mkdir(exist_ok=True)
+        (self._playback.folder / name).write_bytes(data)
         return name
 
 

@@ -1,4 +1,4 @@
-"""From a film to a whole job: steps, expectations, the shortest way to write them, and what to check."""
+"""From a timeline to a whole job: steps, expectations, the shortest way to write them, and what to check."""
 
 from __future__ import annotations
 
@@ -12,13 +12,17 @@ from typing import Any
 from truehand.config.writing import Noted
 from truehand.engine.guards.redaction import MASK
 from truehand.policies.labels import first_word_in
-from truehand.recorder.composing import Composer
 from truehand.recorder.drafts import Draft, Secrets
-from truehand.recorder.expecting import Prover
+from truehand.recorder.expectations import CheckFinder
+from truehand.recorder.file_choices import join_file_choices
+from truehand.recorder.forms import join_cell_edits, join_fields
 from truehand.recorder.gestures import gestures
-from truehand.recorder.recall import Recall
+from truehand.recorder.menus import join_menus
+from truehand.recorder.playback import Playback
+from truehand.recorder.steps import StepWriter
 
-_ACTING = ("click", "double_click", "right_click", "drag", "press", "close")
+_ACTING = ("click", "double_click", "right_click", "drag", "press", "close", "menu", "choose_file")
+_MARKS = ("row", "right_of", "left_of", "near", "text", "contains", "name")
 _UNPROVEN = "Nothing that appeared proves this step, so a run will end `unverified`. Add an `expect`."
 
 
@@ -32,40 +36,51 @@ class Recording:
     warnings: tuple[str, ...]
 
 
-async def finish(recall: Recall, name: str, confirm: Sequence[str] = ()) -> Recording:
+async def write_job(playback: Playback, name: str, confirm: Sequence[str] = ()) -> Recording:
     """`confirm` are the words at which a run asks a person first."""
     secrets = Secrets(name)
-    composer = Composer(recall, secrets)
-    drafts = await composer.compose(gestures(recall.film.inputs))
+    writer = StepWriter(playback, secrets)
+    drafts = await writer.compose(gestures(playback.timeline.inputs))
+    for join in (join_cell_edits, join_file_choices, join_menus):
+        with suppress(Exception):  # The single steps do the same work, so the recording is kept.
+            drafts = await join(playback, drafts)
     _scroll_to_targets(drafts)
-    await _add_expectations(recall, secrets, drafts)
+    await _add_expectations(playback, secrets, drafts)
     drafts = _join_presses(drafts)
     for draft in drafts:
         _hide_secrets(draft, secrets)
-        label = draft.element.text if draft.element and draft.verb in ("click", "double_click") else ""
-        if word := first_word_in(label, confirm):
+        if word := first_word_in(draft.label, confirm):
             draft.notes.append(
                 f'A run asks a person first, because of "{word}". `approved: true` stops that.'
             )
 
+    drafts = join_fields(drafts)
+
     scopes = [draft.scope for draft in drafts]
     main = max(scopes, key=scopes.count) if scopes and all(scopes) else None
     steps = [_written(draft, main) for draft in drafts]
-    values = [value for draft in drafts for value in draft.keys.values() if isinstance(value, dict)]
-    pictures = {v["image"]: (recall.folder / v["image"]).read_bytes() for v in values if "image" in v}
+    values = [target for draft in drafts for target in _mappings(draft)]
+    pictures = {v["image"]: (playback.folder / v["image"]).read_bytes() for v in values if "image" in v}
     notes = [f"Step {number}: {note}" for number, draft in enumerate(drafts, 1) for note in draft.notes]
     return Recording(
         {"window": main, "steps": steps} if main else {"steps": steps},
         pictures,
         tuple(dict.fromkeys(value["secret"] for value in values if "secret" in value)),
-        (*filter(None, [recall.film.cut_short]), *dict.fromkeys(composer.warnings), *notes),
+        (*filter(None, [playback.timeline.cut_short]), *dict.fromkeys(writer.warnings), *notes),
     )
+
+
+def _mappings(draft: Draft) -> list[dict[str, Any]]:
+    """Its targets and secrets. The keys of a `fill` are the screen's words."""
+    values = [value for key, value in draft.keys.items() if key != "fill"]
+    values += [item for value in values if isinstance(value, list) for item in value]
+    return [value for value in values if isinstance(value, dict)]
 
 
 def _scroll_to_targets(drafts: list[Draft]) -> None:
     """How far to scroll depends on the window's size, but what it is scrolled to does not."""
     for scroll, following in reversed(list(pairwise(drafts))):
-        if scroll.verb != "scroll" or scroll.window.id != following.window.id:
+        if scroll.verb != "scroll" or scroll.window.id != following.window.id or following.verb == "menu":
             continue
         keys = following.keys
         if following.verb == "scroll":
@@ -74,7 +89,7 @@ def _scroll_to_targets(drafts: list[Draft]) -> None:
             continue
         target = keys.get("into") or keys.get("from") or keys[following.verb]
         if isinstance(target, dict):  # Twins are told apart by their landmark, which is there once.
-            marks = (target.get(key) for key in ("right_of", "left_of", "near", "text", "contains", "name"))
+            marks = (target.get(key) for key in _MARKS)
             sought = next(filter(None, marks), None)
             target = {"contains": sought} if sought and sought == target.get("contains") else sought
         unread = following.element and following.element.source == "accessibility" and following.clicks
@@ -83,7 +98,7 @@ def _scroll_to_targets(drafts: list[Draft]) -> None:
             scroll.keys["until"], scroll.sure = target, True
 
 
-async def _add_expectations(recall: Recall, secrets: Secrets, drafts: Sequence[Draft]) -> None:
+async def _add_expectations(playback: Playback, secrets: Secrets, drafts: Sequence[Draft]) -> None:
     """From the end, since a step that nothing later vouches for must do with weaker evidence."""
     vouched = False
     unproven: Draft | None = None
@@ -94,14 +109,10 @@ async def _add_expectations(recall: Recall, secrets: Secrets, drafts: Sequence[D
         shares = index + 1 < len(drafts) and drafts[index + 1].start == draft.start
         tabs = draft.keys.get("press") in ("tab", "shift+tab")
         if not shares and not draft.sure and (needed or (draft.verb in _ACTING and not tabs)):
-            typed = [
-                text
-                for each in drafts[: index + 1]
-                if isinstance(text := each.keys.get("type") or each.keys.get("select"), str)
-            ]
             proof = None
             with suppress(Exception):  # A step without a proof says so, and the recording is kept.
-                proof = await Prover(recall, secrets, draft, next(later, math.inf), typed, needed).proof()
+                until = next(later, math.inf)
+                proof = await CheckFinder(playback, secrets, drafts[: index + 1], until, needed).proof()
             if proof:
                 draft.keys["expect"], draft.keys["timeout"] = (
                     proof.condition,
@@ -109,6 +120,9 @@ async def _add_expectations(recall: Recall, secrets: Secrets, drafts: Sequence[D
                 )
                 vouched = True
                 continue
+        vouched |= (
+            draft.sure and draft.verb == "choose_file" and "from" not in draft.keys
+        )  # It reads the disk.
         if needed and unproven is None:
             unproven = draft
     if unproven:

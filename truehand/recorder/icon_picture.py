@@ -13,7 +13,7 @@ _OTHER_COLOUR, _SAME_GROUND = 30, 9
 _SMALLEST_BODY = 80
 
 
-def cut_out(pixels: Pixels) -> Pixels:
+def without_background(pixels: Pixels) -> Pixels:
     """A coloured icon keeps its colours in another theme, so its ground becomes transparent.
 
     One of a single ink is recoloured with its ground, which `any_theme` allows for, so it stays as it is.

@@ -57,7 +57,7 @@ class TreeReading:
 
 
 @dataclass(slots=True)
-class Film:
+class Timeline:
     """Every list is in order of time. There is always a moment from before the first input."""
 
     inputs: list[PersonInput] = field(default_factory=list)

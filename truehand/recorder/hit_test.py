@@ -16,7 +16,7 @@ from truehand.observers.controls.ink import FAINTEST_INK, background, blobs, dis
 from truehand.observers.controls.surfaces import Surfaces
 from truehand.observers.sight import Look
 from truehand.policies import layout
-from truehand.recorder.wording import is_wordy
+from truehand.policies.steady_text import is_wordy
 
 _ITEM_ROLES = ("cell", "treeitem", "columnheader", "rowheader", "image")
 _ICON_REACH, _ICON_SLACK, _SMALLEST_ICON = 72, 12, 8
@@ -31,7 +31,8 @@ async def node_at(look: Look, window: Window, point: Point) -> Node | None:
     return min(under, key=lambda node: (node.role == "image", node.rect.area), default=None)
 
 
-async def element_at(look: Look, window: Window, point: Point) -> Element | None:
+async def element_at(look: Look, window: Window, point: Point, *, whole_row: bool = True) -> Element | None:
+    """With `whole_row`, the empty part of a row belongs to the text on its left, as in a list."""
     elements, node = await look.elements([window]), await node_at(look, window, point)
     texts = [e for e in elements if e.source != "accessibility" and _is_label(e)]
     texts = [
@@ -55,7 +56,9 @@ async def element_at(look: Look, window: Window, point: Point) -> Element | None
             return _nearest([text for text in texts if text.text == node.name], point)
         if unread:
             return unread
-    return _by_eye(look, window, point, texts, direct)
+    if found := _by_eye(look, window, point, texts, direct):
+        return found
+    return _in_same_row(look, point, texts) if whole_row and not icon_at(look, window, point) else None
 
 
 def icon_at(look: Look, window: Window, point: Point) -> Rect | None:
@@ -118,7 +121,7 @@ def _by_eye(
     if icon := icon_at(look, window, point):
         return next((text for text in texts if _captions(look, text.rect, icon)), None)
     beside = [text for text in row if text.rect.grown(text.rect.height, 6).contains(point)]
-    return _nearest(beside, point) or _in_same_row(look, point, row)
+    return _nearest(beside, point)
 
 
 def _on_same_face(look: Look, window: Window, point: Point, texts: Sequence[Element]) -> Element | None:
@@ -138,9 +141,8 @@ def _on_same_face(look: Look, window: Window, point: Point, texts: Sequence[Elem
     return nearest if alone and area.height <= 6 * nearest.rect.height and (bare or compact) else None
 
 
-def _in_same_row(look: Look, point: Point, row: Sequence[Element]) -> Element | None:
-    """In a list, the empty part of a row belongs to the text on its left."""
-    text = _nearest([text for text in row if text.rect.right < point.x], point)
+def _in_same_row(look: Look, point: Point, texts: Sequence[Element]) -> Element | None:
+    text = _nearest([text for text in texts if _is_in_row(text, point) and text.rect.right < point.x], point)
     if text is None or point.x - text.rect.right > 20 * text.rect.height:
         return None
     between = Rect.from_edges(text.rect.right + 3, text.rect.y, point.x + 1, text.rect.bottom)

@@ -7,16 +7,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from truehand.engine.locate.describe import Written
 from truehand.model.geometry import Point, Rect
 from truehand.model.screen import Element, WindowKind
 from truehand.model.text import label_key, plain
 from truehand.observers.controls.fusion import is_control, is_field
-from truehand.policies import layout
+from truehand.policies import layout, steady_text
 from truehand.policies.wording import complains
 from truehand.recorder import wording
 from truehand.recorder.drafts import Draft, Secrets
-from truehand.recorder.film import Moment
-from truehand.recorder.recall import Recall, Written
+from truehand.recorder.playback import Playback
+from truehand.recorder.timeline import Moment
 
 USABLE, ORDINARY, CONVINCING, SUCCESS = 0.0, 2.0, 2.6, 4.5
 """Marks on the scale of scores."""
@@ -33,20 +34,25 @@ class _Sighting:
     moments: list[Moment]
 
 
-class Novelty:
+class NewText:
     """`samples` are the moments after the step, and `typed` is what the job has typed up to it."""
 
     def __init__(
-        self, recall: Recall, secrets: Secrets, draft: Draft, samples: Sequence[Moment], typed: Sequence[str]
+        self,
+        playback: Playback,
+        secrets: Secrets,
+        draft: Draft,
+        samples: Sequence[Moment],
+        typed: Sequence[str],
     ) -> None:
-        self._recall, self._film, self._secrets = recall, recall.film, secrets
+        self._playback, self._timeline, self._secrets = playback, playback.timeline, secrets
         self._draft, self._samples, self._typed = draft, samples, typed
-        self._before = self._film.before(draft.start)
+        self._before = self._timeline.before(draft.start)
 
     async def appeared(self) -> list[tuple[float, Written]]:
         """Best first."""
         last = self._samples[-1]
-        remaining = self._recall.look(last)
+        remaining = self._playback.look(last)
         old = [e.text for e in await self._texts(self._before) if e.window and remaining.window(e.window.id)]
         known = set(map(label_key, old))
         sightings: dict[str, _Sighting] = {}
@@ -61,18 +67,18 @@ class Novelty:
             if key in known:
                 returned = sighting.moments[-1] is last and len(sighting.moments) < len(self._samples)
                 if returned and wording.tells_of_success(text) and not self._secrets.given_away_by(text):
-                    ranked.append((ORDINARY, {"again": wording.tidy(text)}))
+                    ranked.append((ORDINARY, {"again": steady_text.tidy(text)}))
             elif self._is_fit(sighting.element, old):
                 ranked.append((self._score(sighting), self._phrase(text)))
         return sorted(ranked, key=lambda pair: -pair[0])
 
     async def vanished(self) -> list[str]:
         """Labels that went for good: what the job typed first, then those nearest to the click."""
-        now = {wording.shape_of(element.text) for element in await self._texts(self._samples[-1])}
+        now = {steady_text.shape_of(element.text) for element in await self._texts(self._samples[-1])}
         gone = [
             element
             for element in await self._texts(self._before)
-            if wording.shape_of(element.text) not in now
+            if steady_text.shape_of(element.text) not in now
             and (element.window and element.window.kind) != WindowKind.MENU
             and self.is_steady(element.text)
             and self._is_fit(element, [])
@@ -80,24 +86,24 @@ class Novelty:
         ]
         near = Rect.at(self._draft.at or self._draft.window.rect.center)
         gone.sort(key=lambda element: (element.text not in self._typed, layout.gap(element.rect, near)))
-        return [wording.tidy(element.text) for element in gone]
+        return [steady_text.tidy(element.text) for element in gone]
 
     def is_steady(self, text: str) -> bool:
         """Whether its numbers, if it has any, are ones that the job types."""
-        typed = {number for each in self._typed for number in wording.numbers_in(each)}
-        return set(wording.numbers_in(text)) <= typed
+        typed = {number for each in self._typed for number in steady_text.numbers_in(each)}
+        return set(steady_text.numbers_in(text)) <= typed
 
     def is_counter(self, text: str, old: Sequence[str]) -> bool:
-        return not self.is_steady(text) and wording.shape_of(text) in map(wording.shape_of, old)
+        return not self.is_steady(text) and steady_text.shape_of(text) in map(steady_text.shape_of, old)
 
     async def _texts(self, moment: Moment) -> list[Element]:
-        view, draft = self._recall.view(moment, self._draft.scope), self._draft
+        view, draft = self._playback.view(moment, self._draft.scope), self._draft
         windows = [
             window
             for window in view.windows
             if window.kind != WindowKind.NOTIFICATION
             and (draft.scope or window.client == draft.window.client)
-            and not self._recall.is_sensitive(moment, window)
+            and not self._playback.is_sensitive(moment, window)
         ]
         return [e for e in await view.look.elements(windows) if e.source != "accessibility" and e.text]
 
@@ -106,7 +112,7 @@ class Novelty:
         before = self._before
         away = (
             m
-            for m in reversed(self._film.between(-math.inf, before.time))
+            for m in reversed(self._timeline.between(-math.inf, before.time))
             if _is_far(m.pointer, before.pointer)
         )
         if self._draft.at is None or (moment := next(away, None)) is None:
@@ -117,23 +123,23 @@ class Novelty:
         text, steady = element.text, self.is_steady(element.text)
         if element.cut or element.confidence < 0.9 or self._secrets.given_away_by(text):
             return False
-        clock = wording.tells_time(text) and not (steady or wording.tells_of_success(text))
+        clock = steady_text.tells_time(text) and not (steady or wording.tells_of_success(text))
         passing = wording.tells_of_progress(text) and not (element.node and is_control(element.node))
         if clock or passing or self.is_counter(text, old):
             return False
-        return wording.is_wordy(text if steady else wording.steady_part(text)) and not self._is_restless(
-            element.rect
-        )
+        return steady_text.is_wordy(
+            text if steady else steady_text.steady_part(text)
+        ) and not self._is_restless(element.rect)
 
     def _is_restless(self, rect: Rect) -> bool:
         """Whether that place changes with nobody doing anything. A message may come, change and go."""
-        film, box = self._film, self._recall.look(self._before).pixels(rect)
-        as_at_start = film.moments[0].window_at(rect.center) == self._before.window_at(rect.center)
-        for start, end in pairwise([-math.inf, *(item.time for item in film.inputs), math.inf]):
+        timeline, box = self._timeline, self._playback.look(self._before).pixels(rect)
+        as_at_start = timeline.moments[0].window_at(rect.center) == self._before.window_at(rect.center)
+        for start, end in pairwise([-math.inf, *(item.time for item in timeline.inputs), math.inf]):
             changes = sum(
                 sum(part.width for part in later.snapshot.frame.changes_since(earlier.snapshot.frame, box))
                 > 4
-                for earlier, later in pairwise(film.between(start + _CALM_AFTER, end))
+                for earlier, later in pairwise(timeline.between(start + _CALM_AFTER, end))
                 if (earlier.windows, earlier.pointer) == (later.windows, later.pointer)
             )
             if changes >= (1 if start == -math.inf and as_at_start else 3):
@@ -143,8 +149,8 @@ class Novelty:
     def _outlasts_pointer(self, sighting: _Sighting) -> bool:
         """What the pointer brought up goes when it leaves."""
         first, last = sighting.moments[0], sighting.moments[-1]
-        box = self._recall.look(last).pixels(sighting.element.rect)
-        later = self._film.between(last.time, math.inf)[:_LATER_MOMENTS]
+        box = self._playback.look(last).pixels(sighting.element.rect)
+        later = self._timeline.between(last.time, math.inf)[:_LATER_MOMENTS]
         same = (each for each in later if not each.snapshot.frame.changes_since(last.snapshot.frame, box))
         return any(_is_far(each.pointer, first.pointer) for each in (*sighting.moments, *same))
 
@@ -184,14 +190,16 @@ class Novelty:
             start = text[:_LONGEST_LABEL].rpartition(" ")[0]
             fair = wording.tells_of_success(start) == wording.tells_of_success(text)
             return (
-                {"contains": start} if len(text) > _LONGEST_LABEL and start and fair else wording.tidy(text)
+                {"contains": start}
+                if len(text) > _LONGEST_LABEL and start and fair
+                else steady_text.tidy(text)
             )
-        part = wording.steady_part(text)
+        part = steady_text.steady_part(text)
         success = wording.tells_of_success(part)
         telling = success or len(part.split()) > 1 or (len(part) > 3 and not part.isascii())
         if telling and success == wording.tells_of_success(text):
             return {"contains": part}
-        return {"regex": wording.pattern_for(text)}
+        return {"regex": steady_text.pattern_for(text)}
 
 
 def _is_far(one: Point, other: Point) -> bool:

@@ -11,16 +11,16 @@ from truehand.engine.locate.labels import says
 from truehand.engine.locate.states import tick_state
 from truehand.engine.run.endings import NotYet
 from truehand.model.geometry import Point, Rect
-from truehand.model.screen import Element, Window, WindowKind
+from truehand.model.screen import Element, Node, Window, WindowKind
 from truehand.observers.controls.fusion import TICK_ROLES, is_field
 from truehand.observers.resemblance import same_but_for_caret
 from truehand.recorder.drafts import Draft
-from truehand.recorder.film import Moment
 from truehand.recorder.gestures import Click, Drag, Scroll
-from truehand.recorder.naming import Named, Namer
-from truehand.recorder.pointing import element_at, node_at
+from truehand.recorder.hit_test import element_at, node_at
 from truehand.recorder.script import Script
 from truehand.recorder.scrollbars import as_wheel
+from truehand.recorder.targets import Named, Namer
+from truehand.recorder.timeline import Moment
 from truehand.recorder.wording import title_parts
 
 _REACTS_WITHIN = 1.5
@@ -70,7 +70,7 @@ async def drag(steps: Script, namer: Namer, gesture: Drag, until: float) -> None
     after = _after(steps, end, until).window(window.id)
     if not window.rect.contains(gesture.at) or (after and after.rect != window.rect):
         return  # The window was moved or resized.
-    released = steps.film.before(end)
+    released = steps.timeline.before(end)
     under = released.window_at(gesture.to)
     node = await node_at(namer.look, window, gesture.at)
     slipped = node and node.rect.contains(gesture.to) and node.role not in ("slider", "cell")
@@ -79,23 +79,43 @@ async def drag(steps: Script, namer: Namer, gesture: Drag, until: float) -> None
         await click(steps, steps.namer(released, under), Click(end, end, gesture.to), until)
     elif node and slipped and "multiline" not in node.states:
         await click(steps, namer, Click(start, end, gesture.at), until)
-    elif wheel := await as_wheel(gesture, window, namer.look, steps.recall.look(_after(steps, end, until))):
+    elif wheel := await as_wheel(gesture, window, namer.look, steps.playback.look(_after(steps, end, until))):
         await scroll(steps, namer, wheel, until)
-    else:
+    elif not (node and node.role == "slider" and await _slide(steps, namer, gesture, node, until)):
         await _carry(steps, namer, gesture)
 
 
 async def _carry(steps: Script, namer: Namer, gesture: Drag) -> None:
-    """Both ends are named from before the press, which is when a run looks for them."""
-    grip = await namer.point(gesture.at)
+    """Both ends are named from before the press, which is when a run looks for them.
+
+    A run goes from the middle of one to the middle of the other, so each must be what the pointer was on.
+    """
+    grip = await namer.grip(gesture.at)
     there = steps.namer(namer.moment, namer.moment.window_at(gesture.to) or namer.window)
-    drop = await there.point(gesture.to)
-    if drop.target == grip.target:
-        drop = await there.place(gesture.to)
+    drop = await there.point(gesture.to, whole_row=False)
+    if drop.target == grip.target:  # Such as over some words of a line.
+        grip, drop = await namer.place(gesture.at), await there.place(gesture.to)
     to = drop.target
     if there.scope != namer.scope and there.scope:
         to = {"window": there.scope, **({"text": to} if isinstance(to, str) else to)}
-    steps.add(namer, gesture, {"drag": grip.target, "to": to}, grip.caveat or drop.caveat).at = gesture.to
+    held = "+".join(gesture.modifiers)
+    lost = (
+        f"You held {held}, which a `drag` cannot. It may do something else, such as move and not copy."
+        * bool(held)
+    )
+    steps.add(
+        namer, gesture, {"drag": grip.target, "to": to}, grip.caveat or drop.caveat, lost
+    ).at = gesture.to
+
+
+async def _slide(steps: Script, namer: Namer, gesture: Drag, slider: Node, until: float) -> bool:
+    """Its handle may be elsewhere next time, so the step sets the value that it came to."""
+    later = steps.timeline.readings(namer.window, gesture.end, until + _REACTS_WITHIN)
+    value = next((n.value for each in later[::-1] for n in each.nodes if n.ref == slider.ref), None)
+    into = await namer.field(slider.rect, slider) if value and value != slider.value else None
+    if into:
+        steps.add(namer, gesture, {"type": value, "into": into.target}, into.caveat).sure = True
+    return into is not None
 
 
 async def scroll(steps: Script, namer: Namer, gesture: Scroll, until: float) -> None:
@@ -118,7 +138,7 @@ async def scroll(steps: Script, namer: Namer, gesture: Scroll, until: float) -> 
 
 
 def _after(steps: Script, end: float, until: float) -> Moment:
-    return steps.film.before(min(until, end + _REACTS_WITHIN))
+    return steps.timeline.before(min(until, end + _REACTS_WITHIN))
 
 
 async def _to_end_of_text(steps: Script, namer: Namer, gesture: Click) -> bool:
@@ -142,7 +162,7 @@ async def _to_end_of_text(steps: Script, namer: Namer, gesture: Click) -> bool:
 def _on_frame(steps: Script, namer: Namer, gesture: Click, until: float) -> None:
     """Of all that a title bar does, only closing matters to a job."""
     window = namer.window
-    later = steps.film.between(gesture.start, min(until + 0.2, gesture.end + 2 * _REACTS_WITHIN))
+    later = steps.timeline.between(gesture.start, min(until + 0.2, gesture.end + 2 * _REACTS_WITHIN))
     closed = any(all(each.id != window.id for each in moment.windows) for moment in later)
     asked = later and any(w.parent == window.id and not namer.moment.window(w.id) for w in later[-1].windows)
     name = next(iter(title_parts(window.title)), None) if window.parent else namer.scope
@@ -170,21 +190,23 @@ def _did_nothing(steps: Script, namer: Namer, gesture: Click, until: float) -> b
 
 def _is_menu(steps: Script, window: Window, gesture: Drag) -> bool:
     """Unlike the picture that follows a dragged thing, a menu stays where it opened."""
-    places = {w.rect for m in steps.film.between(gesture.start, gesture.end) if (w := m.window(window.id))}
+    places = {
+        w.rect for m in steps.timeline.between(gesture.start, gesture.end) if (w := m.window(window.id))
+    }
     return len(places) == 1 and window.rect.area > _LARGEST_DRAG_PICTURE
 
 
 async def _open_submenus(steps: Script, namer: Namer, gesture: Click) -> None:
     """A submenu that opened because the pointer rested on its item."""
-    last, film = steps.last, steps.film
+    last, timeline = steps.last, steps.timeline
     chain: list[tuple[Namer, Point]] = []
     menu, moment = namer.window, namer.moment
     while last and len(chain) < 6:
-        earlier = [each for each in film.between(last.start, moment.time) if each.time < moment.time]
+        earlier = [each for each in timeline.between(last.start, moment.time) if each.time < moment.time]
         closed = next((each for each in reversed(earlier) if not each.window(menu.id)), None)
         if closed is None:
             break
-        opened = film.between(closed.time, math.inf)[0]
+        opened = timeline.between(closed.time, math.inf)[0]
         pointer = next((p for p in (opened.pointer, closed.pointer) if closed.window_at(p)), closed.pointer)
         parent = closed.window_at(pointer)
         replaced = any(w.kind == WindowKind.MENU and not opened.window(w.id) for w in closed.windows)
@@ -199,7 +221,8 @@ async def _open_submenus(steps: Script, namer: Namer, gesture: Click) -> None:
         named = await above.point(point)
         if last and named.element and named.target not in last.keys.values():
             rest = Click(above.moment.time, above.moment.time, point)
-            steps.add(above, rest, {"hover": named.target}, named.caveat).at = point
+            draft = steps.add(above, rest, {"hover": named.target}, named.caveat)
+            draft.at, draft.element = point, named.element
 
 
 async def _tick(steps: Script, namer: Namer, gesture: Click, named: Named, until: float) -> bool:
@@ -215,14 +238,14 @@ async def _tick(steps: Script, namer: Namer, gesture: Click, named: Named, until
         return False
     was = await tick_state(namer.look, element, node)
     if node is None:
-        after = steps.recall.look(_after(steps, gesture.end, until + 0.2))
+        after = steps.playback.look(_after(steps, gesture.end, until + 0.2))
         now = await tick_state(after, element, None) if after.window(namer.window.id) else None
         if was is None or now is None or now == was:
             return False
     elif was is None:
         return False
     else:
-        later = steps.film.readings(namer.window, gesture.end + 0.1, until)
+        later = steps.timeline.readings(namer.window, gesture.end + 0.1, until)
         seen = next((n for each in later[::-1] for n in each.nodes if n.ref == node.ref), None)
         now = "checked" in seen.states if seen else node.role == "radio" or not was
     draft = steps.add(namer, gesture, {"check": named.target, "to": None if now else False}, named.caveat)
@@ -236,7 +259,7 @@ async def _choice(steps: Script, namer: Namer, gesture: Click, named: Named, unt
     opener = earlier[-1] if earlier else None
     if not (opener and opener.at and opener.clicks == 1 and named.element and named.element.text):
         return False
-    then = steps.film.before(opener.start)
+    then = steps.timeline.before(opener.start)
     node = named.element.node
     listed = namer.window.kind == WindowKind.MENU or (node and node.role in ("listitem", "menuitem"))
     if not listed or opener.window.kind == WindowKind.MENU or named.element.source == "image":
@@ -258,19 +281,19 @@ async def _shows_choice(
 ) -> bool:
     """`select` reads the choice back, so it is only written where that works."""
     if node := field.node:
-        later = steps.film.readings(opener.window, gesture.start, math.inf)
+        later = steps.timeline.readings(opener.window, gesture.start, math.inf)
         values = {each.value for reading in later for each in reading.nodes if each.ref == node.ref}
         if node.role != "combobox" or any(
-            value and says(steps.recall.target(option), value) for value in values
+            value and says(steps.playback.target(option), value) for value in values
         ):
             return node.role == "combobox"
     for moment in reversed(
-        steps.film.between(gesture.end, min(until + 0.5, gesture.end + _REACTS_WITHIN))[-3:]
+        steps.timeline.between(gesture.end, min(until + 0.5, gesture.end + _REACTS_WITHIN))[-3:]
     ):
-        look = steps.recall.look(moment)
+        look = steps.playback.look(moment)
         if window := look.window(opener.window.id):
             with suppress(NotYet):
                 shown = await read_field(look, Element("", field.rect, 1.0, "both", window, field.node))
-                if shown.text is not None and says(steps.recall.target(option), shown.text):
+                if shown.text is not None and says(steps.playback.target(option), shown.text):
                     return True
     return False

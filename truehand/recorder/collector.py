@@ -1,4 +1,4 @@
-"""Fills a film while the person works. It reads no text, so that it is never behind a quick hand."""
+"""Fills a timeline while the person works. It reads no text, so that it is never behind a quick hand."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from truehand.model.ports import Desktop
 from truehand.model.screen import PersonInput, Window, WindowId, WindowKind
 from truehand.observers.difference import same_pixels
 from truehand.observers.stream import FrameStream
-from truehand.recorder.film import Film, Moment, TreeReading
+from truehand.recorder.timeline import Moment, Timeline, TreeReading
 
 _FRAME_GAP, _TREE_GAP = 0.02, 0.04
 _RECENT = 100
@@ -25,11 +25,11 @@ _HOVER_FADES = 0.4
 _MOST_BYTES = 1024**3
 
 
-class Filming:
-    def __init__(self, desktop: Desktop, film: Film) -> None:
-        self.film = film
+class Collector:
+    def __init__(self, desktop: Desktop, timeline: Timeline) -> None:
+        self.timeline = timeline
         self.full = asyncio.Event()
-        """Set once the film has no room for more."""
+        """Set once the timeline has no room for more."""
         self._desktop = desktop
         self._stream = FrameStream(desktop.capture, desktop.windows)
         self._recent: deque[Moment] = deque(maxlen=_RECENT)
@@ -51,7 +51,7 @@ class Filming:
             if moment.lasting != earlier.lasting:
                 self._keep(earlier)
                 self._keep(moment)
-            elif moment.time - self.film.moments[-1].time >= self._sample_gap(moment.time):
+            elif moment.time - self.timeline.moments[-1].time >= self._sample_gap(moment.time):
                 self._keep(moment)
             await asyncio.sleep(_FRAME_GAP)
 
@@ -75,10 +75,10 @@ class Filming:
                 continue
             past = (each for each in reversed(self._recent) if each.time < item.time - _CLOCK_SLACK)
             before = next(past, None)
-            typing = item.text and self.film.inputs and self.film.inputs[-1].text
-            if before and not (typing and before.time - self.film.moments[-1].time < _TYPING_SAMPLE):
+            typing = item.text and self.timeline.inputs and self.timeline.inputs[-1].text
+            if before and not (typing and before.time - self.timeline.moments[-1].time < _TYPING_SAMPLE):
                 self._keep(before)
-            self.film.inputs.append(item)
+            self.timeline.inputs.append(item)
             self._last_input = item.time
 
     async def let_finish(self) -> None:
@@ -92,7 +92,7 @@ class Filming:
             await asyncio.sleep(0.05)
         self._keep(last := self._recent[-1])
         window = last.window_at(last.pointer)
-        if window and window.kind != WindowKind.MENU and window.id not in self.film.ignored:
+        if window and window.kind != WindowKind.MENU and window.id not in self.timeline.ignored:
             inner, outer = window.rect, window.outer
             bare = Point(inner.center.x, (outer.y + inner.y) // 2 if inner.y - outer.y > 4 else inner.y + 2)
             if last.window_at(bare) == window and last.snapshot.frame.layout.shows(bare):
@@ -105,7 +105,7 @@ class Filming:
     def _sample_gap(self, time: float) -> float:
         """Close together just after an input, to catch a brief message; far apart in a long pause."""
         if self._last_input is None:
-            return max(_LEAD_IN_SAMPLE, (time - self.film.moments[0].time) / 4)
+            return max(_LEAD_IN_SAMPLE, (time - self.timeline.moments[0].time) / 4)
         crowded = self._bytes > _MOST_BYTES / 2
         return max(_FIRST_SAMPLE, (time - self._last_input) / 3) * (10 if crowded else 1)
 
@@ -119,7 +119,7 @@ class Filming:
         return moment
 
     def _keep(self, moment: Moment) -> None:
-        if self.film.keep(moment):
+        if self.timeline.keep(moment):
             fresh = [tile for tile in moment.snapshot.frame.tiles if id(tile) not in self._tiles]
             self._tiles.update(map(id, fresh))
             self._bytes += sum(tile.nbytes for tile in fresh)
@@ -128,10 +128,10 @@ class Filming:
 
     async def _read_tree(self, window: Window) -> None:
         tree, began = self._desktop.accessibility, now()
-        if tree is None or window.id in self.film.ignored:
+        if tree is None or window.id in self.timeline.ignored:
             return
         if (nodes := await tree.nodes(window, within=window.rect)) and not nodes.unread:
-            readings = self.film.trees.setdefault(window.id, [])
+            readings = self.timeline.trees.setdefault(window.id, [])
             same = bool(readings) and readings[-1].nodes == nodes
             # One reading after each input says that nothing changed; more would say no more.
             if not same or readings[-1].began < (self._last_input or 0.0) + _FIRST_SAMPLE:

@@ -1,13 +1,13 @@
-"""Lets the engine look at a moment of the film as it will look at the screen on replay."""
+"""Lets the engine look at a moment of the timeline as it will look at the screen on replay."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from pydantic import TypeAdapter
 
+from truehand.engine.locate.describe import Written
 from truehand.engine.screen.view import View
 from truehand.engine.spec.condition import AnyCondition, Condition
 from truehand.engine.spec.target import Target
@@ -18,20 +18,20 @@ from truehand.model.windows import belongs_to, is_named, lineage
 from truehand.observers.images import ImageFinder
 from truehand.observers.sight import Look, Sight
 from truehand.policies.scope import KnownWindows, Scope
-from truehand.recorder.film import Film, Moment
+from truehand.recorder.drafts import Draft
+from truehand.recorder.timeline import Moment, Timeline
 from truehand.recorder.wording import window_names
-
-Written = str | dict[str, Any]
-"""A target or a condition as it goes into the file."""
 
 _OWN_NAME = (WindowKind.NORMAL, WindowKind.DOCK, WindowKind.DESKTOP)
 
 
-class Recall:
+class Playback:
     """Pictures go in `folder` until the job is saved."""
 
-    def __init__(self, film: Film, reader: TextReader, folder: Path, sensitive: Sequence[str] = ()) -> None:
-        self.film, self.folder = film, folder
+    def __init__(
+        self, timeline: Timeline, reader: TextReader, folder: Path, sensitive: Sequence[str] = ()
+    ) -> None:
+        self.timeline, self.folder = timeline, folder
         self._reader, self._sensitive = reader, sensitive
         self._images = ImageFinder()
         self._conditions: TypeAdapter[Condition] = TypeAdapter(AnyCondition)
@@ -40,17 +40,21 @@ class Recall:
 
     def look(self, moment: Moment) -> Look:
         if moment not in self._looks:
-            sight, sign = Sight(self._reader, _PastTree(self.film, moment)), self.film.sign
+            sight, sign = Sight(self._reader, _PastTree(self.timeline, moment)), self.timeline.sign
             sight.images = self._images
             unread = [sign.clip(w.rect) for w in moment.windows if sign.overlaps(w.rect)] if sign else []
             self._looks[moment] = sight.look(moment.snapshot, unread)
         return self._looks[moment]
 
     def view(self, moment: Moment, name: str | None) -> View:
-        at_start = self.film.moments[0].lasting
+        at_start = self.timeline.moments[0].lasting
         named = {name: {key for key, each in self._names.items() if each == name}} if name else {}
         known = KnownWindows(at_start, named, opened=set(moment.lasting - at_start))
         return View(self.folder, self.look(moment), Scope(name=name, known=known))
+
+    def view_before(self, draft: Draft) -> View:
+        """What a run sees as it begins the step."""
+        return self.view(self.timeline.before(draft.start), draft.scope)
 
     def target(self, written: Written) -> Target:
         return Target.model_validate(written, context={"base_dir": self.folder})
@@ -73,7 +77,7 @@ class Recall:
         """What a step calls the window: something that it keeps throughout, and that no other has."""
         owner = self.owner(moment, window)
         if owner.id not in self._names:
-            later = (each.window(owner.id) for each in self.film.moments if each.time >= moment.time)
+            later = (each.window(owner.id) for each in self.timeline.moments if each.time >= moment.time)
             titles = list(dict.fromkeys([owner.title, *(each.title for each in later if each)]))
             rivals = [
                 other
@@ -89,13 +93,13 @@ class Recall:
 class _PastTree:
     """The `Accessibility` port of one moment."""
 
-    def __init__(self, film: Film, moment: Moment) -> None:
-        self._film, self._moment = film, moment
+    def __init__(self, timeline: Timeline, moment: Moment) -> None:
+        self._timeline, self._moment = timeline, moment
 
     async def nodes(
         self, window: Window, *, fresh: bool = False, within: Rect | None = None
     ) -> Listing | None:
-        nodes = self._film.nodes(window, self._moment.time)
+        nodes = self._timeline.nodes(window, self._moment.time)
         return None if nodes is None else Listing(nodes)
 
     async def focus(self, window: Window) -> Listing | None:

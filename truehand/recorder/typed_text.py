@@ -12,11 +12,11 @@ from truehand.observers.controls import has_ink, is_masked
 from truehand.observers.controls.fusion import is_field
 from truehand.observers.excerpts import merged
 from truehand.observers.sight import Look
-from truehand.recorder import editing, wording
-from truehand.recorder.film import Moment
+from truehand.recorder import edit_keys, wording
 from truehand.recorder.gestures import Typing
-from truehand.recorder.naming import Namer
-from truehand.recorder.recall import Recall
+from truehand.recorder.playback import Playback
+from truehand.recorder.targets import Namer
+from truehand.recorder.timeline import Moment
 
 _PAINTS_WITHIN, _TREE_LAGS, _SETTLES = 0.7, 2.0, 0.02
 _BUSY_FOR = 10.0
@@ -25,7 +25,7 @@ _MOST_AREAS, _MOST_LOOKS = 12, 4
 
 
 @dataclass(frozen=True, slots=True)
-class Circumstances:
+class TypingContext:
     until: float
     """When the next gesture began."""
     clicked: Point | None = None
@@ -47,30 +47,30 @@ class Entry:
 
 
 class EntryReader:
-    def __init__(self, recall: Recall, namer: Namer, typing: Typing, around: Circumstances) -> None:
-        self._recall, self._namer, self._typing, self._around = recall, namer, typing, around
-        self._film, self._window = recall.film, namer.window
-        self._typed = editing.characters(typing.strokes)
+    def __init__(self, playback: Playback, namer: Namer, typing: Typing, around: TypingContext) -> None:
+        self._playback, self._namer, self._typing, self._around = playback, namer, typing, around
+        self._timeline, self._window = playback.timeline, namer.window
+        self._typed = edit_keys.characters(typing.strokes)
 
     async def read(self) -> Entry:
         entry = await self._from_tree() or await self._by_eye()
-        if self._typed and self._recall.is_sensitive(self._namer.moment, self._window):
+        if self._typed and self._playback.is_sensitive(self._namer.moment, self._window):
             return replace(entry, secret=True, caveat="This window is one of `guards.sensitive`.")
         return entry
 
     async def _from_tree(self) -> Entry | None:
         start, until = self._typing.start, self._around.until
         before = {n.ref: n for n in await self._namer.look.nodes(self._window) or () if is_field(n)}
-        during = self._film.readings(self._window, start, until)
+        during = self._timeline.readings(self._window, start, until)
         focused = [n for each in during[-1:] for n in each.nodes if is_field(n) and "focused" in n.states]
         for node in reversed(focused):
             if "masked" in node.states and self._is_free(node.rect):
                 return Entry(self._element(node), secret=bool(self._typed), value=None if self._typed else "")
-        later = self._film.readings(self._window, start, until + _TREE_LAGS)
+        later = self._timeline.readings(self._window, start, until + _TREE_LAGS)
         ways = [(node, True) for node in reversed(focused)]
         ways += [(node, False) for each in later for node in each.nodes if is_field(node)]
         # A busy program may be far slower. In the field that was clicked, even a late match is no chance.
-        much_later = self._film.readings(self._window, until, until + _BUSY_FOR)
+        much_later = self._timeline.readings(self._window, until, until + _BUSY_FOR)
         ways += [
             (n, False)
             for each in much_later
@@ -81,7 +81,7 @@ class EntryReader:
             old = before[node.ref].value if node.ref in before else None
             if node.value is None or "masked" in node.states or not self._is_free(node.rect):
                 continue
-            written = editing.difference(old or "", node.value)
+            written = edit_keys.difference(old or "", node.value)
             shown = written and (self._typed in node.value or wording.echoes(written, self._typed))
             chosen = node.role == "combobox" and "editable" not in node.states
             if shown or (has_focus and node.value != old and (chosen or self._is_composed(written))):
@@ -93,12 +93,12 @@ class EntryReader:
     def _entry_in(self, node: Node, old: str | None) -> Entry:
         seen = self._last_value(node)
         if "multiline" in node.states:
-            written = editing.difference(old or "", seen or "")
+            written = edit_keys.difference(old or "", seen or "")
             composed = written if self._is_composed(written) else None
-            plain = old == "" and all(len(each) == 1 for each in editing.condensed(self._typing.strokes))
+            plain = old == "" and all(len(each) == 1 for each in edit_keys.condensed(self._typing.strokes))
             return Entry(self._element(node), (composed or self._typed) if plain else None, composed)
-        history = editing.states(self._typing.strokes, old, selected=self._around.selected)
-        afresh = editing.states(self._typing.strokes, "") or [""]
+        history = edit_keys.states(self._typing.strokes, old, selected=self._around.selected)
+        afresh = edit_keys.states(self._typing.strokes, "") or [""]
         if history and (seen is None or seen in history or seen == old):
             value: str | None = history[-1]
         elif seen and seen != old and seen in afresh:  # What it held was selected.
@@ -111,8 +111,8 @@ class EntryReader:
     def _last_value(self, node: Node) -> str | None:
         """The last reading before the next gesture; if there was no time for one, the first after it."""
         until = self._around.until
-        during = self._film.readings(self._window, self._typing.start, until)[::-1]
-        later = self._film.readings(self._window, self._typing.end, until + _PAINTS_WITHIN)
+        during = self._timeline.readings(self._window, self._typing.start, until)[::-1]
+        later = self._timeline.readings(self._window, self._typing.end, until + _PAINTS_WITHIN)
         for reading in during if self._has_settled() else (*later, *during):
             value = next((each.value for each in reading.nodes if each.ref == node.ref), None)
             if value or (value == "" and reading.ended <= until):  # Enter may have emptied it.
@@ -120,13 +120,13 @@ class EntryReader:
         return None
 
     def _has_settled(self) -> bool:
-        return bool(self._film.readings(self._window, self._typing.end + _SETTLES, self._around.until))
+        return bool(self._timeline.readings(self._window, self._typing.end + _SETTLES, self._around.until))
 
     async def _by_eye(self) -> Entry:
         until = self._around.until
-        last = self._film.before(until)
-        later = self._film.between(until, until + _PAINTS_WITHIN)
-        during = self._film.between(self._typing.end, until)[:2]
+        last = self._timeline.before(until)
+        later = self._timeline.between(until, until + _PAINTS_WITHIN)
+        during = self._timeline.between(self._typing.end, until)[:2]
         moments = [m for m in dict.fromkeys([last, *during, *later]) if self._in_place(m)][:_MOST_LOOKS]
         for moment in moments:
             fields = [
@@ -141,7 +141,7 @@ class EntryReader:
         return await self._unseen()
 
     def _masked(self, moment: Moment, fields: Sequence[Element]) -> Entry | None:
-        look = self._recall.look(moment)
+        look = self._playback.look(moment)
         for field in sorted(fields, key=lambda field: not self._was_clicked(field.rect)):
             hidden = (
                 "masked" in field.node.states
@@ -158,16 +158,16 @@ class EntryReader:
         return sum(box.width for box in look.frame.changes_since(self._namer.look.frame, inside)) > 6
 
     async def _echo(self, moment: Moment, fields: Sequence[Element]) -> Entry | None:
-        look, window = self._recall.look(moment), self._window
+        look, window = self._playback.look(moment), self._window
         old = await self._namer.look.lines(window)
-        begun = self._changed(self._film.before(self._around.until))
+        begun = self._changed(self._timeline.before(self._around.until))
         for line in await look.lines(look.window(window.id) or window):
             prompt = wording.asks_for_secret(line.text) and line.text.rstrip().endswith((":", "："))
             if prompt or not self._is_free(line.rect):
                 continue
             field = next((field for field in fields if field.rect.contains(line.rect.center)), None)
             was = next((each.text for each in old if each.rect.overlaps(line.rect)), "")
-            written = editing.difference(was, line.text)
+            written = edit_keys.difference(was, line.text)
             if wording.is_mask(written) and not wording.is_mask(self._typed):
                 return Entry(field, secret=True)
             # What shows elsewhere after the next gesture is the program's answer, and may quote a password.
@@ -186,9 +186,9 @@ class EntryReader:
             return None
         look, strokes = self._namer.look, self._typing.strokes
         empty = not has_ink(look.frame, look.pixels(field.rect))
-        if history := editing.states(strokes, "" if empty else None, selected=self._around.selected):
+        if history := edit_keys.states(strokes, "" if empty else None, selected=self._around.selected):
             return history[-1]
-        afresh = editing.states(strokes, "")
+        afresh = edit_keys.states(strokes, "")
         alone = afresh and len(squeezed(seen)) <= len(squeezed(afresh[-1])) + (len(seen) > 8)
         return afresh[-1] if afresh and alone else None
 
@@ -196,14 +196,14 @@ class EntryReader:
         clicked = self._around.clicked
         fields = await self._namer.fields_near([Rect.at(clicked)]) if clicked else []
         if not self._typed.strip():
-            history = editing.states(self._typing.strokes, None, selected=self._around.selected)
+            history = edit_keys.states(self._typing.strokes, None, selected=self._around.selected)
             return Entry(fields[0], history[-1]) if fields and history else Entry()
         texts = [line.text for line in await self._namer.look.lines(self._window)]
         if len(self._typed) < _SHORTEST_PASSWORD and not any(map(wording.asks_for_secret, texts)):
             node = next((field.node for field in fields if field.node), None)
             return self._entry_in(node, node.value) if node and "masked" not in node.states else Entry()
         caveat = "What was typed did not show on the screen, so it is taken for a password."
-        look = self._recall.look(self._film.before(self._around.until + _PAINTS_WITHIN / 2))
+        look = self._playback.look(self._timeline.before(self._around.until + _PAINTS_WITHIN / 2))
         filled = (field for field in fields if self._has_grown(look, field))
         return Entry(next(filled, None), secret=True, caveat=caveat)
 
@@ -227,7 +227,7 @@ class EntryReader:
         return foreign and latin and squeezed(self._typed) not in squeezed(written)
 
     def _in_place(self, moment: Moment) -> bool:
-        window = self._recall.look(moment).window(self._window.id)
+        window = self._playback.look(moment).window(self._window.id)
         return window is not None and window.rect == self._window.rect and moment.time > self._typing.start
 
     def _is_free(self, rect: Rect) -> bool:

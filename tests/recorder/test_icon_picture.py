@@ -4,7 +4,7 @@ import pytest
 
 from truehand.model.frame import Frame
 from truehand.observers.images import ImageFinder, Template
-from truehand.recorder.cutout import cut_out
+from truehand.recorder.icon_picture import without_background
 
 
 def icon(paper, ink, middle):
@@ -23,6 +23,6 @@ def icon(paper, ink, middle):
     ids=["coloured", "one ink"],
 )
 async def test_an_icon_is_found_again_in_a_dark_theme(light, dark):
-    template, frame = Template(cut_out(icon(240, *light)[15:46, 15:46])), Frame.of(icon(45, *dark))
+    template, frame = Template(without_background(icon(240, *light)[15:46, 15:46])), Frame.of(icon(45, *dark))
     (match,) = await ImageFinder().find(frame, template, frame.box, any_theme=True)
     assert match.confidence >= 0.95
