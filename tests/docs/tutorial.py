@@ -11,7 +11,7 @@ from pathlib import Path
 from PIL import Image
 
 from tests.docs.pages import PAGES, ROOT, blocks
-from tests.support import eventually_sync
+from tests.support import chromium_argv, eventually_sync
 from truehand.app.sandbox import PrivateDesktop
 
 _PORT = "18830"
@@ -102,14 +102,29 @@ while not time.sleep(0.1):
 """
 
 
+def _photograph_the_report(desktop: PrivateDesktop, reader: Reader) -> None:
+    run_id, page = reader.output_of("truehand try").splitlines()[0].split()[-1], reader.folder / "report.html"
+    camera = (
+        "--headless",
+        "--window-size=960,700",
+        "--timeout=20000",
+        f"--screenshot={page.with_suffix('.png')}",
+    )
+    for command in (
+        [sys.executable, "-m", "truehand", "report", run_id, "--output", page],
+        chromium_argv(page, desktop.home / "browser", *camera, app=False),
+    ):
+        assert desktop.start(command, cwd=reader.folder).wait(180) == 0
+
+
 def remake_pictures() -> None:
     """Not as root, or the editor shows a warning."""
     with tempfile.TemporaryDirectory() as folder, PrivateDesktop((800, 560), Path(folder)) as desktop:
         reader = Reader(desktop, hurried=False)
         desktop.start([sys.executable, "-c", _CATCH_THE_POPUP, reader.folder / "popup.png"])
         reader.follow()
-        desktop.screenshot(reader.folder / "saved.png")
-        for name, height in {"seen": 120, "popup": 350, "saved": 120}.items():
+        _photograph_the_report(desktop, reader)
+        for name, height in {"seen": 120, "report": 520, "popup": 350}.items():
             picture = Image.open(reader.folder / f"{name}.png").convert("RGB")
             left, top, right, _ = picture.getbbox()
             small = picture.crop((left, top, right, top + height)).quantize(64)
