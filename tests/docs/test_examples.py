@@ -21,6 +21,11 @@ BLOCKS = {
     for block in blocks(text)
     if block.language in ("yaml", "yml")
 }
+BLOCKS |= {
+    f"{name}:{inline}": inline
+    for name, text in PAGES.items()
+    for inline in re.findall(r"`((?:expect|read): [^`\n]+)`", text)
+}
 SOME_STEP = "steps: [{wait: Ready}]\n"
 
 

@@ -269,11 +269,12 @@ def test_a_bad_outcome_tells_all_and_keeps_screen_text_harmless(capsys):
         pictures={"after": "/evidence/after.png"},
     )
     facts = {"input_sent": True, "safe_to_retry": False, "suggestion": "Unlock it.", "steps": (step,)}
-    print_outcome(Outcome(run_id="1", job="book", status=Status.UNVERIFIED, **facts))
+    print_outcome(Outcome(run_id="1", job="book", status=Status.UNVERIFIED, reason="other_cause", **facts))
     printed = capsys.readouterr().out
     for words in ('"Booked"', "[bold]Locked", "2.0%", "Ledger is locked", "Sent", "Unlock it.", "after.png"):
         assert words in printed
     assert "\x1b" not in printed
+    assert "Reason other_cause" in " ".join(printed.split())
 
 
 def test_try_runs_a_step_as_it_is_typed(ask):

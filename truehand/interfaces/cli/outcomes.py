@@ -87,6 +87,7 @@ def _facts(outcome: Outcome) -> Iterator[tuple[str, str | None]]:
         yield "Note", caveat
     if outcome.status.good:
         return
+    yield "Reason", outcome.reason
     bad = [step for step in outcome.steps if not step.status.good]
     step = next((step for step in bad if step.reason == outcome.reason), bad[-1] if bad else None)
     if step:
