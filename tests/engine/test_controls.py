@@ -111,3 +111,26 @@ def test_a_text_field_that_holds_a_date_gets_the_next_one_as_written(rig, ledger
     ledger.payee.set("05/06/2020")
     assert ending(rig.run("{type: 2027-03-04, into: Payee}")) == "verified"
     assert (ledger.payee.value, ledger.amount.value) == ("2027-03-04", "")
+
+
+@pytest.mark.parametrize("value", ["", "Old"])
+def test_a_label_that_floats_in_its_field_does_not_name_the_field_below(rig, ledger, value):
+    inner = ledger.window.add("textbox", "", Rect(400, 40, 200, 44), value=value)
+    ledger.window.label("Team", 404, 42)
+    below = ledger.window.add("textbox", "", Rect(400, 90, 200, 44))
+    assert ending(rig.run("{type: Sales, into: Team}")) == "verified"
+    assert (inner.value, below.value) == ("Sales", "")
+
+
+@with_and_without_tree
+@pytest.mark.parametrize("shown", ["Team *", "*Team", "Team*:", "团队＊"])
+def test_the_star_of_a_required_field_is_no_part_of_its_label(rig, ledger, shown):
+    field = ledger.window.field(shown, 20, 260)
+    assert ending(rig.run(f"{{type: Sales, into: {shown.strip('*＊: ')}}}")) == "verified"
+    assert field.value == "Sales"
+
+
+def test_the_star_of_unsaved_changes_still_counts_in_a_condition(rig, ledger):
+    tab = ledger.window.label("*notes", 20, 260)
+    ledger.book.on_click = lambda: tab.show("notes")
+    assert ending(rig.run("{click: Book, expect: notes}")) == "verified"

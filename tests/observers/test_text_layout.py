@@ -49,6 +49,18 @@ async def test_cells_keep_their_letters_and_stay_apart(reader, face, colour, pad
     assert await texts(reader, canvas) == [text for row in ROWS for text in row]
 
 
+@pytest.mark.parametrize("pattern", [(0,), (0, 1)])
+async def test_the_dotted_branches_of_a_tree_are_no_part_of_its_rows(reader, pattern):
+    names, canvas = ["传输", "SFTP", "通用代理", "Passwords...", "主题"], Canvas(220, 150)
+    pen, period = ImageDraw.Draw(canvas.image), 2 * len(pattern)
+    pen.point([(20, y) for y in range(4, 140) if y % period in pattern], "#a1a1a1")
+    for row, name in enumerate(names):
+        y = 22 + 24 * row
+        pen.point([(x, y) for x in range(20, 52) if x % period in pattern], "#a1a1a1")
+        pen.text((52, y), name, "black", font(SANS if name.isascii() else CHINESE, 13), anchor="lm")
+    assert await texts(reader, canvas) == names
+
+
 async def test_a_fill_handle_does_not_join_two_rows(reader):
     canvas, pen = table([("4", "City"), ("5", "Madrid"), ("6", "Lima")], "Liberation Sans", "#c0c0c0", 2)
     pen.rectangle((98, 26, 102, 30), "#3584e4")

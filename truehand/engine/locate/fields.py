@@ -16,14 +16,14 @@ from truehand.engine.spec.target import Target
 from truehand.model.geometry import Rect
 from truehand.model.screen import Element, Node, Wanted, Window
 from truehand.model.windows import window_name
-from truehand.observers.controls.fusion import FIELD_ROLES, is_field
+from truehand.observers.controls.fusion import FIELD_ROLES, is_control, is_field
 from truehand.observers.sight import Look
 from truehand.policies import layout
 from truehand.policies.labels import has_part, same_label
 
 
 async def find_field(view: View, target: Target, also: Collection[str] = ()) -> Element:
-    """The field named by the label, or right of it, or else below it. Its `text` is the label.
+    """The field named by the label, or round it, or right of it, or else below it. Its `text` is the label.
 
     Controls with the roles in `also` count as fields, where the tree lists them.
     """
@@ -70,8 +70,7 @@ async def _field_of(look: Look, label: Element, target: Target, also: Collection
     if label.shape and label.role in FIELD_ROLES and node is None:
         return replace(label, rect=shapes.inside(label.shape))
     if node and takes_value(node):
-        # Text inside a field names it only if it is the placeholder, not something typed there.
-        typed = names_text(target) and label.source == "ocr" and node.value and not target.role
+        typed = names_text(target) and label.source == "ocr" and not target.role and _is_value(label, node)
         return None if typed else replace(label, rect=node.rect, node=node, cut=False)
     if label.source == "both" and label.role in ("button", "tab", "menu", "menuitem"):
         return None  # A button's words name the button, and not the field after it.
@@ -81,11 +80,26 @@ async def _field_of(look: Look, label: Element, target: Target, also: Collection
     if listed is not None and not listed.covers(near):  # The nearest field may be among those to come.
         raise NotYet("busy", f"{window_name(window)} has not listed all its controls yet.")
     texts = [e for e in await look.elements([window], Wanted(areas=(near,))) if e.source != "accessibility"]
-    if candidates := [node for node in listed or () if takes_value(node)]:
-        beside = _node_beside(label, candidates, [text for text in texts if text.rect != label.rect])
-        return replace(label, rect=beside.rect, node=beside, source="both") if beside else None
+    candidates = [node for node in listed or () if takes_value(node)]
+    if holder := await _node_round(look, window, label, candidates):
+        return None if _is_value(label, holder) else replace(label, rect=holder.rect, node=holder, source="both")
+    if beside := _node_beside(label, candidates, [text for text in texts if text.rect != label.rect]):
+        return replace(label, rect=beside.rect, node=beside, source="both")
+    drawn = await _drawn_field(look, window, label, texts)
+    if drawn and candidates:  # A script may draw a list of its own, and tell the tree nothing of it.
+        is_listed = any(is_control(node) and node.rect.contains(drawn.rect.center) for node in listed or ())
+        return None if is_listed or not await shapes.outline_of(look, drawn) else drawn
+    return drawn
+
+
+def _is_value(text: Element, field: Node) -> bool:
+    """Any other text inside a field is its placeholder, or a label that floats in it."""
+    return has_part(field.value or "", text.text)
+
+
+async def _drawn_field(look: Look, window: Window, label: Element, texts: list[Element]) -> Element | None:
     if holder := await shapes.hinted_by(look, label):
-        return replace(label, rect=shapes.inside(holder), source="shape", shape=holder, centers=())
+        return replace(label, rect=shapes.inside(holder), source="shape", shape=holder, node=None, centers=())
     rect = await shapes.field_of(look, window, label, texts)
     return replace(label, rect=rect, node=None, centers=()) if rect else None
 
@@ -102,6 +116,17 @@ async def _field_in_cell(look: Look, window: Window, cell: Element) -> Element:
         advice = "Add `role: textbox` and an `index`."
         raise NotYet("ambiguous", f"That cell holds {len(found)} fields.", advice, candidates=found)
     return found[0] if found else cell
+
+
+async def _node_round(look: Look, window: Window, label: Element, fields: list[Node]) -> Node | None:
+    """The field that the label floats in, and not one that lies under the label's dialog."""
+    tree, middle = look.sight.accessibility, label.rect.center
+    for field in sorted(fields, key=lambda field: field.rect.area):
+        if field.role in FIELD_ROLES and field.rect.contains(middle):
+            is_under = tree and await tree.on_top(field, window, middle) is False
+            if has_part(field.name, label.text) or not is_under:
+                return field
+    return None
 
 
 def _node_beside(label: Element, fields: list[Node], texts: list[Element]) -> Node | None:

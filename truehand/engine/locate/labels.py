@@ -22,6 +22,7 @@ from truehand.policies.labels import has_part, likeness, required_words, same_la
 
 NEAR_MISS = 0.6
 _REGEX_SECONDS = 0.05
+_STAR = regex.compile(r"^[*＊]|[*＊](?=[\s:：]*$)")
 _MOST_DOUBTS = 3
 """More lines than this that hold the words are prose, and not worth the detector's time."""
 
@@ -55,11 +56,12 @@ def wanted_for(target: Target) -> Wanted | None:
 
 
 async def labelled(view: View, target: Target, elements: Sequence[Element], *, marks: bool) -> list[Element]:
-    """With `marks`, also a label whose icon or tick box was read as a part of it."""
+    """With `marks`, also a label whose icon, tick box or star was read as a part of it."""
     elements = await _second_look(view, target, elements)
     found = [each for element in elements for each in _saying(target, element)]
     if target.label and marks:
         found += _after_marks(view.look, target, elements, found)
+        found += [e for e in elements if _is_required(target, e, found)]
     if not found and target.label:
         found = await _beside_marks(view.look, target, elements, icons=marks)
     if not found and names_text(target):
@@ -103,6 +105,13 @@ def _after_marks(
         if own := after_tick_box(look, line) or (after_icon(line) if rival else None):
             found.append(own)
     return found
+
+
+def _is_required(target: Target, line: Element, found: Sequence[Element]) -> bool:
+    """Whether it is the label with the star of a required field."""
+    return says(target, _STAR.sub("", line.text)) and not any(
+        each.rect.overlaps(line.rect) and each.node == line.node for each in found
+    )
 
 
 async def _second_look(view: View, target: Target, elements: Sequence[Element]) -> list[Element]:

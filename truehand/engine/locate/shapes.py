@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Collection
+from dataclasses import replace
 
 from truehand.model.geometry import Rect
 from truehand.model.screen import Element, Shape, State, Wanted, Window
@@ -88,6 +89,10 @@ async def tick_of(look: Look, window: Window, label: Element) -> tuple[Rect, boo
         return (label.rect, is_on(look, label.shape)) if label.role in TICKS else None
     row = Rect(window.rect.x, label.rect.y, window.rect.width, label.rect.height)
     texts = [e for e in await look.elements([window], Wanted(areas=(row,))) if e.source != "accessibility"]
+    shapes = await _ticks_in(look, window, row)
+    # A line that is read rightly may still reach over the box beside it.
+    texts = [part for text in texts for part in parted(replace(text, source="ocr"), shapes)]
+    label = next((e for e in texts if e.text == label.text and label.rect.encloses(e.rect)), label)
     found = tick_box(look.frame, look.pixels(label.rect), look.pixels(window.rect))
     # A short word in the field beside the label can have the outline of a box or a switch.
     words = (
@@ -96,7 +101,6 @@ async def tick_of(look: Look, window: Window, label: Element) -> tuple[Rect, boo
     if found and any(word.encloses(found[0]) for word in words):
         found = None
     ruled = look.layout.to_desktop(found[0]) if found else None
-    shapes = await _ticks_in(look, window, row)
     same = next((s for s in shapes if ruled and s.role in TICKS and s.rect.contains(ruled.center)), None)
     own = _captioned(label, TICKS, texts, shapes)
     if own and own is not same:

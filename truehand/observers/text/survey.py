@@ -15,6 +15,7 @@ from truehand.observers.excerpts import merged
 from truehand.observers.text.captions import in_captions
 from truehand.observers.text.components import RULE, components, find_marks
 from truehand.observers.text.decorations import is_blob
+from truehand.observers.text.dotted_lines import without_dotted_lines
 from truehand.observers.text.grid import column_lines, in_columns, in_rows, without_touched
 from truehand.observers.text.icons import may_share_label, united
 from truehand.observers.text.ink import extract_strips, shortened
@@ -67,7 +68,7 @@ def survey(
     while True:
         if view is None or not view.encloses(zone.grown(_CONTEXT[0] // 2, _CONTEXT[1] // 2).clip(window)):
             view = zone.grown(*_CONTEXT).clip(window)
-            pixels = frame.crop(view)
+            pixels = without_dotted_lines(frame.crop(view))
             lines = column_lines(pixels)
             pixels = without_touched(pixels, lines)
             covers = [box.clip(view).moved(-view.x, -view.y) for box in hidden if box.overlaps(view)]
