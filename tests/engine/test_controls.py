@@ -134,3 +134,12 @@ def test_the_star_of_unsaved_changes_still_counts_in_a_condition(rig, ledger):
     tab = ledger.window.label("*notes", 20, 260)
     ledger.book.on_click = lambda: tab.show("notes")
     assert ending(rig.run("{click: Book, expect: notes}")) == "verified"
+
+
+def test_a_list_that_the_page_draws_late_is_closed_by_leaving_its_field(rig, ledger):
+    team = ledger.window.field("Team", 30, 260)
+    cover = ledger.window.add("label", "", team.place, visible=False)
+    team.on_hover = lambda _: setattr(cover, "visible", ledger.window.focus is ledger.payee)
+    ledger.payee.commits = lambda text: (cover.hide(), text)[1]
+    assert ending(rig.run("{fill: {Payee: Ber, Team: Sales}}")) == "verified"
+    assert (ledger.payee.value, team.value, cover.clicks) == ("Ber", "Sales", 0)

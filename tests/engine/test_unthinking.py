@@ -31,6 +31,21 @@ def test_a_target_is_scrolled_into_view_with_the_wheel_on_the_bar(rig, ledger, p
     assert {each.at.x for each in rig.sent if each.kind == "wheel"} == {671}
 
 
+@pytest.mark.parametrize("entry", ["{fill: {Team: Sales}}", "{type: Sales, into: Team}"])
+def test_a_dialog_is_scrolled_although_it_covers_its_window(rig, ledger, entry):
+    form = dialog(rig.screen, "Details", parent=ledger.window)
+    team = form.field("Team", 10, 90)
+    form.add("scrollbar", "", Rect(365, 0, 12, 210))
+
+    def scroll(notches):
+        for control in (each for each in form.controls if each.text == "Team"):
+            control.visible = notches > 0
+
+    scroll(0)
+    form.on_scroll = scroll
+    assert (ending(rig.run(entry)), team.value) == ("verified", "Sales")
+
+
 def test_a_search_that_finds_nothing_goes_back(rig, page):
     assert ending(rig.run("click: Nonesuch")) == "refused not_found"
     assert page == [0] and {each.kind for each in rig.sent} == {"wheel"}

@@ -8,6 +8,7 @@ from contextlib import suppress
 from functools import partial
 
 from truehand.engine.guards import permission
+from truehand.engine.locate.choose import Missing
 from truehand.engine.locate.panes import Pane, panes_of
 from truehand.engine.run import effects
 from truehand.engine.run.context import StepContext
@@ -141,12 +142,17 @@ async def bring_into_view(context: StepContext, find: Finder, *, patient: bool) 
         try:
             await find(context.view(look))
         except NotYet as why:
-            if why.reason == "not_found":
+            if may_be_scrolled_away(why, context.view(look)):
                 with suppress(NotYet):
                     await search.run(look)
                 await context.desk.stream.after(look.snapshot, 0.1)
                 continue
         return
+
+
+def may_be_scrolled_away(why: NotYet, view: View) -> bool:
+    """A dialog of the step's own covers its window, but the target is as likely to be in it as under it."""
+    return why.reason == "not_found" or (isinstance(why, Missing) and why.blocker in view.windows)
 
 
 def _may_scroll(context: StepContext) -> bool:

@@ -11,7 +11,7 @@ from truehand.engine.guards import consent, permission
 from truehand.engine.input import suggestions
 from truehand.engine.input.focus import bring_forward, reveal
 from truehand.engine.input.into_view import Finder as Finder
-from truehand.engine.input.into_view import Search
+from truehand.engine.input.into_view import Search, may_be_scrolled_away
 from truehand.engine.locate.content import SURE
 from truehand.engine.locate.match import DOUBTFUL
 from truehand.engine.locate.shapes import outline_of
@@ -66,6 +66,14 @@ class Aimer:
         self._search = Search(context, find)
 
     async def locate(self, look: Look, *, note: bool = True) -> Aim:
+        try:
+            return await self._locate(look, note=note)
+        except NotYet as why:
+            if why.reason == "covered":
+                await suggestions.leave_field(self._context)
+            raise
+
+    async def _locate(self, look: Look, *, note: bool) -> Aim:
         context = self._context
         await suggestions.make_way(context, look, self._find)
         try:
@@ -73,7 +81,7 @@ class Aimer:
         except NotYet as why:
             if why.reason in ("not_found", "covered"):
                 await reveal(context, look, why)
-            if why.reason == "not_found" and not context.sent:
+            if may_be_scrolled_away(why, context.view(look)) and not context.sent:
                 await self._search.run(look)
             raise
         if element.window is None:

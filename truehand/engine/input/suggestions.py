@@ -63,6 +63,19 @@ async def close_popup(context: StepContext, typing: Typing) -> bool:
     return True
 
 
+async def leave_field(context: StepContext) -> None:
+    """For a target that is covered: a page may draw its list some time after the last key."""
+    pending = context.run.pending
+    if (typing := pending.typing) is None or typing is not pending.unleft:
+        return
+    if (focused := (await context.look()).focused()) and focused.id != typing.window.id:
+        return
+    # Tab would choose from the list, and Escape might close the form.
+    back = partial(context.desk.desktop.input.chord, ("shift", "tab"), into=real_id(typing.window))
+    await context.send(back, counts=False)
+    pending.note_typing(None)
+
+
 async def make_way(context: StepContext, look: Look, find: Callable[[View], Awaitable[Element]]) -> None:
     """Closes the list that the last typing opened, unless the target may be one of its entries."""
     typing = context.run.pending.typing

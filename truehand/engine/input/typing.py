@@ -194,6 +194,7 @@ class FieldTyping:
             return typed_verdict(finding, typed, content, self._done(typed))
 
         filling.arrival = await tab_to(context, keyboard, following) if following and tabs else None
+        context.run.pending.note_unleft()
         tidy = partial(self._clear_page, aim, stays=False)
         filling.entered[target] = Entered(context, keyboard, stands, held, self.run, tidy)
         return True

@@ -82,7 +82,9 @@ async def _field_of(look: Look, label: Element, target: Target, also: Collection
     texts = [e for e in await look.elements([window], Wanted(areas=(near,))) if e.source != "accessibility"]
     candidates = [node for node in listed or () if takes_value(node)]
     if holder := await _node_round(look, window, label, candidates):
-        return None if _is_value(label, holder) else replace(label, rect=holder.rect, node=holder, source="both")
+        return (
+            None if _is_value(label, holder) else replace(label, rect=holder.rect, node=holder, source="both")
+        )
     if beside := _node_beside(label, candidates, [text for text in texts if text.rect != label.rect]):
         return replace(label, rect=beside.rect, node=beside, source="both")
     drawn = await _drawn_field(look, window, label, texts)

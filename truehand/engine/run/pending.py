@@ -79,6 +79,11 @@ class Pending:
     before_last_input: Look | None = None
     typing: Typing | None = None
     """Where text was typed, if nothing has been clicked and no other step has sent input since."""
+    unleft: Typing | None = None
+    """Typing in a form's field, which the next click was to leave."""
+
+    def note_unleft(self) -> None:
+        self.unleft = self.typing
 
     def note_typing(self, typing: Typing | None) -> None:
         self.typing = typing
