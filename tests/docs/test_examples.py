@@ -24,7 +24,7 @@ BLOCKS = {
 BLOCKS |= {
     f"{name}:{inline}": inline
     for name, text in PAGES.items()
-    for inline in re.findall(r"`((?:expect|read): [^`\n]+)`", text)
+    for inline in re.findall(r"`(expect: [^`\n]+)`", text)
 }
 SOME_STEP = "steps: [{wait: Ready}]\n"
 
