@@ -17,10 +17,10 @@ need_windows_python() {
         micromamba create -qy -p "$wine_home/python" --platform win-64 -c conda-forge python=3.11 >&2
     fi
     local wanted=$wine_home/requirements.txt
-    # Later releases of pydantic do not import under Wine 8, and MCP needs one of those.
+    # Later releases of pydantic and watchfiles do not import under Wine 8, and MCP needs such a pydantic.
     uv export -q --frozen --no-dev --no-hashes --no-header --no-annotate --no-emit-project \
-        --prune mcp --prune pydantic >"$wanted"
-    printf '%s\n' pydantic==2.6.4 pytest pytest-asyncio pytest-timeout >>"$wanted"
+        --prune mcp --prune pydantic --prune watchfiles >"$wanted"
+    printf '%s\n' pydantic==2.6.4 watchfiles==0.21.0 pytest pytest-asyncio pytest-timeout >>"$wanted"
     cmp -s "$wanted" "$wine_home/installed.txt" && return
     uv pip install -q --no-config --python .venv --python-platform x86_64-pc-windows-msvc --python-version 3.11 \
         --target "$wine_home/python/Lib/site-packages" -r "$wanted" >&2
