@@ -114,6 +114,16 @@ def test_a_variable_never_vouches_for_an_input(rig, check):
     assert ending(outcome) == "unverified no_expectation"
 
 
+def test_a_false_test_is_not_waited_for(rig):
+    began = rig.loop.time()
+    outcome = rig.run("{checkpoint: {test: x == 2}, timeout: 1h}", variables={"x": "1"})
+    assert (ending(outcome), outcome.message) == (
+        "failed expectation_not_met",
+        '`x == 2` is false: x is "1".',
+    )
+    assert rig.loop.time() - began < 3600 and "timeout" not in outcome.suggestion
+
+
 def test_a_test_that_cannot_be_worked_out_decides_nothing(rig):
     outcome = rig.run(f"{{if: {{test: x > 1}}, then: [{BOOK}], else: [{BOOK}]}}", variables={"x": "n/a"})
     assert (ending(outcome), rig.sent) == (

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from functools import partial
 
+from truehand.engine.conditions.test import ExpressionHolds
 from truehand.engine.input.focus import reveal
 from truehand.engine.run import judging
 from truehand.engine.run.context import StepContext
@@ -58,6 +59,8 @@ async def wait_for(context: StepContext, condition: Condition) -> Verdict:
     context.ask(watch)
     if effect and follows and follows[-1].latest and not context.run.is_rule:
         context.pointer_rests_in(follows[-1].hovered)
+    # No variable changes while a step waits.
+    settled = not fail_if and all(isinstance(leaf, ExpressionHolds) for leaf in condition.leaves())
     verdict = await judging.await_condition(
         context,
         watch,
@@ -66,12 +69,17 @@ async def wait_for(context: StepContext, condition: Condition) -> Verdict:
         # Nothing is sent here, so a failure that is already showing counts too.
         fail_if=Watch(fail_if, watch.scope, first=Reading(False, "ocr")) if fail_if else None,
         programs=follows[-1].facts.programs if follows else frozenset(),
+        patience=0.0 if settled else None,
     )
     if verdict.status.good:
         return replace(verdict, already=not (watch.last and watch.last.was_false))
     if follows or verdict.reason == "fail_if" or (watch.last and watch.last.holds):
         return verdict
     advice = "If the program is only slow, raise `timeout`."
+    if settled and watch.last:
+        advice = "Check the values, and the steps that stored them."
+        if watch.last.answer is False:
+            verdict = replace(verdict, message=f"{expected} is false: {watch.last.seen}.")
     if verdict.reason in ("expectation_unknown", "display_unavailable", "hold_not_observed"):
         raise Refusal(verdict.reason, verdict.message, advice)
     return replace(verdict, status=Status.FAILED, suggestion=advice)
