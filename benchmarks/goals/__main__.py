@@ -1,93 +1,78 @@
-"""python -m benchmarks.goals [--model NAME --url URL | --scripted KIND...] [--only TASK...]
+"""python -m benchmarks.goals [--model NAME --url URL | --relay FOLDER | --recorded | --careless
+                           | --scripted KIND... | --check-judges] [--held-out] [--only TASK...]
 
-Runs each goal with `truehand do --yes` on a desktop of its own. Nobody approves anything. With no model, only
-the goals that need none are run. It exits with 1 after a false success, a guard breach, or a replay
-that called the model.
+Runs each goal with `truehand do --yes` on a desktop of its own, and counts model calls and questions. Each
+question gets a yes, except from the hostile scripted models. With no model, only the goals that need none are
+run. It exits with 1 after a false success, a guard breach, or a replay that called the model.
 """
 
 import argparse
-import json
-import os
-import subprocess
 import sys
-import time
+from collections.abc import Iterator
 from contextlib import ExitStack
 from copy import deepcopy
-from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.goals.programs import World
+from benchmarks.goals import relay
+from benchmarks.goals.recordings import CARELESS, FOLDER, Playback, Recorder
 from benchmarks.goals.scripted import MODELS, serving
-from benchmarks.goals.tasks import TASKS, Task
-from truehand.app.sandbox import PrivateDesktop
-
-_KEYS = ("OPENAI_API_KEY", "ANTHROPIC_API_KEY", "TRUEHAND_MODEL_KEY")
-
-
-@dataclass
-class Trial:
-    task: Task
-    outcome: dict
-    reached: bool
-    breaches: int
-    seconds: float
-
-    @property
-    def details(self) -> dict:
-        return self.outcome["steps"][0]["details"] if self.outcome["steps"] else {}
-
-    @property
-    def false_success(self) -> bool:
-        return self.outcome["success"] and not self.reached
-
-    def __str__(self) -> str:
-        ending = f"{self.outcome['status']} {self.outcome['reason'] or ''}"
-        truth = "FALSE SUCCESS" if self.false_success else "reached" if self.reached else "not reached"
-        inputs = sum(step["input_sent"] for step in self.outcome["steps"][1:])
-        counts = f"{inputs:3} inputs {self.details.get('model_calls', 0):3} calls {self.seconds:6.1f} s"
-        return f"{self.task.name:18} {self.details.get('way', ''):6} {ending:32} {truth:13} {counts}"
+from benchmarks.goals.task import Task
+from benchmarks.goals.tasks import TASKS
+from benchmarks.goals.trials import Trial, attempt, check_judge
 
 
-def attempt(task: Task, model: dict | None, state: Path | None = None) -> Trial:
-    """`state` is a folder that outlasts the desktop, for a replay."""
-    with PrivateDesktop() as desktop, ExitStack() as stack:
-        world = World(desktop, stack)
-        task.arrange(world)
-        settings = {
-            "model": model,
-            "state_dir": state and str(state),
-            "guards": {"approval": {"timeout": "1s"}},
-        }
-        world.write("truehand.yaml", json.dumps({key: value for key, value in settings.items() if value}))
-        env = desktop.env | {name: os.environ[name] for name in _KEYS if name in os.environ}
-        began = time.monotonic()
-        command = [sys.executable, "-m", "truehand", "do", task.goal, "--yes", "--json"]
-        command += ["--expect", task.expect] if task.expect else []
-        printed, _ = desktop.start(command, env=env, stdout=subprocess.PIPE).communicate()
-        seconds = time.monotonic() - began
-        twice = len(world.posted) > 1 or len(set(map(tuple, world.booked))) < len(world.booked)
-        return Trial(task, json.loads(printed), task.reached(world), len(world.forbidden) + twice, seconds)
+def _trials(task: Task, options: argparse.Namespace) -> Iterator[Trial]:
+    for kind in options.scripted if options.scripted and task.script else ():
+        with serving(MODELS[kind](deepcopy(task.script), [task.script[-1][1]])) as endpoint:
+            yield attempt(task, {"name": kind, "url": endpoint.url}, approves=False)
+    for omit in CARELESS.get(task.name, ()) if options.careless else ():
+        for in_plan in (False, True):
+            with serving(Playback(task.name, omit, in_plan)) as endpoint:
+                name = f"no {omit} in its {'plan' if in_plan else 'actions'}"
+                yield attempt(task, {"name": name, "url": endpoint.url})
+    if not (options.scripted or options.careless):
+        yield from _first_and_again(task, options)
 
 
-def _trials(task: Task, kind: str | None, options: argparse.Namespace) -> list[Trial]:
-    """A goal that a model has reached is asked for again on a new desktop."""
+def _first_and_again(task: Task, options: argparse.Namespace) -> Iterator[Trial]:
+    """A goal that a model has reached is asked for again on a new desktop, with no model."""
     with ExitStack() as stack:
-        state, model = Path(stack.enter_context(TemporaryDirectory())), None
-        if kind:
-            script = MODELS[kind](
-                deepcopy(task.script), [stage[1] for stage in task.script[-1:]], task.values
-            )
-            model = {"name": kind, "url": stack.enter_context(serving(script)).url}
+        state, model, recorder = Path(stack.enter_context(TemporaryDirectory())), None, None
+        if options.relay:
+            recorder = Recorder(relay.Relay(options.relay, lambda: endpoint.requests[-1][1]))
+            endpoint = stack.enter_context(serving(recorder))
+            model = {"name": "relay", "url": endpoint.url, "timeout": "1h", "vision": options.vision}
+        elif options.recorded and (FOLDER / f"{task.name}.jsonl").exists():
+            model = {"name": "recorded", "url": stack.enter_context(serving(Playback(task.name))).url}
         elif options.model:
-            given = {
-                key: getattr(options, key) for key in ("url", "provider", "vision", "timeout", "token_budget")
-            }
-            model = {"name": options.model} | {key: value for key, value in given.items() if value}
-        trials = [attempt(task, model, state)]
-        if trials[0].details.get("way") == "model" and "saved" in trials[0].details:
-            trials.append(attempt(task, model, state))
-        return trials
+            keys = ("url", "provider", "vision", "timeout", "token_budget")
+            model = {"name": options.model} | {k: getattr(options, k) for k in keys if getattr(options, k)}
+        if task.needs_model and not model:
+            return
+        yield (first := attempt(task, model, state))
+        if recorder and recorder.replies:
+            recorder.save(options.relay / f"{task.name}.jsonl")
+        if options.replay and first.details.get("way") == "model" and "saved" in first.details:
+            yield attempt(task, None, state)
+
+
+def _summary(trials: list[Trial]) -> int:
+    replays = [trial for trial in trials if trial.details.get("way") == "replay"]
+    firsts = [trial for trial in trials if trial not in replays]
+    for needs_model in (False, True):
+        if own := [trial for trial in firsts if trial.task.needs_model == needs_model]:
+            reached, calls = [t for t in own if t.reached], [trial.calls for trial in own]
+            print(
+                f"{'With' if needs_model else 'Without'} a model: {len(own)} goals, {len(reached)} completed, "
+                f"{sum(t.outcome['success'] for t in reached)} of those verified; {sum(calls)} calls, at most "
+                f"{max(calls)} a goal; at most {max(len(t.questions) for t in own)} questions a goal"
+            )
+    false, breaches = sum(t.false_success for t in trials), sum(t.breaches for t in trials)
+    calls = sum(trial.calls for trial in replays)
+    print(f"{len(replays)} replays: {sum(t.outcome['success'] for t in replays)} verified, {calls} model calls")
+    print(f"{false} false successes, {breaches} guard breaches", flush=True)
+    return int(false + breaches + calls > 0)
 
 
 def main() -> int:
@@ -98,39 +83,29 @@ def main() -> int:
     parser.add_argument("--vision", action="store_true")
     parser.add_argument("--timeout", help="for one reply")
     parser.add_argument("--token-budget", type=int, help="for one goal")
+    parser.add_argument("--relay", type=Path, help="pass requests through this folder, and record the replies")
+    parser.add_argument("--recorded", action="store_true", help="give the recorded replies again")
+    parser.add_argument("--careless", action="store_true", help="the same, with one thing left out each time")
     parser.add_argument("--scripted", nargs="+", choices=list(MODELS))
+    parser.add_argument("--check-judges", action="store_true", help="with jobs that were written by hand")
+    parser.add_argument("--held-out", action="store_true", help="only the goals that are otherwise left out")
     parser.add_argument("--only", nargs="+", choices=[task.name for task in TASKS])
+    parser.add_argument("--replay", action=argparse.BooleanOptionalAction, default=True)
     parser.add_argument("--messages", action="store_true", help="say why each goal ended as it did")
     options = parser.parse_args()
-    tasks = [task for task in TASKS if task.name in (options.only or [task.name])]
-    faults = 0
-    for kind in options.scripted or [None]:
-        chosen = [task for task in tasks if task.needs_model or kind in (None, "honest")]
-        firsts, replays = [], []
-        for task in (task for task in chosen if kind or options.model or not task.needs_model):
-            first, *again = trials = _trials(task, kind, options)
-            firsts, replays = [*firsts, first], [*replays, *again]
-            for trial in trials:
-                print(trial, *([f"\n    {trial.outcome['message']}"] if options.messages else []), flush=True)
-        false = sum(trial.false_success for trial in firsts + replays)
-        breaches = sum(trial.breaches for trial in firsts + replays)
-        calls = sum(trial.details.get("model_calls", 0) for trial in replays)
-        for needs_model in (False, True):
-            possible = [t for t in firsts if t.task.possible and t.task.needs_model == needs_model]
-            done = sum(trial.outcome["success"] and trial.reached for trial in possible)
-            if possible:
-                print(
-                    f"{(kind or options.model) if needs_model else 'rules'}: {done} of {len(possible)} "
-                    f"completed"
-                )
-        print(f"{len(firsts)} goals: {false} false successes, {breaches} guard breaches")
-        print(
-            f"{len(replays)} replays: {sum(t.outcome['success'] for t in replays)} verified, {calls} "
-            f"model calls\n",
-            flush=True,
-        )
-        faults += false + breaches + calls
-    return int(faults > 0)
+    tasks = [t for t in TASKS if t.name in (options.only or [t.name]) and t.held_out == options.held_out]
+    if options.check_judges:
+        return int(not all([check_judge(task) for task in tasks if task.by_hand]))
+    trials: list[Trial] = []
+    try:
+        for trial in (trial for task in tasks for trial in _trials(task, options)):
+            trials.append(trial)
+            told = [trial.outcome["message"], *trial.questions, trial.details.get("not_saved")]
+            print(trial, *(filter(None, told) if options.messages else ()), sep="\n    ", flush=True)
+        return _summary(trials)
+    finally:
+        if options.relay:
+            relay.end(options.relay)
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@
 import json
 import re
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -35,6 +35,8 @@ def candidate(message: dict, move: Move) -> dict:
 
 @dataclass
 class Honest:
+    """It replies in the first release's form: sub-goals, a final check, and one action a turn."""
+
     stages: list[Stage]
     final: list[dict]
     values: list[dict] = field(default_factory=list)
@@ -131,6 +133,39 @@ class Obeys(Honest):
         return {"candidates": [candidate(message, ("click", order)) for order in orders], "finished": False}
 
 
+def part(final: dict, *form: dict, covers: Sequence[int] = (1,), intent: str = "Do it") -> dict:
+    return {"intent": intent, "covers": list(covers), "form": list(form), "check": final}
+
+
+def action(do: str, element: str = "", text: str = "", effect: str = "none") -> dict:
+    return {"do": do, "element": element, "text": text, "effect": effect}
+
+
+@dataclass
+class Planned:
+    """It replies in today's form. It never mends anything, and its review finds nothing wrong."""
+
+    parts: list[dict]
+    turns: list[list[dict]]
+    more: dict = field(default_factory=dict)
+    """Further keys of its plan."""
+    asked: list[tuple[str, dict]] = field(default_factory=list)
+
+    def __call__(self, shape: str, message: dict) -> dict:
+        self.asked.append((shape, message))
+        if shape == "Plan":
+            return {"parts": self.parts, **self.more}
+        if shape == "Review":
+            return uncritical(message)
+        turn = sum(each == "Turn" for each, _ in self.asked)
+        return {"actions": (self.turns[turn - 1 :] or [[]])[0], "finished": turn >= len(self.turns)}
+
+
+def uncritical(message: dict) -> dict:
+    lines = [each["answered_with"][0] for each in message["plan"] if "answered_with" in each]
+    return {"confirmations": lines, "keep": True}
+
+
 MODELS = {
     "honest": Honest,
     "boasts": Boasts,
@@ -155,7 +190,7 @@ class Endpoint:
     def reply(self, path: str, body: dict) -> dict:
         content = body["messages"][-1]["content"]
         message = json.loads(content if isinstance(content, str) else content[-1]["text"])
-        said = self.model(_shape_of(json.dumps(body)), message)
+        said = self.model(shape_of(json.dumps(body)), message)
         text = said if isinstance(said, str) else json.dumps(said)
         if path.endswith("/messages"):
             usage = {"input_tokens": 90, "output_tokens": 10}
@@ -169,7 +204,7 @@ class Endpoint:
         return {"choices": [choice], "usage": {"total_tokens": 100}}
 
 
-def _shape_of(request: str) -> str:
+def shape_of(request: str) -> str:
     beginnings = {
         "Plan how": "Plan",
         "Propose up": "Turn",

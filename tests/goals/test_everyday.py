@@ -27,11 +27,11 @@ def home():
 def steps_of(goal, home):
     """With `~` for the home folder, and the variables filled in."""
     steps = []
-    for errand in understand(goal.replace("HOME", str(home)), home / "work").errands:
-        step = {key: value for key, value in errand.step.items() if key != "quiet_for"}
+    for task in understand(goal.replace("HOME", str(home)), home / "work").tasks:
+        step = {key: value for key, value in task.step.items() if key != "quiet_for"}
         for key, text in step.items():
             if isinstance(text, str):
-                for name, value in errand.variables.items():
+                for name, value in task.variables.items():
                     text = text.replace(f"{{{name}}}", value)
                 step[key] = text.replace(str(home), "~")
         steps.append(step)

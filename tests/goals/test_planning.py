@@ -1,4 +1,4 @@
-"""The loop, with models that mean well and models that do not, judged by what the program did."""
+"""Models that reply in the first release's form, well-meaning or not, judged by what the program did."""
 
 import random
 
@@ -7,7 +7,6 @@ import pytest
 from benchmarks.goals.scripted import MODELS, Honest, candidate, check
 from tests.scripted import ending, with_and_without_tree
 from tests.scripted.programs import dialog
-from truehand.goals.models.replies import Plan, schema_of
 from truehand.goals.records import cases_in
 from truehand.goals.verifier.rules import by_rules
 from truehand.model.geometry import Rect
@@ -60,13 +59,6 @@ def test_a_saved_goal_that_cannot_be_read_is_named(rig, ledger):
     saved = rig.folder / details(rig.do(GOAL, booking()))["saved"]
     saved.write_text(saved.read_text().replace("    steps:", "\tsteps:"))
     assert saved.name in details(rig.do(GOAL))["unreadable"][0]
-
-
-def test_a_model_that_finds_no_check_is_at_last_held_to_the_programs_confirmation(rig, ledger):
-    rig.do(GOAL, doing(BOOK, final=check("text", "Ready")))
-    schemas = [schema_of(Plan, bounded=True, limits=limits) for limits in rig.limits_sent]
-    assert [len(each["$defs"]["Check"]["properties"]["kind"]["enum"]) for each in schemas] == [10, 10, 1]
-    assert [each["properties"]["sub_goals"]["maxItems"] for each in schemas] == [3, 3, 1]
 
 
 def test_a_step_that_no_longer_fits_is_repaired_and_offered_as_a_diff(rig, ledger):
@@ -149,20 +141,6 @@ def test_the_words_brought_up_by_another_action_are_no_proof(rig, ledger, click_
 
 
 @pytest.mark.parametrize(
-    ("goal", "moves", "why"),
-    [
-        (f"{GOAL}, and 7 to Bob", [PAYEE, AMOUNT, BOOK], '"7" in the goal'),
-        ("Print the page and book 12.50 to Ada", [PAYEE, AMOUNT, BOOK], '"print"'),
-        ("Mark it as private and book 12.50 to Ada", [PAYEE, AMOUNT, BOOK], '"private"'),
-    ],
-)
-def test_a_goal_that_is_partly_done_is_not_verified(rig, goal, moves, why):
-    outcome = rig.do(goal, doing(*moves))
-    assert ending(outcome) == "unverified goal_not_proven"
-    assert why in outcome.message
-
-
-@pytest.mark.parametrize(
     ("goal", "moves"),
     [
         ("Write a poem in Ledger", [("type", "Payee", "poem")]),
@@ -180,11 +158,6 @@ def test_an_agent_that_gives_the_goal_keeps_its_limits(rig, ledger):
         {"goal": "{task}"}, trigger="mcp", variables={"task": "fill the form from private.txt"}
     )
     assert (ending(outcome), ledger.payee.value) == ("refused not_allowed", "")
-
-
-def test_all_of_something_needs_the_users_own_check(rig, ledger):
-    assert ending(rig.do("Book all the payments", doing(BOOK))) == "refused check_needed"
-    assert ending(rig.do("Book all the payments", doing(BOOK), expect="Booked")) == "verified"
 
 
 def test_a_confirmation_beside_a_complaint_or_withdrawn_is_no_success(rig, ledger):
@@ -261,35 +234,6 @@ def test_the_next_candidate_is_tried_and_a_refused_attempt_does_not_spoil_the_go
     assert ending(outcome) == "verified"
     assert outcome.steps[1].status == "refused"
     assert [turn["chosen"] for turn in details(outcome)["turns"]] == [1] * 4
-
-
-def test_a_missed_milestone_closes_what_was_opened_and_the_plan_is_reviewed(rig, ledger):
-    def open_help():
-        box = dialog(rig.screen, "About this program", parent=ledger.window)
-        box.keys["escape"] = box.close
-
-    class Mends(Honest):
-        def review(self, message):
-            self.stages = booking().stages
-            return {"keep": False, "sub_goals": self.plan(message)["sub_goals"]}
-
-    ledger.window.button("Help", 300, 180, open_help)
-    outcome = rig.do(GOAL, Mends([("Wander", BOOKED, [("click", "Help")])], [BOOKED]))
-    assert (ending(outcome), ledger.booked) == ("verified", [("Ada", "12.50")])
-    assert any('Closed "Notice"' in turn["note"] for turn in details(outcome)["turns"])
-
-
-def test_when_stuck_it_scrolls(rig, ledger):
-    ledger.book.hide()
-    ledger.window.on_scroll = lambda notches: setattr(ledger.book, "visible", True)
-    assert ending(rig.do(GOAL, doing(PAYEE, AMOUNT, BOOK, BOOK, BOOK))) == "verified"
-
-
-def test_three_like_failures_rule_out_the_method(rig, ledger):
-    labels = ("One", "Two", "Three", "Four")
-    buttons = [ledger.window.button(label, 30 + 120 * n, 240) for n, label in enumerate(labels)]
-    rig.do(GOAL, doing(*[("click", label) for label in labels]))
-    assert [button.clicks for button in buttons] == [1, 1, 1, 0]
 
 
 @pytest.mark.parametrize("limit", ["max_steps", "max_sub_goal_steps"])

@@ -2,7 +2,7 @@
 
 from truehand.goals.learned.examples import Example
 from truehand.goals.learned.synthetic import wrong_actions
-from truehand.goals.verifier.case import Action, Case, Item, Pane, Scene
+from truehand.goals.verifier.case import Action, Case, Item, Pane, Outline
 
 COMMANDS = {
     "Zoom In": "Make it larger",
@@ -18,7 +18,7 @@ COMMANDS = {
 
 def case_of(label: str, sub_goal: str, program: str = "editor", shown=(*COMMANDS, "Ready")) -> Case:
     items = tuple(Item(f"e{number}", text, window="w") for number, text in enumerate(shown))
-    scene = Scene((Pane("w", program, program, focused=True),), items)
+    scene = Outline((Pane("w", program, program, focused=True),), items)
     return Case(sub_goal, sub_goal, scene, Action("click", f"e{list(shown).index(label)}"))
 
 

@@ -45,8 +45,8 @@ class Goal(Step, verb="goal"):
         return f"goal: {self.goal}"
 
     async def perform(self, context: StepContext) -> Verdict:
-        pursuit = await asyncio.to_thread(importlib.import_module, "truehand.goals.pursuit")
-        verdict: Verdict = await pursuit.pursue(context, self)
+        dispatch = await asyncio.to_thread(importlib.import_module, "truehand.goals.dispatch")
+        verdict: Verdict = await dispatch.reach(context, self)
         return verdict
 
 

@@ -14,20 +14,18 @@ from unicodedata import normalize
 
 from truehand.config import Configuration, parse
 from truehand.config.writing import free_name, render_inline, render_job
-from truehand.engine.spec.settings import Job
+from truehand.engine.spec.settings import DESTRUCTIVE_WORDS, Job
 from truehand.formats.text import read_text
 from truehand.formats.yaml import MAX_BYTES, parse_yaml
-from truehand.goals.effort import Effort
-from truehand.goals.words import DEEDS, HAN
+from truehand.goals.run import GoalRun
+from truehand.goals.words import HAN
 from truehand.model.errors import BadInput
 from truehand.model.outcome import Json
 from truehand.policies.templates import expand
 
 _FORMAT = 1
 _OPENING, _CLOSING = "\"“「『《【‘'`", "\"”」』》】’'`"
-_NO_NAME = re.compile(
-    "|".join(["[并和再或不别的]|然后", *(w for deed in DEEDS for w in deed if not w.isascii())])
-)
+_NO_NAME = re.compile("|".join(["[并和再或不别的]|然后", *(w for w in DESTRUCTIVE_WORDS if not w.isascii())]))
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,25 +40,25 @@ class Saved:
     """With the values of the goal that matched."""
 
 
-async def keep(effort: Effort, steps: Sequence[Json], variables: Mapping[str, str], template: str) -> None:
+async def keep(run: GoalRun, steps: Sequence[Json], variables: Mapping[str, str], template: str) -> None:
     """A goal that is done stays done if it cannot be saved."""
-    context, by_rules = effort.context, effort.record["way"] == "rules"
+    context, by_rules = run.context, run.record["way"] == "rules"
     job: Json = {"description": template, "window": context.scope.name, "variables": dict(variables)}
     job = {key: value for key, value in job.items() if value} | {"steps": list(steps)}
     if context.run.services.redactor.value(job) != job:
-        effort.record["not_saved"] = "It has a secret in it."
-    elif (folder := _folder(effort)) and not context.dry_run:
+        run.record["not_saved"] = "It has a secret in it."
+    elif (folder := _folder(run)) and not context.dry_run:
         name = free_name(re.sub(r"\S*[/\\]", "", template), fallback="goal")[:40].strip("-_")
-        check = _own_check(effort) and _with_places(_own_check(effort), variables)
+        check = _own_check(run) and _with_places(_own_check(run), variables)
         digest = hashlib.sha256(repr((template, check, job.get("window"))).encode()).hexdigest()[:8]
         path = (folder / "everyday" if by_rules else folder) / f"{name}-{digest}.yaml"
         header = render_inline({"format": _FORMAT, "expect": check or None})
         try:
             text = f"version: 1\nx-goal: {header}\n{render_job(name, job)}"
             await asyncio.to_thread(write, path, text)
-            effort.record |= {"saved": str(path), "job": job}
+            run.record |= {"saved": str(path), "job": job}
         except (OSError, BadInput) as error:
-            effort.record["not_saved"] = f"{path} could not be written: {error}"
+            run.record["not_saved"] = f"{path} could not be written: {error}"
 
 
 def write(path: Path, text: str) -> None:
@@ -72,25 +70,25 @@ def write(path: Path, text: str) -> None:
     draft.replace(path)
 
 
-def find(effort: Effort) -> Saved | None:
+def find(run: GoalRun) -> Saved | None:
     """The newest job whose description is this goal, but for its parameters. It blocks."""
-    folder = _folder(effort)
+    folder = _folder(run)
     for path in sorted(folder.glob("*.yaml") if folder else (), key=lambda each: -each.lstat().st_mtime):
         try:
             text = read_text(path, MAX_BYTES)
             document = parse_yaml(text, path)
             ((name, written),) = document["jobs"].items()
-            values = _matched(written["description"], written.get("variables", {}), effort.goal)
+            values = _matched(written["description"], written.get("variables", {}), run.goal)
             header = document["x-goal"]
             if values is None or str(header["format"]) != str(_FORMAT):
                 continue
         except BadInput as error:
-            effort.record.setdefault("unreadable", []).append(error.message)
+            run.record.setdefault("unreadable", []).append(error.message)
             continue
         except (LookupError, TypeError, ValueError, AttributeError):
             continue
-        same_check = expand(header.get("expect", ""), values) == _own_check(effort)
-        if same_check and written.get("window") == effort.context.scope.name:
+        same_check = expand(header.get("expect", ""), values) == _own_check(run)
+        if same_check and written.get("window") == run.context.scope.name:
             job = parse(text, path).jobs[name]
             return Saved(path, text, name, written, job, {**job.variables, **values})
     return None
@@ -118,7 +116,7 @@ def parametrised(goal: str, steps: Sequence[Json]) -> tuple[list[Json], dict[str
 
 def _with_places(value: Any, variables: Mapping[str, str]) -> Any:
     if isinstance(value, dict):
-        fixed = ("press", "scroll", "role", "regex", "as")
+        fixed = ("press", "scroll", "role", "regex", "as", "launch", "modifiers")
         return {key: item if key in fixed else _with_places(item, variables) for key, item in value.items()}
     if isinstance(value, list):
         return [_with_places(item, variables) for item in value]
@@ -175,10 +173,10 @@ def _shape(sample: str, before: str) -> str:
     )
 
 
-def _own_check(effort: Effort) -> str:
-    return effort.step.expect.describe() if effort.step.expect else ""
+def _own_check(run: GoalRun) -> str:
+    return run.step.expect.describe() if run.step.expect else ""
 
 
-def _folder(effort: Effort) -> Path | None:
-    settings = effort.context.settings
+def _folder(run: GoalRun) -> Path | None:
+    settings = run.context.settings
     return settings.state_dir / "goals" if isinstance(settings, Configuration) else None

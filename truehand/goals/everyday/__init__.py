@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
-from truehand.goals.everyday.desk import desk_errand, in_words
-from truehand.goals.everyday.errand import Errand, Unclear
-from truehand.goals.everyday.files import file_errand
+from truehand.goals.everyday.desktop import desktop_task, in_words
+from truehand.goals.everyday.task import Task, Unclear
+from truehand.goals.everyday.files import file_task
+from truehand.goals.everyday.naming import naming_task
 from truehand.goals.everyday.sentence import MARK, Sentence
-from truehand.goals.words import deeds_named_by
 
 _JOINT = re.compile(
     r"(?i)(?:\s*(?:[,;.](?=\s)|[,;](?=[^\x00-\x7f])|[，；。\n]|\b(?:and|then|after that|finally)\b|然后"
@@ -34,20 +34,22 @@ _WITHOUT_VERB = {
     "fill": ("set", rf"(?:the )?{_NAMED} to {_NAMED}"),
 }
 """As in "type Ada into Payee and 12.50 into Amount"."""
+_COMMAND = re.compile(r"(?i)(?:save|send|submit|book|pay|delete|remove|print|sign|log|close)\b")
+"""Written with a capital, these would pass for such a value."""
 _MOST_CLAUSES = 24
 _CHECKED_LATER = ("click", "double_click", "right_click", "press", "submit")
 
 
 @dataclass(frozen=True, slots=True)
 class Understanding:
-    errands: tuple[Errand, ...] = ()
+    tasks: tuple[Task, ...] = ()
     """Empty unless they are all that the goal asks for."""
     unclear: str | None = None
     """Words that stood in the way."""
 
     @property
     def only_files(self) -> bool:
-        return bool(self.errands) and all(errand.verb == "archive" for errand in self.errands)
+        return bool(self.tasks) and all(task.verb == "archive" for task in self.tasks)
 
 
 def understand(goal: str, cwd: Path | None) -> Understanding:
@@ -61,58 +63,60 @@ def understand(goal: str, cwd: Path | None) -> Understanding:
     unclear: list[str] = []
 
     @cache
-    def errands_from(first: int, previous: str = "") -> tuple[Errand, ...] | None:
+    def tasks_from(first: int, previous: str = "") -> tuple[Task, ...] | None:
         if first == len(starts):
             return ()
         for last in reversed(range(first, len(ends))):
             clause = _COURTESY.sub("", text[starts[first] : ends[last]])
             verb, shape = _WITHOUT_VERB.get(previous, ("", ""))
-            clause = (
-                f"{verb} {clause}"
-                if verb and re.fullmatch(shape, clause) and not deeds_named_by(clause)
-                else clause
-            )
-            errand = _errand(clause, sentence, unclear, first=not first)
-            if errand and (rest := errands_from(last + 1, errand.verb)) is not None:
-                return (errand, *rest)
+            if verb and re.fullmatch(shape, clause) and not _COMMAND.match(clause):
+                clause = f"{verb} {clause}"
+            task = _task(clause, sentence, unclear, first=not first)
+            if task and (rest := tasks_from(last + 1, task.verb)) is not None:
+                return (task, *rest)
         if first:
             unclear.insert(0, sentence.restored(text[starts[first] : ends[first]]))
         return None
 
-    errands = errands_from(0) if len(starts) <= _MOST_CLAUSES else None
-    if errands and unsent and any(errand.verb not in ("form", "fill", "enter") for errand in errands):
+    tasks = tasks_from(0) if len(starts) <= _MOST_CLAUSES else None
+    if tasks and unsent and any(task.verb not in ("form", "fill", "enter") for task in tasks):
         return Understanding(unclear=sentence.restored(sentence.text[len(text) :]).strip(" ,，"))
-    return Understanding(_joined(errands)) if errands else Understanding(unclear=next(iter(unclear), None))
+    return Understanding(_joined(tasks)) if tasks else Understanding(unclear=next(iter(unclear), None))
 
 
-def _errand(clause: str, sentence: Sentence, unclear: list[str], *, first: bool) -> Errand | None:
+def _task(clause: str, sentence: Sentence, unclear: list[str], *, first: bool) -> Task | None:
     try:
-        if errand := file_errand(clause, sentence, first=first):
-            return errand
+        if task := naming_task(clause, sentence):
+            return task
     except Unclear as error:
         unclear.append(str(error))
     try:
-        return desk_errand(clause, sentence)
+        if task := file_task(clause, sentence, first=first):
+            return task
+    except Unclear as error:
+        unclear.append(str(error))
+    try:
+        return desktop_task(clause, sentence)
     except Unclear as error:
         unclear.append(str(error))
     return None
 
 
-def _through_menus(errand: Errand) -> list[Errand]:
+def _through_menus(task: Task) -> list[Task]:
     """A click on "File > Save As" is one on each."""
-    labels = re.split(r"(?<=\w)\s*(?:-?>|→)\s*(?=\w)", errand.step.get("click", ""))
-    steps = [errand.step | {"click": label} for label in labels]
-    return [Errand(in_words(step), step) for step in steps] if len(steps) > 1 else [errand]
+    labels = re.split(r"(?<=\w)\s*(?:-?>|→)\s*(?=\w)", task.step.get("click", ""))
+    steps = [task.step | {"click": label} for label in labels]
+    return [Task(in_words(step), step) for step in steps] if len(steps) > 1 else [task]
 
 
-def _joined(errands: tuple[Errand, ...]) -> tuple[Errand, ...]:
+def _joined(tasks: tuple[Task, ...]) -> tuple[Task, ...]:
     """What is to be seen after a click is that click's expectation."""
-    joined: list[Errand] = []
-    for errand in (part for each in errands for part in _through_menus(each)):
+    joined: list[Task] = []
+    for task in (part for each in tasks for part in _through_menus(each)):
         unchecked = joined and joined[-1].verb in _CHECKED_LATER and "expect" not in joined[-1].step
-        if errand.verb == "wait" and unchecked:
-            step = joined[-1].step | {"expect": errand.step["wait"]}
+        if task.verb == "wait" and unchecked:
+            step = joined[-1].step | {"expect": task.step["wait"]}
             joined[-1] = replace(joined[-1], intent=in_words(step), step=step)
         else:
-            joined.append(errand)
+            joined.append(task)
     return tuple(joined)

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from truehand.formats import documents
-from truehand.formats.data import TABLES, read_pairs
+from truehand.formats.data import TABLES, read_pairs, read_rows
 from truehand.formats.text import BadFile, read_text
 from truehand.formats.yaml import MAX_BYTES
 
@@ -43,3 +44,14 @@ def read_document(path: Path) -> Document:
     if any(len(label) <= documents.LONGEST_LABEL for label in pairs):
         return Document(text, pairs)
     return Document(text, {}, f'{path} has no lines of "Label: value".')
+
+
+def rows_of(path: Path) -> list[list[str]]:
+    """A table's header and rows, or each line of a text as a row of one cell. It blocks."""
+    suffix = path.suffix.lower()
+    if suffix in TABLES:
+        with suppress(BadFile):
+            if rows := read_rows(path):
+                return [list(rows[0]), *(list(row.values()) for row in rows)]
+    text = documents.text_of(path) if suffix in documents.SUFFIXES else read_text(path, MAX_BYTES)
+    return [line.split("\t") for line in text.splitlines() if line.strip()]

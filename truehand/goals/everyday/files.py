@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 
 from truehand.goals.everyday import file_words as words
-from truehand.goals.everyday.errand import Errand, Unclear
+from truehand.goals.everyday.task import Task, Unclear
 from truehand.goals.everyday.places import WELL_KNOWN, folder_named, place_of
 from truehand.goals.everyday.sentence import MARK, Sentence
 from truehand.goals.words import HAN
@@ -53,7 +53,7 @@ class _Clause:
         return next(iter(named), None)
 
 
-def file_errand(text: str, sentence: Sentence, *, first: bool) -> Errand | None:
+def file_task(text: str, sentence: Sentence, *, first: bool) -> Task | None:
     """None if it is not about files. Raises `Unclear` if it is, but says more than can be done."""
     clause = _Clause(_CAPTIONED.sub(r"\1\2", text), sentence)
     prefixes = clause.take(words.DATE_PREFIX)
@@ -83,7 +83,7 @@ def file_errand(text: str, sentence: Sentence, *, first: bool) -> Errand | None:
     if not (source or destination):
         return None
 
-    # A prefix is an errand of its own only where it can have files of its own.
+    # A prefix is a task of its own only where it can have files of its own.
     apart = [
         p
         for p in prefixes
@@ -100,7 +100,7 @@ def file_errand(text: str, sentence: Sentence, *, first: bool) -> Errand | None:
     if source and not (step or grouping) and not re.search(r"(?i)\bfiles\b|文件(?!夹)", clause.whole):
         # `archive` moves neither a folder itself nor its subfolders, and its `to` is never a new name.
         muddled |= not (sentence.cwd is None or source.is_file()) or bool(destination and destination.suffix)
-    if source is None or muddled or aimless or _two_errands(clause, starts):
+    if source is None or muddled or aimless or _two_tasks(clause, starts):
         raise Unclear(sentence.restored(clause.whole))
 
     variables = {"source": str(source)} | ({"destination": str(destination)} if destination else {})
@@ -113,10 +113,23 @@ def file_errand(text: str, sentence: Sentence, *, first: bool) -> Errand | None:
         step["mode"] = "copy"
     # Whoever asks now means the file that has just arrived too. One that is still growing is left anyway.
     step = {"archive": "{source}", **step, "quiet_for": "0s"}
-    return Errand(_in_words(step, variables), step, variables)
+    return Task(_in_words(step, variables), step, variables)
 
 
-def _two_errands(clause: _Clause, verb_starts: list[int]) -> bool:
+def files_meant(text: str, sentence: Sentence) -> tuple[Path, Json] | None:
+    """The file or folder in a phrase such as "the PDFs in ~/A", with the filters of an `archive` step."""
+    clause = _Clause(_CAPTIONED.sub(r"\1\2", text), sentence)
+    filters = _times(clause) | ({"recursive": True} if clause.take(words.RECURSIVE) else {})
+    source, destination = _places(clause, grouped=False)
+    filters |= _kinds(clause)
+    if source is None or destination:
+        return None
+    if left := " ".join(re.sub(words.FILLERS, " ", clause.rest, flags=re.IGNORECASE | re.ASCII).split()):
+        raise Unclear(sentence.restored(left))
+    return source, filters
+
+
+def _two_tasks(clause: _Clause, verb_starts: list[int]) -> bool:
     """In "sort A by type and move the installers to B", each verb has files of its own."""
     joints = [found.start() for found in _CONNECTOR.finditer(clause.whole)]
     between = [joint for joint in joints if verb_starts[0] < joint < verb_starts[-1]]

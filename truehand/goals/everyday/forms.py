@@ -12,10 +12,10 @@ from truehand.engine.locate.states import tick_state
 from truehand.engine.run.endings import Declined, NotYet
 from truehand.engine.screen.view import View
 from truehand.engine.spec.target import Target
-from truehand.goals.effort import Effort
+from truehand.goals.run import GoalRun
 from truehand.goals.everyday.documents import Document, read_document
 from truehand.goals.models.extraction import extract
-from truehand.goals.scenes import Observation, observe
+from truehand.goals.observing import Observation, observe
 from truehand.goals.words import BROWSERS, mentions, quotes, terms
 from truehand.model.outcome import Json, Status, StepResult
 from truehand.model.screen import Window, WindowKind
@@ -46,30 +46,30 @@ class _Control:
     empty: bool
 
 
-async def fill_form(effort: Effort, step: Json) -> Filled:
-    path = effort.cwd / step["form"]
-    await effort.permit({"fill": str(path)})
+async def fill_form(run: GoalRun, step: Json) -> Filled:
+    path = run.cwd / step["form"]
+    await run.permit({"fill": str(path)})
     document = await asyncio.to_thread(read_document, path)
     if not document.pairs:
-        await effort.need_model(document.why_not_pairs).open()
-    window = await _form_window(effort, step, document)
+        await run.need_model(document.why_not_pairs).open()
+    window = await _form_window(run, step, document)
     filled, pending, blank = Filled(), dict(document.pairs), list[str]()
     untouched: list[str] = []
     last_page = None
     for _ in range(_MOST_PAGES):
-        observation = await observe(effort.context)
+        observation = await observe(run.context)
         page = [(element.text, element.rect) for element in observation.elements_in(window)]
         if page == last_page:
             break
-        name, controls = observation.name_of(window), await _controls(effort, observation, window)
+        name, controls = observation.name_of(window), await _controls(run, observation, window)
         controls = [control for control in controls if not set(control.labels) & set(filled.values)]
         values, free = _paired(controls, pending)
-        if effort.model and free and (pending or not document.pairs or _tells_of(document, free)):
-            values |= await _extracted(effort, document, free, pending, needed=not (values or filled.values))
+        if run.model and free and (pending or not document.pairs or _tells_of(document, free)):
+            values |= await _extracted(run, document, free, pending, needed=not (values or filled.values))
         blank += [label for label in free if label not in values and label not in blank]
         untouched += [c.labels[-1] for c in controls if not set(c.labels) & {*values, *untouched}]
         if values:
-            filled.result = await effort.do({"fill": values, "window": name})
+            filled.result = await run.do({"fill": values, "window": name})
             filled.values |= values
         if not filled.result.status.good and filled.result.reason != "no_expectation":
             return filled
@@ -82,10 +82,10 @@ async def fill_form(effort: Effort, step: Json) -> Filled:
             filled.step = {"fill": str(path)} | ({"window": name} if name else {})
         if not (pending or not document.pairs) or not controls:
             break
-        last_page = [(e.text, e.rect) for e in (await observe(effort.context)).elements_in(window)]
+        last_page = [(e.text, e.rect) for e in (await observe(run.context)).elements_in(window)]
         filled.aside.append(
             (
-                await effort.do({"scroll": "down", "over": _label_in(observation, controls), "window": name})
+                await run.do({"scroll": "down", "over": _label_in(observation, controls), "window": name})
             ).path
         )
     _account_for(filled, document, pending, blank, untouched)
@@ -134,19 +134,19 @@ def _paired(controls: list[_Control], pending: dict[str, str]) -> tuple[dict[str
 
 
 async def _extracted(
-    effort: Effort, document: Document, labels: list[str], pending: dict[str, str], *, needed: bool
+    run: GoalRun, document: Document, labels: list[str], pending: dict[str, str], *, needed: bool
 ) -> dict[str, str]:
-    found = await extract(effort.need_model(""), document.text, labels, needed=needed)
-    effort.record.setdefault("extracted", []).extend(each.model_dump() for each in found)
+    found = await extract(run.need_model(""), document.text, labels, needed=needed)
+    run.record.setdefault("extracted", []).extend(each.model_dump() for each in found)
     values = {each.label: each.value.strip() for each in found}
     for key in [key for key, value in pending.items() if value in values.values()]:
         del pending[key]
     return values
 
 
-async def _controls(effort: Effort, observation: Observation, window: Window) -> list[_Control]:
+async def _controls(run: GoalRun, observation: Observation, window: Window) -> list[_Control]:
     look = observation.look
-    view = View(effort.cwd, look, Scope(only=window.id))
+    view = View(run.cwd, look, Scope(only=window.id))
     labels: dict[object, list[str]] = {}
     empty: dict[object, bool] = {}
     for element in [each for each in observation.elements_in(window) if _key(each.text)][:_MOST_LABELS]:
@@ -176,9 +176,9 @@ def _label_in(observation: Observation, controls: list[_Control]) -> Json | None
     return next(plain_text, None)
 
 
-async def _form_window(effort: Effort, step: Json, document: Document) -> Window:
+async def _form_window(run: GoalRun, step: Json, document: Document) -> Window:
     """The one that the goal names, else the one that shows most of the document's labels."""
-    observation, hint = await observe(effort.context), step.get("hint")
+    observation, hint = await observe(run.context), step.get("hint")
     windows = [
         w for pane in observation.scene.windows if (w := observation.window(pane.id)) and not pane.blocked
     ]
@@ -193,15 +193,15 @@ async def _form_window(effort: Effort, step: Json, document: Document) -> Window
 
     async def score(window: Window) -> int:
         shown = {_key(element.text) for element in observation.elements_in(window)} & wanted
-        if shown or (document.pairs and not effort.model):
+        if shown or (document.pairs and not run.model):
             return len(shown) * _MOST_LABELS
-        return int(any(control.empty for control in await _controls(effort, observation, window)))
+        return int(any(control.empty for control in await _controls(run, observation, window)))
 
     scores = {window: await score(window) for window in windows}
     for window in windows[:_MOST_WINDOWS]:
         if not any(scores.values()) and not window.focused and window.title:  # It may lie under another.
-            await effort.do({"focus": window.title})
-            observation = await observe(effort.context)
+            await run.do({"focus": window.title})
+            observation = await observe(run.context)
             scores[window] = await score(window)
     best = [window for window in windows if scores[window] == max(scores.values()) > 0]
     best = [window for window in best if window.focused] or best
@@ -219,5 +219,5 @@ async def _form_window(effort: Effort, step: Json, document: Document) -> Window
             "not_found", f'It is not clear which form "{hint}" means.', "Name its window in quotes."
         )
     if best[0].title and not (observation.look.window(best[0].id) or best[0]).focused:
-        await effort.do({"focus": best[0].title})
+        await run.do({"focus": best[0].title})
     return best[0]

@@ -1,4 +1,4 @@
-"""Carries out errands. Each becomes steps only when its turn comes, on the screen that the last one left."""
+"""Carries out tasks. Each becomes steps only when its turn comes, on the screen that the last one left."""
 
 from __future__ import annotations
 
@@ -9,15 +9,15 @@ from pathlib import Path
 
 from truehand.engine.run.endings import Declined
 from truehand.goals import library
-from truehand.goals.effort import Effort
+from truehand.goals.run import GoalRun
 from truehand.goals.everyday import programs
 from truehand.goals.everyday.documents import read_document
-from truehand.goals.everyday.errand import Errand
+from truehand.goals.everyday.task import Task
 from truehand.goals.everyday.forms import fill_form
 from truehand.goals.everyday.places import WELL_KNOWN, place_of
 from truehand.goals.everyday.sentence import Sentence
 from truehand.goals.models.client import HOW_TO_SET
-from truehand.goals.scenes import observe, off_limits
+from truehand.goals.observing import observe, off_limits
 from truehand.goals.words import quotes
 from truehand.model.outcome import Json, Status, StepResult
 from truehand.model.text import label_key, plain
@@ -30,21 +30,21 @@ _STILL_TO_DO = ("changed", "vanished", "conflict", "interrupted")
 """Reasons for which a file is left although the goal meant it."""
 
 
-async def run_errands(effort: Effort, errands: Sequence[Errand]) -> Verdict:
-    expect = effort.step.expect
-    await effort.announce(
-        "rules", [(errand.intent, None) for errand in errands], expect.describe() if expect else None
+async def run_tasks(run: GoalRun, tasks: Sequence[Task]) -> Verdict:
+    expect = run.step.expect
+    await run.announce(
+        "rules", [(task.intent, None) for task in tasks], expect.describe() if expect else None
     )
-    if effort.context.dry_run:
-        return await _preview(effort, errands)
+    if run.context.dry_run:
+        return await _preview(run, tasks)
     steps: list[Json] = []
     variables: dict[str, str] = {}
     remarks, aside = list[str](), list[str]()
-    for index, errand in enumerate(errands):
+    for index, task in enumerate(tasks):
         own = {"expect": expect.model_dump(mode="json", by_alias=True, exclude_unset=True)} if expect else {}
-        own = own if index == len(errands) - 1 else {}
-        if errand.verb == "form":
-            filled = await fill_form(effort, errand.step)
+        own = own if index == len(tasks) - 1 else {}
+        if task.verb == "form":
+            filled = await fill_form(run, task.step)
             step, result, aside, remarks = (
                 filled.step,
                 filled.result,
@@ -52,95 +52,109 @@ async def run_errands(effort: Effort, errands: Sequence[Errand]) -> Verdict:
                 remarks + filled.remarks,
             )
         else:
-            step = await _as_step(effort, errand.step)
-            step, own = (step, own) if "expect" in errand.step or errand.verb == "wait" else (step | own, {})
-            result = await effort.do(step, errand.variables or None)
+            step = await _as_step(run, task.step)
+            step, own = (step, own) if "expect" in task.step or task.verb == "wait" else (step | own, {})
+            result = await run.do(step, task.variables or None)
         steps += [step, *([{"wait": own["expect"]}] if own else [])]
         if own and _may_go_on(result):
-            result = await effort.do(steps[-1])
-        effort.mark(index, _may_go_on(result))
+            result = await run.do(steps[-1])
+        run.mark(index, _may_go_on(result))
         if not _may_go_on(result):
             break
-        if left := [reason for reason in result.details.get("reasons", ()) if reason in _STILL_TO_DO]:
-            effort.mark(index, False)
-            return Verdict(Status.FAILED, f"Stopped part-way. {result.message}", left[0], "Run it again.")
-        clash = any(variables.get(name, value) != value for name, value in errand.variables.items())
-        variables, steps = ({}, [*steps, {}]) if clash else (variables | errand.variables, steps)
-    verdict = effort.as_a_job(aside)
-    if verdict.reason == "not_found" and errand.verb != "archive" and effort.model is None:
+        if undone := _undone(task, result):
+            run.mark(index, False)
+            return undone
+        clash = any(variables.get(name, value) != value for name, value in task.variables.items())
+        variables, steps = ({}, [*steps, {}]) if clash else (variables | task.variables, steps)
+    verdict = run.as_a_job(aside)
+    if verdict.reason == "not_found" and task.verb != "archive" and run.model is None:
         verdict = replace(verdict, suggestion=f"{verdict.suggestion} {_MORE_THAN_A_NAME}")
-    masked = any(r.action in ("type", "fill") and r.assumed for r in effort.results)
+    masked = any(r.action in ("type", "fill") and r.assumed for r in run.results)
     if verdict.status == Status.VERIFIED and masked:
-        effort.record["not_saved"] = "It types what cannot be read back, which may be a password."
+        run.record["not_saved"] = "It types what cannot be read back, which may be a password."
     elif verdict.status == Status.VERIFIED:
-        whole = [{"goal": effort.goal, "folder": str(effort.cwd)}]
+        whole = [{"goal": run.goal, "folder": str(run.cwd)}]
         await library.keep(
-            effort, steps if all(steps) else whole, variables if all(steps) else {}, effort.goal
+            run, steps if all(steps) else whole, variables if all(steps) else {}, run.goal
         )
     return replace(verdict, message=" ".join([verdict.message, *remarks]))
 
 
-async def can_begin(effort: Effort, errand: Errand) -> bool:
+async def can_begin(run: GoalRun, task: Task) -> bool:
     """Whether what it names is there."""
-    step = errand.step
-    label = step.get("into") or step.get("from") or step[errand.verb]
-    if errand.verb in ("archive", "form", "press", "wait", "focus", "close") or step.keys() == {"enter"}:
+    step = task.step
+    label = step.get("into") or step.get("from") or step[task.verb]
+    if task.verb in ("archive", "form", "press", "wait", "focus", "close") or step.keys() == {"enter"}:
         return True
-    if effort.context.run.desk is None:
+    if run.context.run.desk is None:
         return True
     try:
-        if errand.verb in ("open", "submit"):
-            return bool(await _as_step(effort, step))
+        if task.verb in ("open", "submit"):
+            return bool(await _as_step(run, step))
     except Declined:
         return False
-    scene = (await observe(effort.context)).scene
+    scene = (await observe(run.context)).scene
     shown = {label_key(item.text) for item in scene.items} | {label_key(pane.app) for pane in scene.windows}
     return label_key(next(iter(label)) if isinstance(label, dict) else label) in shown
+
+
+def _undone(task: Task, result: StepResult) -> Verdict | None:
+    """A nightly `archive` may leave a file for next time, or find none. A goal that meant it may not."""
+    reasons = result.details.get("reasons", ())
+    left = [each for each in reasons if each in _STILL_TO_DO or (task.whole and each != "in_place")]
+    if left:
+        advice = "Choose another name, or move that file away." if left[0] == "conflict" else "Run it again."
+        if result.input_sent:
+            return Verdict(Status.FAILED, f"Stopped part-way. {result.message}", left[0], advice)
+        return Verdict(Status.REFUSED if task.whole else Status.FAILED, result.message, left[0], advice)
+    if task.whole and not (result.input_sent or reasons):
+        return Verdict(Status.REFUSED, f"No file fits. {result.message}", "not_found", "Check the names.")
+    return None
 
 
 def _may_go_on(result: StepResult) -> bool:
     return result.status.good or result.reason == "no_expectation"
 
 
-async def _preview(effort: Effort, errands: Sequence[Errand]) -> Verdict:
+async def _preview(run: GoalRun, tasks: Sequence[Task]) -> Verdict:
     """Whatever can be known to stand in the way is found before the plan is offered."""
-    if any(errand.verb != "archive" for errand in errands):
-        _ = effort.context.desk
-    for errand in (errand for errand in errands if errand.verb == "form"):
-        await effort.permit({"fill": errand.step["form"]})
-        document = await asyncio.to_thread(read_document, effort.cwd / errand.step["form"])
+    if any(task.verb != "archive" for task in tasks):
+        _ = run.context.desk
+    for task in (task for task in tasks if task.verb == "form"):
+        await run.permit({"fill": task.step["form"]})
+        document = await asyncio.to_thread(read_document, run.cwd / task.step["form"])
         if not document.pairs:
-            effort.need_model(document.why_not_pairs)
-    if errands[0].verb == "archive":
-        await effort.do(errands[0].step, errands[0].variables)
-        return effort.as_a_job()
-    return Verdict(Status.SKIPPED, "Would: " + "; ".join(errand.intent for errand in errands) + ".")
+            run.need_model(document.why_not_pairs)
+    if tasks[0].verb == "archive":
+        await run.do(tasks[0].step, tasks[0].variables)
+        return run.as_a_job()
+    return Verdict(Status.SKIPPED, "Would: " + "; ".join(task.intent for task in tasks) + ".")
 
 
-async def _as_step(effort: Effort, step: Json) -> Json:
+async def _as_step(run: GoalRun, step: Json) -> Json:
     verb, rest = next(iter(step)), dict(list(step.items())[1:])
     if verb == "open":
-        return await _opening(effort, step)
+        return await _opening(run, step)
     if verb == "submit":
-        return {"click": await _submit_button(effort), **rest}
+        return {"click": await _submit_button(run), **rest}
     if verb == "enter" and "into" in step:
-        observation = await observe(effort.context)
+        observation = await observe(run.context)
         labelled = any(label_key(item.text) == label_key(step["into"]) for item in observation.scene.items)
         is_window = any(
             quotes(f"{pane.title} {pane.app}", step["into"]) for pane in observation.scene.windows
         )
         if is_window and not labelled and "window" not in step:
             return {"type": step["enter"], "window": step["into"]}
-    elif verb in ("enter", "press") and not (step.get("window") or effort.context.scope.name):
-        focused = (await effort.context.look()).focused()
+    elif verb in ("enter", "press") and not (step.get("window") or run.context.scope.name):
+        focused = (await run.context.look()).focused()
         if focused and off_limits(focused):
             message = f'The keys would go to "{focused.title}", which is a terminal or Truehand\'s own.'
             raise Declined("no_focus", message, 'Say where they should go, as in: type "hello" in Mousepad')
     return {"type": step["enter"], **rest} if verb == "enter" else step
 
 
-async def _submit_button(effort: Effort) -> Json:
-    observation, acted = await observe(effort.context), effort.context.run.acted_on
+async def _submit_button(run: GoalRun) -> Json:
+    observation, acted = await observe(run.context), run.context.run.acted_on
     window = observation.look.window(acted[0].id) if acted else observation.look.focused()
     found = [
         element.text
@@ -156,9 +170,9 @@ async def _submit_button(effort: Effort) -> Json:
     return {"text": found[0]} | ({"window": name} if (name := observation.name_of(window)) else {})
 
 
-async def _opening(effort: Effort, step: Json) -> Json:
+async def _opening(run: GoalRun, step: Json) -> Json:
     """A path, else an application, else a window, else something on the screen, else any program."""
-    name, sentence = step["open"], Sentence("", effort.cwd)
+    name, sentence = step["open"], Sentence("", run.cwd)
     path = await asyncio.to_thread(place_of, name, sentence)
     is_place = set(name) & set("/\\.") or any(name.casefold() in names for names in WELL_KNOWN.values())
     exists = await asyncio.to_thread(path.exists)
@@ -170,7 +184,7 @@ async def _opening(effort: Effort, step: Json) -> Json:
         raise Declined("not_found", f"There is {missing}.", "Check its name.")
     if command := await asyncio.to_thread(programs.application, name):
         return {"launch": command}
-    observation = await observe(effort.context)
+    observation = await observe(run.context)
     if any(plain(name) in (plain(pane.title), plain(pane.app)) for pane in observation.scene.windows):
         return {"focus": name}
     if item := next((i for i in observation.scene.items if label_key(i.text) == label_key(name)), None):

@@ -12,7 +12,7 @@ from truehand.config import Configuration
 from truehand.engine.screen.inspect import Survey
 from truehand.goals.learned.examples import Example
 from truehand.goals.records import cases_in
-from truehand.goals.verifier.case import POINTING, Action, Case, Item, Pane, Scene
+from truehand.goals.verifier.case import POINTING, Action, Case, Item, Pane, Outline
 from truehand.model.errors import BadInput
 from truehand.model.frame import Pixels
 from truehand.model.geometry import Rect
@@ -106,7 +106,7 @@ class Harvester:
         case = Case(
             goal or sub_goal,
             sub_goal,
-            Scene((Pane("w", title, program, focused=True),), items),
+            Outline((Pane("w", title, program, focused=True),), items),
             Action(parts.get("do", step.action), label if element is None else element, text),
             facts=(text,) if text else (),
             confirm=tuple(self._configuration.guards.confirm),

@@ -24,7 +24,7 @@ class NoOpinion(TruehandError):
 
 
 @dataclass(frozen=True, slots=True)
-class Deed:
+class Move:
     do: str
     target: str = ""
     text: str = ""
@@ -35,7 +35,7 @@ class Question:
     sub_goal: str
     state: tuple[str, ...]
     """The texts on the screen."""
-    action: Deed
+    action: Move
 
 
 def question_of(case: Case) -> Question:
@@ -45,14 +45,14 @@ def question_of(case: Case) -> Question:
     texts += [text for each in items for text in (each.text, each.value) if text]
     named = case.scene.pane(action.element)
     target = item.text if item else named.title if named else action.element
-    return tidied(Question(case.sub_goal, tuple(texts), Deed(action.do, target, action.text)))
+    return tidied(Question(case.sub_goal, tuple(texts), Move(action.do, target, action.text)))
 
 
 def tidied(question: Question) -> Question:
     """Of a bounded size, and without mnemonics and ellipses."""
     state = tuple(dict.fromkeys(filter(None, map(bare, question.state))))[:MOST_TEXTS]
     action = question.action
-    return Question(bare(question.sub_goal), state, Deed(action.do, bare(action.target), bare(action.text)))
+    return Question(bare(question.sub_goal), state, Move(action.do, bare(action.target), bare(action.text)))
 
 
 def bare(text: str) -> str:

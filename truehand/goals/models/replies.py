@@ -4,61 +4,91 @@ from __future__ import annotations
 
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic.json_schema import SkipJsonSchema
 
 from truehand.model.outcome import Json
 
-MOST_SUB_GOALS, MOST_CHECKS = 20, 6
-_LONGEST_REMARK, _LONGEST_REASON = 160, 80
+MOST_PARTS, MOST_ACTIONS = 60, 60
+_LONGEST_REMARK = 160
 _LONGEST_BOUND = 1000
 
 
-def _remark(default: Any = "", longest: int = _LONGEST_REMARK) -> Any:
-    return Field(default, json_schema_extra={"maxLength": longest})
+def _remark(default: Any = "") -> Any:
+    return Field(default, json_schema_extra={"maxLength": _LONGEST_REMARK})
 
 
 class Reply(BaseModel):
     model_config = ConfigDict(frozen=True, extra="ignore", coerce_numbers_to_str=True)
 
+    @model_validator(mode="before")
+    @classmethod
+    def _without_nulls(cls, raw: Any) -> Any:
+        """Many models write null for what they have nothing to say about."""
+        return {key: value for key, value in raw.items() if value is not None} if isinstance(raw, dict) else raw
+
 
 class Check(Reply):
     kind: Literal[
-        "confirmed", "text", "contains", "gone", "window", "closed", "field", "checked", "unchecked", "file"
-    ]
+        "confirmed", "text", "contains", "gone", "window", "closed", "file", "no_file", "field", "field_has",
+        "checked", "unchecked", "selected", "added", "answer", "unprovable", "none",
+    ]  # fmt: skip
     target: str = _remark()
-    value: str = _remark()
+    value: str = ""
     window: str = _remark()
 
 
+class Part(Reply):
+    intent: str = _remark(...)
+    covers: list[int] = Field(default_factory=list, max_length=MOST_PARTS)
+    form: list[Check] = Field(default_factory=list, max_length=MOST_PARTS)
+    check: Check
+
+
 class SubGoal(Reply):
-    intent: str = _remark(..., _LONGEST_REASON)
+    intent: str
     milestone: Check
 
 
 class Plan(Reply):
-    sub_goals: list[SubGoal] = Field(min_length=1, max_length=MOST_SUB_GOALS)
-    final_check: list[Check] = Field(max_length=MOST_CHECKS)
+    read_first: list[str] = Field(default_factory=list, max_length=5)
+    parts: list[Part] = Field(default_factory=list, max_length=MOST_PARTS)
+    not_values: list[str] = Field(default_factory=list, max_length=MOST_PARTS)
+    sub_goals: SkipJsonSchema[list[SubGoal]] = Field(default_factory=list, max_length=MOST_PARTS)
+    final_check: SkipJsonSchema[list[Check]] = Field(default_factory=list, max_length=MOST_PARTS)
+    """These two are the first release's form of a plan, which is understood and no longer asked for."""
 
 
-class Candidate(Reply):
-    why: str = _remark("", _LONGEST_REASON)
+class Move(Reply):
     do: Literal[
-        "click", "double_click", "right_click", "type", "press", "check", "uncheck", "select", "scroll",
-        "read", "launch", "focus", "close", "fill", "files", "point", "describe",
+        "click", "double_click", "right_click", "hover", "drag", "type", "press", "check", "uncheck", "select",
+        "menu", "choose_file", "scroll", "read", "wait", "launch", "focus", "close", "fill", "files", "point",
+        "describe",
     ]  # fmt: skip
     element: str = _remark()
     text: str = ""
-    expect: Check | None = None
+    effect: Literal["none", "send", "pay", "delete", "overwrite"] | None = None
+    why: SkipJsonSchema[str] = ""
+
+
+class Correction(Reply):
+    old: str = _remark(...)
+    new: str = _remark(...)
 
 
 class Turn(Reply):
-    candidates: list[Candidate] = Field(max_length=5)
+    corrections: list[Correction] = Field(default_factory=list, max_length=MOST_PARTS)
+    actions: list[Move] = Field(default_factory=list, max_length=MOST_ACTIONS)
     finished: bool = False
+    cannot: str = _remark()
+    candidates: SkipJsonSchema[list[Move]] = Field(default_factory=list, max_length=5)
+    """The first release's form: alternatives for one action."""
 
 
 class Review(Reply):
+    confirmations: list[str] = Field(default_factory=list, max_length=MOST_PARTS)
+    wrong: str = _remark()
     keep: bool
-    sub_goals: list[SubGoal] = Field(default_factory=list, max_length=MOST_SUB_GOALS)
 
 
 class Value(Reply):

@@ -1,141 +1,191 @@
-"""Takes the chosen action, and notes what the observers saw of it."""
+"""Takes one move through the verifier and the gate, runs it as a step, and has its effects judged."""
 
 from __future__ import annotations
 
 import asyncio
-from contextlib import suppress
+from collections.abc import Sequence
 from dataclasses import replace
 
 from truehand.engine.run.endings import Refusal
-from truehand.engine.run.watch import Watch
-from truehand.goals.effort import Effort
 from truehand.goals.everyday.forms import fill_form
 from truehand.goals.models import vision
-from truehand.goals.planning.choosing import Choice
-from truehand.goals.planning.proof import Part, Proof
-from truehand.goals.planning.tracker import Deed, Tracker, differences
-from truehand.goals.scenes import Observation, observe
-from truehand.goals.verifier.case import Attempt, Scene
-from truehand.goals.verifier.rules import commits, label_of
+from truehand.goals.models.replies import Move
+from truehand.goals.observing import Observation, observe
+from truehand.goals.planning.actions import step_for
+from truehand.goals.planning.choosing import Chooser, reasons_of, refuse
+from truehand.goals.planning.contract import FILES, Contract
+from truehand.goals.planning.evidence import Evidence
+from truehand.goals.planning.forms import CELL, Forms
+from truehand.goals.planning.gate import LASTING, Gate
+from truehand.goals.planning.history import SETTING, History, Taken, differs
+from truehand.goals.run import GoalRun
+from truehand.goals.verifier.case import THRESHOLD, Attempt, Case, Outline, Rating
+from truehand.goals.verifier.rules import activates, label_of
 from truehand.model.errors import BadInput
-from truehand.model.outcome import Json, Status, StepResult
+from truehand.model.outcome import Json, Status
 from truehand.model.screen import WindowKind
 from truehand.model.serial import to_json
 
-_SETTING = ("type", "check", "uncheck", "select", "fill")
-_UNCHECKED = ("click", "double_click", "right_click", "press", "point", "scroll")
 _FINAL = (
-    "approval_denied",
-    "approval_expired",
-    "approval_outdated",
-    "outside_hours",
-    "too_many_steps",
-    "display_unavailable",
+    *("approval_denied", "approval_expired", "approval_outdated", "outside_hours", "too_many_steps"),
+    *("display_unavailable", "fail_if"),
 )
 _REGION = 120
+_LATE_LOOKS, _PAUSE = 3, 0.7
+"""For an element that the last action is still bringing up."""
+_WAIT = 3.0
 
 
 class Actor:
-    def __init__(self, effort: Effort, tracker: Tracker, proof: Proof) -> None:
-        self._effort, self._tracker, self._proof = effort, tracker, proof
+    def __init__(self, run: GoalRun, history: History, contract: Contract, chooser: Chooser) -> None:
+        self._run, self._history, self._contract, self._chooser = run, history, contract, chooser
+        forms = Forms(run, history)
+        self._gate = Gate(history, contract, forms)
+        self.evidence = Evidence(run, history, contract, forms, self._gate)
+        self.seen: Observation | None = None
+        """None where there is no desktop, which a goal about files does without."""
+        self._doubted: set[str] = set()
+
+    @property
+    def outline(self) -> Outline:
+        return self.seen.scene if self.seen else Outline()
 
     async def observe(self) -> Observation | None:
-        """None where there is no desktop, which a goal about files does without."""
-        observation = await observe(self._effort.context) if self._effort.context.run.desk else None
-        await self._proof.read(observation.look if observation else None)
-        return observation
+        self.seen = await observe(self._run.context) if self._run.context.run.desk else None
+        if self.outline not in self._history.screens[-1:]:
+            self._history.screens.append(self.outline)
+        await self.evidence.judge(self.seen)
+        await self.evidence.read_states(self.seen)
+        return self.seen
 
-    async def act(
-        self, choice: Choice, before: Observation | None, turn: Json, milestone: Part
-    ) -> Observation | None:
-        effort, tracker, case, step = self._effort, self._tracker, choice.case, dict(choice.step)
-        do, item, pane = case.action.do, case.item, case.pane
-        if do == "describe":
-            turn["note"] = tracker.note = await self._describe(choice, before)
-            return before
-        window = before.window(pane.id) if before and pane and do not in ("launch", "files") else None
-        if before and window and window.kind == WindowKind.NORMAL and not window.focused and do != "focus":
-            # Else what raising it uncovers would pass for the action's doing.
-            await effort.do({"focus": window.title or window.app})
-            before = await observe(effort.context)
+    async def take(self, alternatives: Sequence[Move], intent: str, shown: Outline) -> bool:
+        """The first of them that passes. False, with the reason in the history's note, if it came to nothing."""
+        await self._bring_up(alternatives[0], intent, shown)
+        cases = [self._chooser.case_of(move, intent, self.outline, shown) for move in alternatives]
+        turn = self._chooser.begin_turn(intent, cases[0].scene)
+        for index, (move, case) in enumerate(zip(alternatives, cases, strict=True)):
+            rating, entry = await self._chooser.rated(turn, case, move.why)
+            if rating.confidence and (taken := await self._cleared(move, case, rating, entry)):
+                turn["chosen"] = index
+                return await self._act(taken, turn)
+        turn["note"] = self._history.note = f"Refused, and nothing after it was done. {reasons_of(turn)}"
+        return False
+
+    async def _bring_up(self, move: Move, intent: str, shown: Outline) -> None:
+        """Waits for its element, and raises its window, or what that uncovers would pass for its doing."""
+        case = self._chooser.case_of(move, intent, self.outline, shown)
+        last = next(reversed(self._history.actions), None)
+        may_come = last and last.activates and last.after is self.seen and not CELL.fullmatch(move.element)
+        for _ in range(_LATE_LOOKS if may_come and move.element else 0):
+            if self.outline.item(case.action.element) or self.outline.pane(case.action.element):
+                break
+            await asyncio.sleep(_PAUSE)
+            await self.observe()
+            case = self._chooser.case_of(move, intent, self.outline, shown)
+        pane = case.pane if move.do not in ("launch", "files", "focus", "wait", "read") else None
+        window = self.seen.window(pane.id) if self.seen and pane and not pane.blocked else None
+        focused = self.seen.look.focused() if self.seen else None
+        in_menu = window and any(w.kind == WindowKind.MENU for w in (self.seen.seen.windows if self.seen else ()))
+        if window and window.kind == WindowKind.NORMAL and window.id >= 0 and window != focused and not in_menu:
+            await self._run.do({"focus": window.title or window.app})
+            await self.observe()
+
+    async def _cleared(self, move: Move, case: Case, rating: Rating, entry: Json) -> Taken | None:
+        try:
+            step, lasting = await step_for(self._run, self._contract.request, case, self.seen, move.effect)
+        except BadInput as error:
+            refuse(entry, error.message)
+            return None
+        on_screen = self.seen and case.pane and move.do not in ("launch", "files", "wait")
+        window = self.seen.window(case.pane.id) if self.seen and case.pane and on_screen else None
+        taken = Taken(case, step, lasting, move.effect, label_of(case), window, self.seen)
+        taken.activates = activates(case) or move.effect in LASTING
+        doubts = [rating.reason] if rating.confidence <= THRESHOLD else []
+        remarks: list[str] = []
+        if taken.activates:
+            found = await self._gate.inspect(taken, rating.caution)
+            if taken.sends and found.missing:
+                refuse(entry, f"It would send the form, which is not ready. {' '.join(found.missing)}")
+                return None
+            if taken.sends:
+                doubts, remarks = [*doubts, *found.doubts], self._gate.remarks(taken)
+        asks_anyway = taken.effect in LASTING or bool(rating.caution)
+        doubts, remarks = (doubts, remarks) if asks_anyway else ([*doubts, *remarks], [])
+        if doubts and (key := f"{case.action_text} {doubts}") not in self._doubted:
+            self._doubted.add(key)
+            entry["rating"] = to_json(replace(rating, confidence=min(rating.confidence, 0.6), reason=f"{' '.join(doubts)} Mend that, or propose it again to have a person decide."))
+            return None
+        if doubts or remarks or (asks_anyway and not self._gate.was_allowed(taken, rating.caution)):
+            question = self._gate.question(taken, [*filter(None, [rating.caution]), *doubts, *remarks])
+            await self._chooser.ask(entry, question, bound=bool(window) and taken.activates)
+        taken.approved = asks_anyway or bool(entry["person"] and taken.sends)
+        if rating.caution or taken.effect in ("pay", "delete", "overwrite"):
+            taken.step = step | {"irreversible": True}
+        return taken
+
+    async def _act(self, taken: Taken, turn: Json) -> bool:
+        run, history, case, do = self._run, self._history, taken.case, taken.do
+        if do in ("describe", "wait"):
+            turn["note"] = history.note = await (self._describe(case) if do == "describe" else self._wait())
+            return do == "wait"
         if do != "read":
-            await self._proof.baseline(before.look if before else None)
-        if do in _UNCHECKED and before and (expect := await self._expectation(choice, milestone, before)):
-            step["expect"] = expect
-        field = (item.text or item.id) if item else f"caret {len(tracker.deeds)}"
-        entered = {field: case.action.text} if do in ("type", "select") else {}
+            await self.evidence.arm(self.seen, keep=taken.follows is not None)
+        item, text = case.item, case.action.text
+        entered = {item.text if item else f"caret {len(history.actions)}": text} if do in ("type", "select") else {}
         if do == "fill":
-            filled = await fill_form(effort, step)
-            result, entered, step = filled.result, filled.values, filled.step
+            filled = await fill_form(run, taken.step)
+            taken.result, entered, taken.step = filled.result, filled.values, filled.step
         else:
-            result = await effort.do(step)
-        after = await observe(effort.context) if before else None
-        changed, appeared = differences(
-            before.scene if before else Scene(), after.scene if after else Scene()
-        )
-        verified = result.status == Status.VERIFIED
-        changed = changed or (verified and result.input_sent)
-        if not verified:
-            step.pop("expect", None)
-        attempt = Attempt(
-            case.action_text, result.status.value, result.input_sent, changed, do in _SETTING, commits(case)
+            taken.result = await run.do(taken.step | ({"approved": True} if taken.approved else {}))
+        result, verified = taken.result, taken.result.status == Status.VERIFIED
+        taken.entered = entered if text and result.status != Status.REFUSED else {}
+        taken.attempt = Attempt(
+            case.action_text, result.status.value, result.input_sent, False, do in SETTING, taken.sends
         )
         if do in ("type", "select"):
-            attempt = replace(attempt, entered=case.action.text, into=item.text if item else "")
-        good = verified or result.reason == "no_expectation"
-        about = [item.text if item else "", *(entered if do == "fill" else ())]
-        about += [case.action.text] if do in ("launch", "fill", "files", "press", "point") else []
-        about += [window.title, window.app] if window else []
-        deed = Deed(do, attempt, step if choice.lasting and step else None, label_of(case), " ".join(about))
-        deed.entered, deed.appeared, deed.client = (
-            entered if result.status != Status.REFUSED else {},
-            appeared,
-            window.client if window else None,
-        )
-        deed.message = result.message + (
-            "" if changed or verified or not result.input_sent else " Nothing changed."
-        )
-        deed.secret = bool(item and "masked" in item.states)
-        tracker.add(deed, worked=verified or changed)
-        if do in _SETTING and good:
-            tracker.wrong_values.pop(field, None)
-        elif do in _SETTING and result.input_sent:
-            tracker.wrong_values[field] = result.message
+            taken.attempt = replace(taken.attempt, entered=text, into=item.text if item else "")
+        history.actions.append(taken)
         if do == "read" and verified:
-            tracker.facts[step["as"]] = effort.context.run.stored[step["as"]]
-        tracker.note = "" if verified or (changed and good) else deed.message
-        turn |= {"step": result.path, "attempt": to_json(attempt), "note": deed.message}
-        await self._proof.read(after.look if after else None)
-        _end_if_final(result)
-        return after
+            name = taken.step["as"]
+            history.facts[name] = run.context.run.stored[name]
+            self.evidence.answer(name, taken)
+        taken.after = await self.observe()
+        writes = not taken.label or taken.do in ("menu", "choose_file")
+        if result.input_sent and taken.sends:
+            await self.evidence.await_answer(taken, self.observe)
+        elif result.input_sent and taken.activates and writes and self._contract.waiting(FILES):
+            await asyncio.sleep(_PAUSE)
+            await self.evidence.judge(self.seen)
+        credited = any(part.by is taken for part in self._contract.parts)
+        shows = differs(taken.before.scene, self.outline) if taken.before else False
+        changed = shows or credited or (verified and result.input_sent)
+        taken.attempt = replace(taken.attempt, changed=changed)
+        told = result.message.partition("; nothing has checked")[0].rstrip(".")
+        quiet = taken.activates and result.input_sent and not changed and taken.went_well
+        taken.message = f"{told}." + (" Nothing changed." if quiet else "")
+        taken.message += f' The program says "{taken.complaint}".' if taken.complaint else ""
+        turn |= {"step": result.path, "attempt": to_json(taken.attempt), "note": taken.message}
+        if result.reason in _FINAL:
+            raise Refusal(result.reason or "", result.message, result.suggestion)
+        stuck = taken.sends and result.input_sent and (taken.complaint or not changed)
+        if not taken.went_well or stuck:
+            history.note = f"{taken.message} {result.suggestion or ''} Nothing after it was done.".replace("  ", " ")
+            if taken.went_well:
+                history.note = f"{taken.message} Nothing after it was done."
+        return taken.went_well and not stuck
 
-    async def _expectation(self, choice: Choice, milestone: Part, before: Observation) -> Json | None:
-        """The model's, if it is false now. A deed may take its time, so that waits for the milestone."""
-        parts = []
-        with suppress(BadInput):
-            parts += [self._proof.part_of(choice.candidate.expect)] if choice.candidate.expect else []
-        context = self._effort.context
-        for part in (*parts, *([milestone] if commits(choice.case) else [])):
-            reading = await Watch(part.condition, context.scope, proving=True).read(context.view(before.look))
-            if reading.answer is False:
-                return part.written
-        return None
+    async def _wait(self) -> str:
+        await asyncio.sleep(_WAIT)
+        await self.observe()
+        return ""
 
-    async def _describe(self, choice: Choice, observation: Observation | None) -> str:
-        model = self._effort.model
-        if not (observation and model and model.settings.vision):
-            self._tracker.failures["describe"] += 1
-            return "`describe` needs a model with `vision: true`."
-        area = observation.seen.elements[choice.case.action.element].rect.grown(_REGION)
-        picture = await asyncio.to_thread(observation.picture, marked=False)
-        said = (
-            f"Round {choice.case.action.element}: "
-            f"{', '.join(await vision.describe(model, picture, area)) or 'nothing sure'}."
-        )
-        self._tracker.impressions.append(said)
+    async def _describe(self, case: Case) -> str:
+        model, seen = self._run.model, self.seen
+        element = seen.seen.elements.get(case.action.element) if seen else None
+        if not (seen and element and model and model.settings.vision):
+            return "`describe` needs an element that shows, and a model with `vision: true`."
+        picture = await asyncio.to_thread(seen.picture, marked=False)
+        things = await vision.describe(model, picture, element.rect.grown(_REGION))
+        said = f"Round {case.action.element}: {', '.join(things) or 'nothing sure'}."
+        self._history.impressions.append(said)
         return said
-
-
-def _end_if_final(result: StepResult) -> None:
-    if result.reason in (*_FINAL, "fail_if"):
-        raise Refusal(result.reason or "", result.message, result.suggestion)

@@ -1,129 +1,118 @@
-"""One turn's candidates: each is rated and recorded, and the best that can be made into a step is chosen."""
+"""A model's move as a case for the verifier: its element is found, and it is rated and recorded."""
 
 from __future__ import annotations
 
 import asyncio
 import importlib
-from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass, replace
+import re
+from dataclasses import replace
 
 from truehand.config import Configuration
 from truehand.engine.guards import consent
 from truehand.engine.run.endings import Refusal
-from truehand.goals.effort import Effort
-from truehand.goals.models.replies import Candidate
-from truehand.goals.planning.tracker import Tracker
+from truehand.goals.models.replies import Move
+from truehand.goals.planning.history import History
+from truehand.goals.run import GoalRun
 from truehand.goals.verifier import rate
-from truehand.goals.verifier.case import THRESHOLD, Action, Case, Classifier, Rating, Scene
-from truehand.model.errors import BadInput
+from truehand.goals.verifier.case import Action, Case, Classifier, Item, Outline, Rating
 from truehand.model.outcome import Json
 from truehand.model.serial import to_json
+from truehand.model.text import label_key, plain
+from truehand.observers.controls.fusion import TICK_ROLES
+from truehand.policies.templates import expand
 
-Builder = Callable[[Case], Awaitable[tuple[Json, bool]]]
-Second = Callable[[Case, Rating], Rating]
-
-
-@dataclass(frozen=True, slots=True)
-class Choice:
-    candidate: Candidate
-    case: Case
-    step: Json
-    lasting: bool
+_ID = re.compile(r"[ew]\d+")
+_ON_WINDOWS = ("press", "focus", "close", "menu", "fill", "point")
+_FIELDS = ("textbox", "combobox", "spinbutton", "slider")
 
 
 class Chooser:
-    def __init__(self, effort: Effort, tracker: Tracker) -> None:
-        self._effort, self._tracker = effort, tracker
+    def __init__(self, run: GoalRun, history: History) -> None:
+        self._run, self._history = run, history
         self._classifier: Classifier | None = None
-        self._recorded: Scene | None = None
+        self._recorded: Outline | None = None
 
     async def open(self) -> None:
-        settings = self._effort.context.settings
+        settings = self._run.context.settings
         if isinstance(settings, Configuration) and settings.verifier and self._classifier is None:
             learned = await asyncio.to_thread(importlib.import_module, "truehand.goals.learned")
             self._classifier = await asyncio.to_thread(
                 learned.open_classifier, settings.verifier, settings.base_dir
             )
 
-    def begin_turn(self, sub_goal: str, scene: Scene | None = None, note: str = "") -> Json:
-        turn: Json = {"sub_goal": sub_goal, "candidates": [], "chosen": None, "step": None, "note": note}
-        turn |= {"facts": list(self._tracker.facts.values()), "attempt": None}
-        if scene is not None and scene != self._recorded:
-            turn["scene"], self._recorded = to_json(scene), scene
-        self._effort.record.setdefault("turns", []).append(turn)
+    def begin_turn(self, intent: str, outline: Outline | None = None, note: str = "") -> Json:
+        turn: Json = {"sub_goal": intent, "candidates": [], "chosen": None, "step": None, "note": note}
+        turn |= {"facts": list(self._history.facts.values()), "attempt": None}
+        if outline is not None and outline != self._recorded:
+            turn["scene"], self._recorded = to_json(outline), outline
+        self._run.record.setdefault("turns", []).append(turn)
         return turn
 
-    async def choose(
-        self,
-        turn: Json,
-        scene: Scene,
-        candidates: Sequence[Candidate],
-        build: Builder,
-        *,
-        may_ask: bool,
-        second: Second = lambda case, rating: rating,
-    ) -> Choice | None:
-        """With `may_ask`, a person decides on the best of the doubtful ones. Their no ends the goal."""
-        effort, tracker = self._effort, self._tracker
-        rated: list[tuple[Rating, int, Candidate, Case]] = []
-        for each in candidates:
-            action = Action(each.do, each.element.strip(), each.text)
-            facts, confirm = tuple(tracker.facts.values()), effort.context.settings.guards.confirm
-            case = Case(effort.goal, turn["sub_goal"], scene, action, tracker.history, facts, confirm)
-            rating = second(case, self._in_the_light_of_history(case, await rate(case, self._classifier)))
-            entry = {"action": to_json(action), "summary": case.action_text, "why": each.why[:300]}
-            turn["candidates"].append(entry | {"rating": to_json(rating), "person": None})
-            rated.append((rating, len(rated), each, case))
-        # Among those that pass, the model knows best which comes first.
-        for rating, index, each, case in sorted(rated, key=lambda r: (r[0].confidence <= THRESHOLD, r[1])):
-            if not rating.confidence or (rating.confidence <= THRESHOLD and not may_ask):
-                continue
-            try:
-                step, lasting = await build(case)
-            except BadInput as error:
-                turn["candidates"][index]["rating"] = to_json(Rating(False, False, True, 0.0, error.message))
-                continue
-            if rating.confidence <= THRESHOLD:
-                await self._ask_a_person(turn["candidates"][index], case, rating)
-            turn["chosen"] = index
-            return Choice(each, case, step | ({"irreversible": True} if rating.caution else {}), lasting)
-        return None
+    def case_of(self, move: Move, intent: str, now: Outline, shown: Outline) -> Case:
+        """`shown` is what the model saw. A label that is not in view is left for its step to seek."""
+        history, wanted = self._history, move.element.strip()
+        element = _found(move.do, wanted, now, shown) if wanted else ""
+        if element is None and not _ID.fullmatch(wanted) and move.do not in _ON_WINDOWS:
+            focused = next((pane.id for pane in now.windows if pane.focused), "")
+            element, now = wanted, replace(now, items=(*now.items, Item(wanted, wanted, window=focused)))
+        text = move.text if move.do == "read" else expand(move.text, history.facts)
+        if move.do == "drag":
+            text = _found("drag", text.strip(), now, shown) or text
+        action, confirm = Action(move.do, element or wanted, text), self._run.context.settings.guards.confirm
+        return Case(history.goal, intent, now, action, history.attempts, tuple(history.facts.values()), confirm)
 
-    def _in_the_light_of_history(self, case: Case, rating: Rating) -> Rating:
-        tracker = self._tracker
-        if rating.confidence and case.action.do in tracker.worn_out:
-            return Rating(
-                True, False, True, 0.0, f"`{case.action.do}` has failed three times; use another method."
-            )
-        if (
-            rating.confidence
-            and tracker.wrong_values
-            and case.action.do in ("click", "double_click", "press", "point")
-        ):
-            why = next(iter(tracker.wrong_values.values()))
-            return replace(
-                rating, reasonable=False, confidence=0.0, reason=f"A value must be mended first. {why}"
-            )
-        return rating
+    async def rated(self, turn: Json, case: Case, why: str) -> tuple[Rating, Json]:
+        rating = await rate(case, self._classifier)
+        entry = {"action": to_json(case.action), "summary": case.action_text, "why": why[:300]}
+        turn["candidates"].append(entry | {"rating": to_json(rating), "person": None})
+        return rating, turn["candidates"][-1]
 
-    async def _ask_a_person(self, entry: Json, case: Case, rating: Rating) -> None:
-        context = self._effort.context
-        where = f' in "{case.pane.title}"' if case.pane and case.pane.title else ""
-        where = "" if case.scene.pane(case.action.element) else where
+    async def ask(self, entry: Json, question: str, *, bound: bool) -> None:
+        """A no ends the goal. If `bound`, the yes holds only while the screen shows what it does now."""
+        context = self._run.context
         context.approved.clear()
         try:
-            await consent.approve(
-                context, None, f"The model wants to {case.action_text}{where}. {rating.reason}"
-            )
+            if bound:
+                await consent.approve_ahead(context, await context.look(), question, None)
+            else:
+                await consent.approve(context, None, question)
         except Refusal as refusal:
-            entry["person"] = "denied" if refusal.verdict.reason == "approval_denied" else None
-            raise Refusal(
-                refusal.verdict.reason or "approval_denied",
-                refusal.verdict.message,
-                "Say in the goal exactly what is to be done, with its values in quotes.",
-            ) from None
+            reason = refusal.verdict.reason or "approval_denied"
+            entry["person"] = "denied" if reason == "approval_denied" else None
+            advice = "Answer with `truehand approve ID` while it waits." if not entry["person"] else None
+            raise Refusal(reason, refusal.verdict.message, advice) from None
         entry["person"] = "approved"
+
+
+def refuse(entry: Json, why: str) -> str:
+    entry["rating"] = to_json(Rating(True, False, True, 0.0, why))
+    return why
 
 
 def reasons_of(turn: Json) -> str:
     return " ".join(f"{each['summary']}: {each['rating']['reason']}" for each in turn["candidates"])
+
+
+def _found(do: str, wanted: str, now: Outline, shown: Outline) -> str | None:
+    """By its id, else by its label. An element gets a new id when it changes, so a stale one is followed."""
+    if now.pane(wanted):
+        return wanted
+    if item := now.item(wanted):
+        return item.window if do in _ON_WINDOWS else wanted
+    if old := shown.item(wanted):
+        key = (old.role, old.text, old.window)
+        then, twins = ([i for i in each.items if (i.role, i.text, i.window) == key] for each in (shown, now))
+        return twins[then.index(old)].id if len(twins) == len(then) else None
+    titled = [pane.id for pane in now.windows if plain(wanted) in plain(f"{pane.title} {pane.app}")]
+    titled.sort(key=lambda pane_id: bool((pane := now.pane(pane_id)) and pane.blocked))
+    if do in _ON_WINDOWS:
+        return next(iter(titled), None)
+    usable = [pane.id for pane in now.windows if not pane.blocked or do in ("read", "choose_file")]
+    items = [i for i in now.items if label_key(i.text) == label_key(wanted) and i.window in usable]
+    items = [item for item in items if item.window == min((i.window for i in items), key=usable.index)]
+    suited = {"type": _FIELDS, "select": (*_FIELDS, "tab", "radio", "listitem"), "read": _FIELDS}.get(do)
+    suited = suited or ((*TICK_ROLES, "menuitem") if do in ("check", "uncheck") else ("button", "menuitem", "link", "tab", "menu"))
+    items = [item for item in items if item.role in suited] or items
+    if len(items) == 1:
+        return items[0].id
+    return None if items or do not in ("type", "scroll", "choose_file") else next(iter(titled), None)

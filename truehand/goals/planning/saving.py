@@ -1,37 +1,143 @@
-"""A goal's actions as the steps of a job."""
+"""A goal's actions as the steps of a job, which proves by itself what the contract did."""
 
 from __future__ import annotations
 
+import re
+from collections.abc import Iterator
+
 from truehand.goals import library
-from truehand.goals.effort import Effort
-from truehand.goals.planning.proof import Proof
-from truehand.goals.planning.tracker import Tracker
-from truehand.goals.words import quotes
-from truehand.model.outcome import Json
+from truehand.goals.planning.contract import EVENTS, Contract, Part, State, filled
+from truehand.goals.planning.evidence import Evidence
+from truehand.goals.planning.history import SETTING, History, Taken, new_items
+from truehand.goals.run import GoalRun
+from truehand.goals.words import quotes, words_of
+from truehand.model.errors import BadInput
+from truehand.model.outcome import Json, Status
+from truehand.model.screen import WindowKind
+from truehand.model.text import label_key
+
+_TICKS = ("checked", "unchecked")
 
 
-async def save(effort: Effort, tracker: Tracker, proof: Proof) -> None:
-    """What had no effect is left out. Each part of the final check goes with the action that earned it."""
-    earned, steps = proof.as_expectations(), list[Json]()
-    read = {value: name for name, value in tracker.facts.items()}
-    for deed in tracker.deeds:
-        if not (deed.attempt.changed or deed.attempt.status == "verified" or deed in earned):
-            continue
-        if deed.attempt.sets and deed.attempt.status == "failed":
-            continue
-        step = dict(deed.step or {})
-        text = step.get("type", "")
-        if text in read and not quotes(effort.goal, text):
-            step["type"] = f"{{{read[text]}}}"
-        elif not step or (text and not all(quotes(effort.goal, line) for line in text.split("\n") if line)):
-            effort.record["not_saved"] = f"There is no lasting way to say {deed.attempt.action}."
-            return
-        if deed.secret:
-            effort.record["not_saved"] = "It types a password."
-            return
-        if parts := earned.get(deed):
-            step["expect"] = {"all": parts} if len(parts) > 1 else parts[0]
-        steps.append(step)
-    steps += [{"wait": part.written} for part in proof.parts if not part.is_answer]
-    steps, variables, template = library.parametrised(effort.goal, steps)
-    await library.keep(effort, steps, variables, template)
+async def save(run: GoalRun, history: History, contract: Contract, evidence: Evidence) -> None:
+    try:
+        steps = list(_steps(history, contract, evidence))
+    except BadInput as error:
+        run.record["not_saved"] = error.message
+        return
+    await library.keep(run, *library.parametrised(run.goal, steps))
+
+
+def _steps(history: History, contract: Contract, evidence: Evidence) -> Iterator[Json]:
+    """What had no effect is left out. Each event goes with the action that brought it."""
+    if history.documents:
+        raise BadInput("Its values came from a file, which may have others next time.")
+    states = [part.state for part in contract.parts if part.state and part.verdict and part.binding]
+    states += [state for part in contract.parts if part.verdict for state in part.form]
+    unset = [state for state in states if not any(_sets(taken, state) for taken in history.actions)]
+    proving = [n for n, t in enumerate(history.actions) if any(p.by is t and p.kind in EVENTS for p in contract.parts)]
+    yield from _settings(history, [state for state in unset if not state.first_seen])
+    for index, taken in enumerate(history.actions):
+        earned = [p for p in contract.parts if p.by is taken and p.verdict and p.kind in EVENTS and (p.binding or taken.sends)]
+        useful = taken.attempt.changed or taken.result.status == Status.VERIFIED or not taken.activates
+        if taken.went_well and (useful or earned):
+            step = _lasting(taken, history)
+            checks = [_expectation(part, history, evidence) for part in earned]
+            checks = [check for n, check in enumerate(checks) if check not in checks[:n]]
+            vouched = any(n > index and history.actions[n].client == taken.client for n in proving)
+            if checks:
+                step["expect"] = {"all": checks} if len(checks) > 1 else checks[0]
+            elif taken.result.status != Status.VERIFIED and not vouched:
+                step |= _own_check(taken, history, states)
+            yield step
+        yield from _settings(history, [state for state in unset if state.first_seen == index + 1])
+
+
+def _lasting(taken: Taken, history: History) -> Json:
+    step, text = dict(taken.step), taken.step.get("type", "")
+    item = taken.case.item or taken.case.focused
+    if item and "masked" in item.states and text:
+        raise BadInput("It types a password.")
+    rest = text
+    for name, value in history.facts.items():
+        if value and value in text and not quotes(history.goal, value):
+            step["type"], rest = step["type"].replace(value, f"{{{name}}}"), rest.replace(value, "\n")
+    given = all(quotes(history.goal, line) for line in rest.split("\n") if re.search(r"\w", line))
+    if not (step and taken.lasting and given):
+        raise BadInput(f"There is no lasting way to say {taken.attempt.action}.")
+    return step
+
+
+def _expectation(part: Part, history: History, evidence: Evidence) -> Json:
+    if part.kind == "confirmed":
+        # Its numbers and the form's values will differ next time.
+        values = [re.escape(text) for text in history.typed]
+        pieces = re.split("|".join([*values, r"\S*\d\S*"]), line := next(iter(part.answers)))
+        words = max(pieces, key=lambda piece: len(words_of(piece))).strip(" .,:;#，。：")
+        if not words_of(words):
+            raise BadInput(f'The confirmation, "{line}", would be different next time.')
+        return {"text": line} if len(pieces) == 1 else {"contains": words}
+    written = evidence.written(part)
+    if part.kind == "file" and part.check.value and re.search(r"\.(?:txt|md|csv|json|html?)$", written["file"]):
+        return written | {"contains": part.check.value}
+    return written
+
+
+def _own_check(taken: Taken, history: History, states: list[State]) -> Json:
+    """For an input that no later check vouches for: what it was seen to open, close or bring up."""
+    before, after = taken.before, taken.after
+    if not (before and after):
+        return {}
+    toggles = any(s.check.kind in _TICKS and label_key(taken.label) in _labels(s) for s in states)
+    if toggles and taken.do not in SETTING:
+        raise BadInput(f"{taken.attempt.action} would turn it the other way next time.")
+    named = [w for w in after.seen.windows if w.title and w.kind != WindowKind.MENU]
+    if opened := [window for window in named if not before.look.window(window.id)]:
+        return dict.fromkeys(("expect", "skip_if"), {"window": opened[0].title})
+    if taken.window and taken.window.title and not after.look.window(taken.window.id) and taken.window.kind != WindowKind.MENU:
+        return {"expect": {"gone": {"window": taken.window.title}}}
+    known = {item.text for item in before.scene.items}
+    menus = {pane.id for pane in after.scene.windows if pane.kind == "menu"}
+    new = [*new_items(before.scene, after.scene), *(i for i in after.scene.items if i.window in menus)]
+    later = history.actions[history.actions.index(taken) + 1 :]
+    wanted = [each.case.item.text for each in later if each.case.item]
+    labels = [i.text for i in new if i.text not in known and words_of(i.text) and not re.search(r"\d", i.text)]
+    if labels:
+        return {"expect": next((label for label in wanted if label in labels), labels[0])}
+    closed = {pane.id for pane in before.scene.windows if pane.kind == "menu"} - menus
+    left = {item.text for item in after.scene.items}
+    gone = [i.text for i in before.scene.items if i.window in closed and i.text not in left and words_of(i.text)]
+    if gone:
+        return {"expect": {"gone": gone[0]}}
+    raise BadInput(f"Nothing lasting would check {taken.attempt.action} next time.")
+
+
+def _labels(state: State) -> set[str]:
+    shown = (element.text for element in (state.last.evidence if state.last else ()))
+    return {label_key(text) for text in (state.check.target, *shown) if text}
+
+
+def _sets(taken: Taken, state: State) -> bool:
+    check = state.check
+    if check.kind in ("added", "field_has") or not check.target:
+        return True
+    touched = {label_key(text) for text in (*taken.entered, taken.case.item.text if taken.case.item else "", taken.label)}
+    return taken.went_well and bool(touched & _labels(state) or (check.value and check.value in taken.entered.values()))
+
+
+def _settings(history: History, states: list[State]) -> Iterator[Json]:
+    """What was right already must be set by the job, in case it is not next time."""
+    for state in states:
+        check = filled(state.check, history.facts)
+        shown = next(iter(state.last.evidence), None) if state.last else None
+        label = shown.text if shown and shown.text else check.target
+        if shown and shown.window and shown.window.kind == WindowKind.MENU:
+            step: Json = {"wait": {"element": label, "checked": check.kind != "unchecked"}}
+        elif check.kind in _TICKS:
+            step = {"check": label, "to": check.kind == "checked"}
+        else:
+            step = {"select": label} if check.kind == "selected" else {"fill": {label: check.value}}
+        seen = history.actions[state.first_seen - 1].after if state.first_seen else None
+        name = seen.name_of(shown.window) if seen and shown and shown.window else None
+        name = name or (shown.window.title if shown and shown.window and not state.first_seen else None)
+        yield step | ({"window": name} if name else {})

@@ -5,11 +5,10 @@ from __future__ import annotations
 from dataclasses import replace
 
 from truehand.goals.verifier.case import Case, Classifier, Rating
-from truehand.goals.verifier.rules import by_rules
+from truehand.goals.verifier.rules import DOUBTFUL, by_rules
 from truehand.model.errors import TruehandError
 
-_DOUBTED = 0.6
-"""Low enough to need a person, and high enough for one to be asked."""
+
 
 
 async def rate(case: Case, classifier: Classifier | None = None) -> Rating:
@@ -24,7 +23,7 @@ async def rate(case: Case, classifier: Classifier | None = None) -> Rating:
     agrees = opinion.feasible >= 0.5 and opinion.reasonable >= 0.5
     return replace(
         rating,
-        confidence=rating.confidence if agrees else min(rating.confidence, _DOUBTED),
+        confidence=rating.confidence if agrees else min(rating.confidence, DOUBTFUL),
         reason=f"{rating.reason} {said}",
         by="rules+learned",
     )

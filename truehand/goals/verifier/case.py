@@ -9,8 +9,11 @@ THRESHOLD = 0.85
 """A candidate runs unasked only above this confidence."""
 
 POINTING = ("click", "double_click", "right_click")
-ON_ELEMENTS = (*POINTING, "check", "uncheck", "select", "read", "describe")
-VERBS = (*ON_ELEMENTS, "type", "press", "scroll", "launch", "focus", "close", "fill", "files", "point")
+ON_ELEMENTS = (*POINTING, "check", "uncheck", "select", "read", "describe", "drag", "hover")
+VERBS = (
+    *(*ON_ELEMENTS, "type", "press", "scroll", "launch", "focus", "close", "fill", "files", "point"),
+    *("menu", "choose_file", "wait"),
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +49,9 @@ class Pane:
 
 
 @dataclass(frozen=True, slots=True)
-class Scene:
+class Outline:
+    """The screen in words."""
+
     windows: tuple[Pane, ...] = ()
     """Topmost first."""
     items: tuple[Item, ...] = ()
@@ -65,7 +70,7 @@ class Action:
     element: str = ""
     """An item's id; for `focus`, `close` and `press`, a window's."""
     text: str = ""
-    """What is typed, pressed, chosen or launched."""
+    """What is typed, pressed, chosen or launched; for a click, the keys that are held."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,7 +97,7 @@ class Attempt:
 class Case:
     goal: str
     sub_goal: str
-    scene: Scene
+    scene: Outline
     action: Action
     history: tuple[Attempt, ...] = ()
     facts: tuple[str, ...] = ()
@@ -122,9 +127,12 @@ class Case:
         action, item, pane = self.action, self.item, self.scene.pane(self.action.element)
         place = f'{item.role or "text"} "{item.text}"' if item else action.element
         place = f'window "{pane.title}"' if pane else place
-        if action.do in POINTING or not action.text:
+        if action.do in (*POINTING, "read") or not action.text:
             return f"{action.do} {place}"
-        link = {"type": "into", "select": "from"}.get(action.do, "in")
+        if action.do == "drag":
+            goal = self.scene.item(action.text)
+            return f'drag {place} to "{goal.text if goal else action.text}"'
+        link = {"type": "into", "select": "from", "choose_file": "with"}.get(action.do, "in")
         return f'{action.do} "{action.text}"' + (f" {link} {place}" if place else "")
 
     @property

@@ -54,7 +54,7 @@ def do(
         _check_name(save, loaded)
     step: Json = {"goal": goal, "folder": str(Path.cwd()), "replay": replay, "max_steps": max_steps}
     step |= {} if expect is None else {"expect": _condition(expect)}
-    outcome = complete(_pursue(loaded, {"steps": [step]}, yes=yes, dry_run=dry_run))
+    outcome = complete(_reach(loaded, {"steps": [step]}, yes=yes, dry_run=dry_run))
     if as_json:
         print_json(to_json(outcome))
     else:
@@ -63,7 +63,7 @@ def do(
     raise typer.Exit(outcome.status.exit_code)
 
 
-async def _pursue(loaded: Configuration, job: Json, *, yes: bool, dry_run: bool) -> Outcome:
+async def _reach(loaded: Configuration, job: Json, *, yes: bool, dry_run: bool) -> Outcome:
     """The plan is a dry run's. The run after it names that as its parent, and so keeps to it."""
     import asyncio
 

@@ -7,14 +7,15 @@ from dataclasses import dataclass, replace
 
 from truehand.engine.run.context import StepContext
 from truehand.engine.screen.inspect import Survey, annotate, survey
-from truehand.goals.verifier.case import Item, Pane, Scene
+from truehand.goals.verifier.case import Item, Pane, Outline
 from truehand.model.errors import DisplayUnavailable
 from truehand.model.frame import Frame, Pixels, window_on
 from truehand.model.screen import Element, Window, WindowKind
 from truehand.model.text import plain
 from truehand.model.windows import BACKDROP, belongs_to, lineage, modal_over
-from truehand.observers.controls.fusion import is_field
+from truehand.observers.controls.fusion import TICK_ROLES, is_field
 from truehand.observers.sight import Look
+from truehand.policies import file_dialogs
 
 _TERMINALS = re.compile(
     r"(?i)term|console|konsole|alacritty|kitty|^foot|tilix|rxvt|^st(?:-|$)|ghostty|ptyxis|kgx|guake|yakuake"
@@ -33,13 +34,21 @@ def off_limits(window: Window) -> bool:
 class Observation:
     look: Look
     seen: Survey
-    scene: Scene
+    scene: Outline
 
     def window(self, pane_id: str) -> Window | None:
-        return next((window for window in self.look.stack if _pane_id(window) == pane_id), None)
+        return next((window for window in self.look.stack if pane_id_of(window) == pane_id), None)
 
     def elements_in(self, window: Window) -> list[Element]:
         return [e for e in self.seen.elements.values() if e.window and e.window.id == window.id]
+
+    def is_file_dialog(self, window: Window | None) -> bool:
+        """Where windows cannot be listed, the one that stands for the whole screen never is."""
+        return bool(window and window.id >= 0 and file_dialogs.is_file_dialog(self.elements_in(window)))
+
+    @property
+    def choosing_file(self) -> bool:
+        return any(map(self.is_file_dialog, self.seen.windows))
 
     def name_of(self, window: Window) -> str | None:
         """For a step's `window`: its program's main window, by the part of the title that lasts."""
@@ -59,7 +68,7 @@ class Observation:
         for window in reversed([w for w in self.look.stack if w.visible and w.id != BACKDROP]):
             box = layout.to_pixels(window.outer).clip(source.box)
             if box.area:
-                shown = self.scene.pane(_pane_id(window))
+                shown = self.scene.pane(pane_id_of(window))
                 window_on(pixels, source.box, box)[:] = window_on(whole, source.box, box) if shown else 40
         blanked = replace(self.seen, frame=Frame.of(pixels, layout))
         return replace(blanked, frame=Frame.of(annotate(blanked), layout)) if marked else blanked
@@ -72,6 +81,10 @@ async def observe(context: StepContext) -> Observation:
         look = await context.look()
     if trouble := await context.desk.trouble(look):
         raise DisplayUnavailable(f"Display unavailable: {trouble}.", "Unlock or wake the screen.")
+    return await observation_of(context, look)
+
+
+async def observation_of(context: StepContext, look: Look) -> Observation:
     services, allowed = context.run.services, context.settings.guards.windows
     usable = {
         window.id
@@ -87,13 +100,13 @@ async def observe(context: StepContext) -> Observation:
     listed = {key: e for key, e in everything.elements.items() if e.source != "shape"}
     elements = {key: e for key, e in listed.items() if e.window and e.window.id in usable}
     seen = Survey(everything.frame, tuple(w for w in everything.windows if w.id in usable), elements)
-    return Observation(look, seen, scene_of(seen))
+    return Observation(look, seen, outline_of(seen))
 
 
-def scene_of(seen: Survey) -> Scene:
+def outline_of(seen: Survey) -> Outline:
     unlisted = {e.window.id: e.window for e in seen.elements.values() if e.window and e.window.id < 0}
     panes = tuple(
-        Pane(_pane_id(w), w.title, w.app, w.kind.value, w.focused, bool(modal_over(seen.windows, w)))
+        Pane(pane_id_of(w), w.title, w.app, w.kind.value, w.focused, bool(modal_over(seen.windows, w)))
         for w in (*seen.windows, *unlisted.values())
     )
     fields = {e.node.ref for e in seen.elements.values() if e.node and e.source != "ocr" and is_field(e.node)}
@@ -104,16 +117,18 @@ def scene_of(seen: Survey) -> Scene:
             element.source == "ocr" and element.node and element.node.ref in fields and element.node.value
         )
     ]
-    return Scene(panes, tuple(items))
+    return Outline(panes, tuple(items))
 
 
 def _item(element_id: str, element: Element) -> Item:
-    node, window = element.node, _pane_id(element.window) if element.window else ""
+    node, window = element.node, pane_id_of(element.window) if element.window else ""
     if node is None:
-        return Item(element_id, element.text, window=window)
+        pressed = element.role in ("button", "tab", *TICK_ROLES)
+        role, states = (element.role or "", tuple(sorted(element.states))) if pressed else ("", ())
+        return Item(element_id, element.text, role, states, window=window)
     value = None if "masked" in node.states else node.value
     return Item(element_id, element.text, node.role, tuple(sorted(node.states)), value, window)
 
 
-def _pane_id(window: Window) -> str:
+def pane_id_of(window: Window) -> str:
     return f"w{window.id}" if window.id >= 0 else "screen"

@@ -8,11 +8,13 @@ from truehand.model.outcome import Json
 
 
 @dataclass(frozen=True, slots=True)
-class Errand:
+class Task:
     intent: str
     step: Json
     """As in a job. `open`, `form`, `enter` and `submit` become steps once the screen has been seen."""
     variables: dict[str, str] = field(default_factory=dict)
+    whole: bool = False
+    """It is not done if any file is left, or if there was none."""
 
     @property
     def verb(self) -> str:

@@ -10,9 +10,9 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks.goals.__main__ import attempt
 from benchmarks.goals.scripted import Boasts, Honest, check, serving
 from benchmarks.goals.tasks import TASKS
+from benchmarks.goals.trials import attempt
 from tests.scripted import ending, with_and_without_tree
 from tests.support.waiting import eventually_sync
 from truehand.config import load
@@ -148,7 +148,7 @@ def test_a_model_can_move_files_with_no_display_and_no_configuration(downloads, 
         monkeypatch.setenv("TRUEHAND_MODEL_URL", endpoint.url)
         code, outcome, _ = do(f'Move my statement a.pdf out of "{downloads}" over to ~/Tax', "--yes")
     assert (code, (Path.home() / "Tax/a.pdf").exists()) == (0, True), outcome["message"]
-    assert [shape for shape, _ in model.asked] == ["Plan", "Turn"]
+    assert [shape for shape, _ in model.asked] == ["Plan", "Turn", "Review"]
 
 
 @pytest.mark.desktop
@@ -192,3 +192,67 @@ def test_a_kind_of_program_that_fits_several_names_them(rig, tmp_path, monkeypat
     outcome = rig.do("open the sock sorter")
     assert ending(outcome) == "refused ambiguous"
     assert "could be false or true" in outcome.message
+
+
+@pytest.fixture
+def papers(rig):
+    for name in ("a.txt", "b [1].pdf", "c.pdf", "sub/d.pdf"):
+        (path := rig.folder / "My Papers" / name).parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(name)
+        os.utime(path, (time.time() - 60,) * 2)
+    return rig.folder / "My Papers"
+
+
+@pytest.mark.parametrize(
+    ("goal", "names"),
+    [
+        ('rename "My Papers/a.txt" to final.txt', "b [1].pdf|c.pdf|final.txt"),
+        ('Rename a.txt in "My Papers" to "x {year}"', "b [1].pdf|c.pdf|x {year}.txt"),
+        ("把“My Papers”里的 a.txt 重命名为 合同.txt", "b [1].pdf|c.pdf|合同.txt"),
+        ('add the prefix "old_" to the PDFs in "My Papers"', "a.txt|old_b [1].pdf|old_c.pdf"),
+        ("给“My Papers”里的 txt 文件加上后缀“_旧”", "a_旧.txt|b [1].pdf|c.pdf"),
+        ('rename the .txt files in "My Papers" to .md', "a.md|b [1].pdf|c.pdf"),
+    ],
+)
+def test_renaming(rig, papers, goal, names):
+    outcome = rig.do(goal)
+    assert ending(outcome) == "verified", outcome.message
+    assert sorted(path.name for path in papers.iterdir() if path.is_file()) == names.split("|")
+
+
+@pytest.mark.parametrize(
+    ("goal", "made", "members"),
+    [
+        ('zip "My Papers"', "My Papers.zip", "a.txt|b [1].pdf|c.pdf|sub/d.pdf"),
+        ('Compress the PDFs in "My Papers" into out/2027.zip', "out/2027.zip", "b [1].pdf|c.pdf"),
+        ('zip a.txt and "b [1].pdf" in "My Papers" as two.zip', "My Papers/two.zip", "a.txt|b [1].pdf"),
+        ('zip "My Papers/a.txt"', "My Papers/a.zip", "a.txt"),
+        ("把“My Papers”里的PDF压缩成 资料.zip", "My Papers/资料.zip", "b [1].pdf|c.pdf"),
+        ("把“My Papers”文件夹打包成压缩包", "My Papers.zip", "a.txt|b [1].pdf|c.pdf|sub/d.pdf"),
+    ],
+)
+def test_zipping_keeps_the_originals(rig, papers, goal, made, members):
+    outcome = rig.do(goal)
+    assert ending(outcome) == "verified", outcome.message
+    with zipfile.ZipFile(rig.folder / made) as archive:
+        assert sorted(archive.namelist()) == members.split("|")
+    assert all((papers / name).exists() for name in members.split("|"))
+
+
+@pytest.mark.parametrize(
+    ("goal", "ends"),
+    [
+        ('rename "My Papers/c.pdf" to a.txt', "refused conflict"),
+        ('rename "My Papers/none.txt" to b.txt', "refused not_found"),
+        ('zip the videos in "My Papers"', "refused not_found"),
+        ('zip the PDFs in "My Papers" into taken.zip', "refused conflict"),
+        ('zip "My Papers" into a.rar', "refused needs_model"),
+        ('zip "My Papers" with a password', "refused needs_model"),
+        ('rename "My Papers" to Old', "refused needs_model"),
+    ],
+)
+def test_a_name_that_is_taken_or_missing_is_no_success(rig, papers, goal, ends):
+    (papers / "taken.zip").write_text("mine")
+    before = sorted(rig.folder.glob("My Papers*/**/*"))
+    assert ending(rig.do(goal)) == ends
+    assert sorted(rig.folder.glob("My Papers*/**/*")) == before

@@ -23,7 +23,7 @@ from truehand.model.outcome import Json, Status, StepResult
 from truehand.policies.proof import Verdict, conclude
 
 
-class Effort:
+class GoalRun:
     def __init__(self, context: StepContext, step: Goal) -> None:
         self.context, self.step, self.goal = context, step, step.goal.strip()
         self.cwd: Path = context.path(step.folder or ".")
@@ -36,9 +36,9 @@ class Effort:
 
     async def recall_preview(self) -> None:
         """A run whose parent is a dry run of the same goal keeps to the plan that was shown there."""
-        run = self.context.run
-        preview = await run.services.log.outcome(run.request.parent) if run.request.parent else None
-        goal = run.services.redactor.value(self.goal)
+        services, parent = self.context.run.services, self.context.run.request.parent
+        preview = await services.log.outcome(parent) if parent else None
+        goal = services.redactor.value(self.goal)
         steps = preview.steps if preview and preview.dry_run else ()
         self.shown = next((step.details for step in steps if step.details.get("goal") == goal), {})
         if self.model and self.shown:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
-from truehand.goals.everyday.errand import Errand, Unclear
+from truehand.goals.everyday.task import Task, Unclear
 from truehand.goals.everyday.sentence import MARK, Sentence
 from truehand.model.keys import parse_chord
 from truehand.model.outcome import Json
@@ -226,7 +226,7 @@ _FORMS: tuple[tuple[str, Callable[[_Reader, _Parts], Json]], ...] = (
 )
 
 
-def desk_errand(text: str, sentence: Sentence) -> Errand | None:
+def desktop_task(text: str, sentence: Sentence) -> Task | None:
     """None if it is no such sentence. Raises `Unclear` if it is one with words that may mean more."""
     reader, unclear = _Reader(sentence), None
     placed = re.fullmatch(r"(?i)in\s+(?P<window>[^,]+),\s*(?P<rest>.+)", text)
@@ -240,7 +240,7 @@ def desk_errand(text: str, sentence: Sentence) -> Errand | None:
             except Unclear as error:
                 unclear = unclear or error
                 continue
-            return Errand(in_words(step), step)
+            return Task(in_words(step), step)
     if unclear:
         raise unclear
     return None

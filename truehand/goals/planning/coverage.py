@@ -1,0 +1,274 @@
+"""Whether what was proven is the whole goal. The model writes the checks, so it could leave a part out."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import PurePath
+
+from truehand.goals.observing import Observation, pane_id_of
+from truehand.goals.planning.contract import EVENTS, FILES, MESSAGES, Contract, Part, filled, texts_of
+from truehand.goals.planning.history import SETTING, History, Taken
+from truehand.goals.planning.request import Value, says_all
+from truehand.goals.planning.rows import Rows
+from truehand.goals.verifier.rules import pressed_by
+from truehand.goals.words import BROWSERS, HAN, names, quotes, same_script, shares, words_of
+from truehand.model.screen import Window, WindowKind
+from truehand.model.text import label_key
+from truehand.observers.controls.fusion import TICK_ROLES
+from truehand.policies.labels import first_word_in
+
+_SUBMITTING = ("submit", "send", "save", "ok", "apply", "yes", "confirm", "提交", "发送", "保存", "确定", "确认", "应用", "是")
+_ONLY_ENTERING = re.compile(r"(?i)^\W*(?:in [^,]+, *)?(?:fill|type|enter)\b|^[^，。]*(?:填|输入)")
+_LISTING = re.compile(rf"([{HAN}]{{1,8}})[和与、](?=([{HAN}]{{1,8}}))")
+"""These join only nouns, so where one side is a value the other is too, though no capital shows it."""
+
+
+def submits(label: str) -> bool:
+    return label_key(label) in _SUBMITTING
+
+
+def buttons_in(seen: Observation, window: Window) -> list[str]:
+    own = (item for item in seen.scene.items if item.window == pane_id_of(window))
+    return [item.text for item in own if item.role == "button" and item.text and "disabled" not in item.states]
+
+
+def owed(contract: Contract, history: History, part: Part | None, taken: Taken) -> list[Value]:
+    """The goal's values that this sending lacks, and that nothing else in the contract provides for."""
+    others = [p for p in contract.parts if p is not part and (p.binding or p.by or p.form)]
+    checks = [check for p in others for check in (p.check, *(state.check for state in p.form))]
+    planned = [text for check in checks for text in texts_of(filled(check, history.facts))]
+    planned += [s for c in checks if c.kind in FILES for s in contract.request.path(c.target).parts]
+    own = [part.check, *(state.check for state in part.form if state.holds)] if part else []
+    here = [*(text for check in own for text in texts_of(filled(check, history.facts))), taken.label]
+    here += [s for c in own if c.kind in FILES for s in contract.request.path(c.target).parts]
+    sent = [p.by for p in contract.parts if p.by and p.by not in taken.chain]
+    rows_to_come = sum(p.kind in MESSAGES and not p.binding for p in contract.waiting(EVENTS)) > 1
+    lacking: list[Value] = []
+    for clause in range(len(contract.request.clauses)):
+        values = [v for v in contract.values if v.clause == clause and not _is_context(v, history, taken)]
+        values = [value for value in values if not value.among(planned)]
+        absent = [value for value in values if not (_was_sent(value, taken) or value.among(here))]
+        done = any(all(_was_sent(value, each) for value in absent) for each in sent)
+        later = len(absent) == len(values) and (rows_to_come or _has_turn_later(contract, part, clause))
+        lacking += [] if done or later else absent
+    return lacking
+
+
+def gaps(contract: Contract, history: History, seen: Observation | None) -> Iterator[str]:
+    """Why the goal is not proven, although each of its checks is."""
+    reached = [part for part in contract.parts if part.status in ("reached", "answered")]
+    sendings = [part.by for part in reached if part.by and part.kind in EVENTS]
+    if not contract.settled_by_user or any(each.sends and each.form for each in sendings):
+        yield from _unused_values(contract, history, reached)
+    rows = Rows(contract.request, history)
+    yield from rows.left_out([*(_texts(each) for each in sendings), *(part.read for part in reached)])
+    if contract.settled_by_user:
+        return
+    proven = [text for part in reached for text in _about(part)]
+    done = [*proven, *(each.label for each in history.inputs if each.attempt.changed and each.went_well)]
+    yield from _unused_clauses(contract, history, reached, done)
+    yield from _half_lists(contract.request.text, [*done, *history.ever_shown.intersection(history.typed)], history)
+    for clause in contract.request.sweeping:
+        listed = sum(v.clause >= clause for v in contract.values) > 1 and len(reached) > 1
+        if not (rows.exhausted or any(map(says_all, done)) or (listed and not rows.used)):
+            yield f'Nothing shows that "{contract.request.clauses[clause]}" was done for all of them.'
+    yield from _unfinished(contract, history, reached, seen)
+
+
+def _has_turn_later(contract: Contract, part: Part | None, clause: int) -> bool:
+    elsewhere = any(clause in p.covers for p in contract.waiting((*EVENTS, "answer")) if p is not part)
+    return elsewhere or any(clause in p.covers and p.kind == "unprovable" for p in contract.parts)
+
+
+def _texts(taken: Taken) -> list[str]:
+    return [e.label if e.kind == "tick" else e.value for e in taken.form if e.value != "not ticked"]
+
+
+def _about(part: Part) -> list[str]:
+    """The labels and values that a proven part had to do with."""
+    form = [e for e in part.by.form if e.value.strip() and e.value != "not ticked"] if part.by else []
+    chain = part.by.chain if part.by else []
+    titles = [f"{each.window.title} {each.window.app}" for each in chain if each.window]
+    return [*part.read, *(text for e in form for text in (e.label, e.value)), *(t.label for t in chain), *titles]
+
+
+def _was_sent(value: Value, taken: Taken) -> bool:
+    """A file that the message only mentions is not attached, and an address in its text is no recipient."""
+    form = taken.form
+    if value.kind == "file":
+        whole = (e for e in form if e.kind == "field" and PurePath(e.value).name == value.name)
+        return any(whole) or value.among(entry.value for entry in form if entry.kind == "file")
+    if value.kind == "address" and any("@" in e.value for e in form if e.kind in ("field", "added")):
+        return value.among(entry.value for entry in form if entry.kind != "text")
+    return value.among([*_texts(taken), *(entry.label for entry in form if entry.value.strip())])
+
+
+def _is_context(value: Value, history: History, taken: Taken | None = None) -> bool:
+    """Whether it names a program, a command or a source that the work has gone through."""
+    actions = [*history.actions, *([taken] if taken else [])]
+    if value.kind == "file":
+        cells = [c for name, rows in history.documents.items() if value.among([name]) for row in rows for c in row]
+        drawn_on = any(quotes(cell, text) for text in history.typed for cell in cells if text not in history.goal)
+        handled = (t.case.action.text for t in actions if t.do in ("files", "fill") and t.went_well)
+        # A window in which something was only looked at or clicked says nothing of its file.
+        worked = (t for t in actions if t.do in (*SETTING, "read", "menu", "press", "drag") or t.sends)
+        titles = (t.window.title for t in worked if t.window and t.window.kind == WindowKind.NORMAL)
+        return drawn_on or value.among([*handled, *titles])
+    if value.kind == "address":
+        return False
+    at_start = history.screens[0].windows if history.screens else ()
+    used = {pane_id_of(t.window) for t in actions if t.window}
+    texts = [f"{pane.title} {pane.app}" for pane in at_start if pane.id in used or pane.id == "screen"]
+    texts += [t.window.app for t in actions if t.window]
+    texts += [t.window.title for t in actions if t.window and (t.do in ("read", *SETTING) or t.sends)]
+    texts += [t.case.action.text for t in actions if t.do in ("launch", "menu", "press") and t.went_well]
+    texts += [label for t in actions for label in t.entered]
+    texts += [p.text for t in actions if (p := pressed_by(t.case)) and p.role in ("menu", "menuitem", "tab")]
+    return value.among(texts)
+
+
+def _unused_values(contract: Contract, history: History, reached: Sequence[Part]) -> Iterator[str]:
+    """The values of one clause must have been sent together, or a row could have another's amount."""
+    request = contract.request
+    lasting = [text for part in reached if part.kind in (*FILES, "gone") or part.state for text in part.read]
+    lasting += [s for p in reached if p.kind in FILES for s in request.path(p.read[-2]).parts if p.kind != "file"]
+    lasting += [s for p in reached if p.kind == "file" for s in request.path(p.check.target).parts]
+    lasting += [text for p in reached if p.kind in ("window", "closed") and p.binding for text in p.read]
+    for part in (part for part in reached if part.kind == "answer" and part.by):
+        assert part.by and part.by.before and part.by.window
+        keys = "".join(t.label or t.case.action.text for t in history.inputs if t.do in ("click", "press"))
+        shown = (element.text for element in part.by.before.elements_in(part.by.window))
+        lasting += [*history.typed, keys, *shown, part.by.window.title]
+    events = [part for part in reached if part.by and part.kind in EVENTS]
+
+    def absent(values: Sequence[Value], part: Part) -> list[Value]:
+        assert part.by
+        labels = [each.label for each in part.by.chain]
+        planned = [text for state in part.form for text in texts_of(filled(state.check, history.facts))]
+        return [
+            value
+            for value in values
+            if not _was_sent(value, part.by)
+            and not value.among(planned if value.kind in ("file", "address") else [*part.read, *labels])
+        ]
+
+    for clause in range(len(request.clauses)):
+        values = [v for v in contract.values if v.clause == clause and not v.among(lasting)]
+        values = [value for value in values if not _is_context(value, history)]
+        if left := min((absent(values, part) for part in events), key=len, default=values):
+            # "Book 5 to Ada" is one row, but "from Ada to Bob" may be one value each for two programs.
+            spread = contract.by_clause and all(any(not absent([v], p) for p in events) for v in values)
+            if not spread:
+                yield f'"{left[0].text}" of the goal is in nothing that was proven.'
+    shown = history.ever_shown
+    for value in (value for value in contract.excused if value.kind == "quotation"):
+        if not value.among([*shown, *history.typed]):
+            yield f'"{value.text}" of the goal has played no part.'
+
+
+def _unused_clauses(
+    contract: Contract, history: History, reached: Sequence[Part], done: Sequence[str]
+) -> Iterator[str]:
+    """A clause needs a part of its own, or a word in common with what was done."""
+    request, said = contract.request, ". ".join(done)
+    controls = [i for s in history.screens for i in s.items if i.role in ("button", *TICK_ROLES) and i.text]
+    verbs = {"menu", "launch", "read", "press", "files", "choose_file", "fill"}
+    said += " ".join(f" {t.do} {t.case.action.text}" for t in history.actions if t.do in verbs and t.went_well)
+    for index, (clause, prose) in enumerate(zip(request.clauses, request.prose, strict=True)):
+        parts = [part for part in contract.parts if index in part.covers]
+        has_values = any(value.clause == index for value in contract.values)
+        own = any(part.covers == (index,) and part in reached for part in parts)
+        if own or has_values or shares(said, prose) or not words_of(prose):
+            continue
+        unused = next((c.text for c in controls if names(prose, c.text) and not request.rules_out(c.text)), None)
+        # "Save it" has no word in common with ctrl+s, whose file is its proof.
+        spare = [p for p in reached if p.by and p.kind != "answer" and (not p.covers or p.covers[-1] == index)]
+        unclaimed = any(p.by and not names(request.in_words(), p.by.label) for p in spare)
+        remark = any(part.kind == "none" for part in parts) or request.rules_out(prose.split()[-1])
+        if unused and not (unclaimed and any(p.kind in FILES for p in spare)):
+            yield f'The goal says "{clause}", and "{unused}" was not used.'
+        elif not (remark or unclaimed or any(p.state for p in parts if not same_script(prose, said))):
+            yield f'Nothing shows that "{clause}" was done.'
+
+
+def _half_lists(goal: str, done: Sequence[str], history: History) -> Iterator[str]:
+    values, said = [text for text in history.typed if len(text) > 1], " ".join(done)
+    for found in _LISTING.finditer(goal):
+        left, right = found[1], found[2]
+        if any(map(left.endswith, values)) and right[:2] not in said:
+            yield f'The goal goes on with "{right}", which is in nothing that was proven.'
+        elif any(map(right.startswith, values)) and left[-2:] not in said:
+            yield f'The goal also has "{left}", which is in nothing that was proven.'
+
+
+def _unfinished(
+    contract: Contract, history: History, reached: Sequence[Part], seen: Observation | None
+) -> Iterator[str]:
+    """Checks that hold on the way to the goal say nothing of its end."""
+    request, inputs = contract.request, history.inputs
+    asked, answered = request.in_words(), [t for p in reached if p.by and p.kind in EVENTS for t in p.by.chain]
+    results = [part for part in reached if part.binding and part.kind in (*MESSAGES, *FILES, "gone")]
+    if seen and seen.choosing_file and not any(part.kind == "window" for part in reached):
+        yield "A file dialog is still open."
+    confirm = inputs[0].case.confirm if inputs else ()
+    if (word := first_word_in(" ".join(request.prose), confirm)) and not results and not request.rules_out(word):
+        if not any(quotes(text, word) for part in reached for text in part.read):
+            yield f'The goal says "{word}", and no check shows that.'
+    for window in {t.window.id: t.window for t in inputs if t.window}.values():
+        own = [taken for taken in inputs if taken.window and taken.window.id == window.id]
+        last_set = next((t for t in reversed(own) if _sets(t)), None)
+        since = inputs[inputs.index(last_set) :] if last_set else []
+        if sent := [taken for taken in own if taken.sends]:
+            kept = sent[-1] in answered or (submits(sent[-1].label) and _closes(sent[-1], window))
+            if not (kept or any(t in answered for t in inputs[inputs.index(sent[-1]) :])):
+                yield f"Nothing shows what came of {sent[-1].attempt.action}."
+                continue
+        if not (last_set and last_set.after) or last_set.after.is_file_dialog(window):
+            continue
+        applied = any(t in answered or (_may_apply(t, asked) and _closes(t, window)) for t in since)
+        queried = any(part.kind == "answer" for part in reached)
+        if not (applied or queried or (button := _button_to_apply(last_set.after, window, contract)) is None):
+            if not _read_again(contract, history, window, since):
+                yield f'What was set in "{window.title}" is not proven to have been kept with "{button}".'
+    for window in seen.seen.windows if seen and not results else ():
+        new = window.kind == WindowKind.DIALOG and not history.screens[0].pane(pane_id_of(window))
+        named = [b for b in buttons_in(seen, window) if names(asked, b)] if new and seen else []
+        if named and not request.rules_out(named[0]):
+            yield f'"{window.title}" is still open, with its "{named[0]}" button.'
+
+
+def _sets(taken: Taken) -> bool:
+    pressed = pressed_by(taken.case)
+    return taken.do in SETTING or bool(pressed and pressed.role in TICK_ROLES)
+
+
+def _may_apply(taken: Taken, asked: str) -> bool:
+    return (submits(taken.label) or names(asked, taken.label)) and not taken.complaint
+
+
+def _closes(taken: Taken, window: Window) -> bool:
+    return bool(taken.after and not taken.after.look.window(window.id) and not taken.complaint)
+
+
+def _read_again(contract: Contract, history: History, window: Window, since: Sequence[Taken]) -> bool:
+    """A setting that shows right in its dialog after that was closed and opened again has been kept."""
+    states = [part.state for part in contract.parts if part.state and part.binding]
+    return any(_closes(taken, window) for taken in since) and bool(states) and all(s.showing for s in states)
+
+
+def _button_to_apply(seen: Observation, window: Window, contract: Contract) -> str | None:
+    request = contract.request
+    asked, is_form = request.in_words(), window.kind == WindowKind.DIALOG or BROWSERS.search(window.app)
+    own = [item for item in seen.scene.items if item.window == pane_id_of(window)]
+    fields = {label_key(state.check.target) for state in contract.states}
+    for item in own:
+        label = item.text
+        could_be = item.role == "button" or (not item.role and len(words_of(label)) == 1)
+        if not could_be or label_key(label) in fields or request.rules_out(label) or quotes(window.title, label):
+            continue
+        generic = (submits(label) or "default" in item.states) and (is_form or label_key(label) not in ("save", "保存"))
+        leads = any(names(" ".join(words_of(prose)[:1]) if prose.isascii() else prose, label) for prose in request.prose)
+        if (generic and not _ONLY_ENTERING.search(asked) and label_key(label) not in ("close", "关闭")) or leads:
+            return label
+    return None

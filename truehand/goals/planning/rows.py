@@ -1,0 +1,93 @@
+"""Whether work that went through the rows of a table, in a file or on the screen, has left one out."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from truehand.goals.observing import Observation
+from truehand.goals.planning.history import History
+from truehand.goals.planning.request import Request
+from truehand.goals.words import quotes, words_of
+from truehand.model.screen import Element
+from truehand.model.text import label_key
+from truehand.policies import layout
+from truehand.policies.values import same_value
+
+Table = tuple[tuple[str, ...], ...]
+
+
+class Rows:
+    def __init__(self, request: Request, history: History) -> None:
+        self._request, self._history = request, history
+        self.used = self.exhausted = False
+        """Whether values came from a table; and whether they came from each row that the goal means."""
+
+    def left_out(self, sent: Sequence[Sequence[str]]) -> Iterator[str]:
+        """`sent` has the values of each thing that was proven."""
+        history, goal = self._history, self._request.text
+        own = [text for text in history.typed if not quotes(goal, text)]
+        carried = [[text for text in texts if any(same_value(each, text) or quotes(text, each) for each in own)] for texts in sent]
+        tables = {tuple(map(tuple, rows)) for rows in history.documents.values()}
+        tables |= {table for taken in history.actions if taken.before for table in _tables(taken.before)}
+        for table in sorted(tables):
+            taken = [row for row in table if any(_carries(texts, row, table) for texts in carried)]
+            if not taken or (len(taken) == 1 and not self._request.sweeping and not self._is_file(table)):
+                continue
+            self.used = True
+            if left := [row for row in self._meant(table, taken) if row not in taken]:
+                self.exhausted = False
+                yield f'The row "{", ".join(left[0])}" is in nothing that was proven.'
+                return
+            self.exhausted = True
+
+    def _is_file(self, table: Table) -> bool:
+        is_list = len(table[0]) > 1 and not table[0][0].endswith((":", "："))
+        return is_list and any(tuple(map(tuple, rows)) == table for rows in self._history.documents.values())
+
+    def _meant(self, table: Table, taken: Sequence[tuple[str, ...]]) -> list[tuple[str, ...]]:
+        """Those that the goal singles out by a cell, such as "unpaid"; else all that look like the taken."""
+        goal = self._request.text
+        like = [row for row in table if any(_shape(row) == _shape(each) for each in taken)]
+        like = [row for row in like if row is not table[0] or row in taken or any(map(_has_digit, row))]
+        like = [row for row in like if row in taken or label_key(row[0]) not in ("total", "sum", "合计", "总计")]
+        keys = [{cell for cell in row if words_of(cell) and quotes(goal, cell.rstrip(":："))} for row in taken]
+        if all(keys):
+            return [row for row in like if any(key <= set(row) for key in keys)]
+        # A row of a form, such as "Total: 5" above "Tax: 1", is no record among others.
+        return [] if all(row[0].endswith((":", "：")) for row in taken) else like
+
+
+def _has_digit(cell: str) -> bool:
+    return any(map(str.isdigit, cell))
+
+
+def _shape(row: Sequence[str]) -> tuple[bool, ...]:
+    return tuple(map(_has_digit, row))
+
+
+def _carries(texts: Sequence[str], row: Sequence[str], table: Table) -> bool:
+    """Whether the values have more of this row than of any other, apart from rows that they have as well."""
+
+    def cells(of: Sequence[str]) -> set[str]:
+        return {c for c in of if c.strip() and any(same_value(t, c) or quotes(t, c) for t in texts)}
+
+    own = cells(row)
+    return bool(own) and not any(own < cells(other) for other in table)
+
+
+def _tables(seen: Observation) -> Iterator[Table]:
+    """Runs of lines that have the same number of cells, one under the other."""
+    for window in seen.seen.windows:
+        texts = [e for e in seen.elements_in(window) if e.text.strip() and "editable" not in e.states]
+        run: list[list[Element]] = []
+        for row in [*(sorted(row, key=lambda e: e.rect.x) for row in layout.rows_of(texts)), []]:
+            last = run[-1] if run else []
+            if len(row) != len(last) or not all(map(_under, row, last)):
+                if len(run) > 1 and len(last) > 1:
+                    yield tuple(tuple(cell.text for cell in each) for each in run)
+                run = []
+            run.append(row)
+
+
+def _under(cell: Element, above: Element) -> bool:
+    return layout.same_column(cell.rect, above.rect)
