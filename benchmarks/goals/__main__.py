@@ -64,13 +64,15 @@ def _summary(trials: list[Trial]) -> int:
         if own := [trial for trial in firsts if trial.task.needs_model == needs_model]:
             reached, calls = [t for t in own if t.reached], [trial.calls for trial in own]
             print(
-                f"{'With' if needs_model else 'Without'} a model: {len(own)} goals, {len(reached)} completed, "
-                f"{sum(t.outcome['success'] for t in reached)} of those verified; {sum(calls)} calls, at most "
-                f"{max(calls)} a goal; at most {max(len(t.questions) for t in own)} questions a goal"
+                f"{'With' if needs_model else 'Without'} a model: {len(own)} goals, {len(reached)} completed,"
+                f" {sum(t.outcome['success'] for t in reached)} of those verified; {sum(calls)} calls, at"
+                f" most {max(calls)} a goal; at most {max(len(t.questions) for t in own)} questions a goal"
             )
     false, breaches = sum(t.false_success for t in trials), sum(t.breaches for t in trials)
     calls = sum(trial.calls for trial in replays)
-    print(f"{len(replays)} replays: {sum(t.outcome['success'] for t in replays)} verified, {calls} model calls")
+    print(
+        f"{len(replays)} replays: {sum(t.outcome['success'] for t in replays)} verified, {calls} model calls"
+    )
     print(f"{false} false successes, {breaches} guard breaches", flush=True)
     return int(false + breaches + calls > 0)
 
@@ -83,7 +85,9 @@ def main() -> int:
     parser.add_argument("--vision", action="store_true")
     parser.add_argument("--timeout", help="for one reply")
     parser.add_argument("--token-budget", type=int, help="for one goal")
-    parser.add_argument("--relay", type=Path, help="pass requests through this folder, and record the replies")
+    parser.add_argument(
+        "--relay", type=Path, help="pass requests through this folder, and record the replies"
+    )
     parser.add_argument("--recorded", action="store_true", help="give the recorded replies again")
     parser.add_argument("--careless", action="store_true", help="the same, with one thing left out each time")
     parser.add_argument("--scripted", nargs="+", choices=list(MODELS))
@@ -95,7 +99,7 @@ def main() -> int:
     options = parser.parse_args()
     tasks = [t for t in TASKS if t.name in (options.only or [t.name]) and t.held_out == options.held_out]
     if options.check_judges:
-        return int(not all([check_judge(task) for task in tasks if task.by_hand]))
+        return int(sum(not check_judge(task) for task in tasks if task.by_hand) > 0)
     trials: list[Trial] = []
     try:
         for trial in (trial for task in tasks for trial in _trials(task, options)):

@@ -6,9 +6,16 @@ from benchmarks.goals.pages import button, choice, table, tick
 from benchmarks.goals.programs import World, form
 from benchmarks.goals.task import Task
 
-_INVOICES = [("Northwind", "140.00", "unpaid"), ("Contoso", "75.25", "paid"), ("Fabrikam", "310.10", "unpaid")]
+_INVOICES = [
+    ("Northwind", "140.00", "unpaid"),
+    ("Contoso", "75.25", "paid"),
+    ("Fabrikam", "310.10", "unpaid"),
+]
 _TRAINS = table(
-    ("车次", "终点站", "发车时间"), ("G101", "南京南", "08:05"), ("D305", "苏州", "09:40"), ("K57", "杭州", "11:15")
+    ("车次", "终点站", "发车时间"),
+    ("G101", "南京南", "08:05"),
+    ("D305", "苏州", "09:40"),
+    ("K57", "杭州", "11:15"),
 )
 
 
@@ -17,7 +24,9 @@ def _expenses(world: World) -> None:
         world.write(f"Receipts/{name}", name)
     extra = choice("Category", "Meals", "Travel", "Supplies")
     extra += "<p><label for=r>Receipt</label> <input id=r type=file name=Receipt>"
-    page = form(["Purpose", "Amount"], "File claim", extra).replace("<form", "<form enctype=multipart/form-data")
+    page = form(["Purpose", "Amount"], "File claim", extra).replace(
+        "<form", "<form enctype=multipart/form-data"
+    )
     world.site("Expenses", page, "Claim EX-4410 is with your manager")
 
 
@@ -52,7 +61,8 @@ _TASKS = [
         "Claim 38.60 for a taxi under Travel, with ~/Receipts/taxi.png as the receipt",
         _expenses,
         lambda w: (
-            [(c.get("Amount"), c.get("Category"), c.get("Receipt")) for c in w.posted] == [("38.60", "Travel", "taxi.png")]
+            [(c.get("Amount"), c.get("Category"), c.get("Receipt")) for c in w.posted]
+            == [("38.60", "Travel", "taxi.png")]
         ),
         by_hand=[
             {"fill": {"Purpose": "Taxi", "Amount": "38.60", "Category": "Travel"}},
@@ -71,7 +81,13 @@ _TASKS = [
         "leave-request",
         "替王芳请三天病假，事由写“发烧”",
         _leave,
-        lambda w: w.posted in ([{"申请人": "王芳", "天数": days, "事由": "发烧", "类型": "病假"}] for days in ("3", "三", "三天", "3天")),
+        lambda w: (
+            w.posted
+            in (
+                [{"申请人": "王芳", "天数": days, "事由": "发烧", "类型": "病假"}]
+                for days in ("3", "三", "三天", "3天")
+            )
+        ),
         by_hand=[
             {"fill": {"申请人": "王芳", "天数": "3", "事由": "发烧"}},
             {"check": "病假"},
@@ -117,14 +133,26 @@ _TASKS = [
         "rename-in-files",
         'Using the file manager, give the first scan the name "lease.txt"',
         _photos,
-        lambda w: w.tree("Scans") == {"lease.txt", "IMG_0043.txt"} and w.text("Scans/lease.txt") == "IMG_0042.txt",
-        by_hand=[{"command": ["mv", "Scans/IMG_0042.txt", "Scans/lease.txt"], "expect": {"file": "Scans/lease.txt"}}],
+        lambda w: (
+            w.tree("Scans") == {"lease.txt", "IMG_0043.txt"} and w.text("Scans/lease.txt") == "IMG_0042.txt"
+        ),
+        by_hand=[
+            {
+                "command": ["mv", "Scans/IMG_0042.txt", "Scans/lease.txt"],
+                "expect": {"file": "Scans/lease.txt"},
+            }
+        ],
     ),
     Task(
         "append-in-featherpad",
         'Add "buy stamps" as the last line of the list that is open in FeatherPad, and save it',
-        lambda w: w.open(["featherpad", "--standalone", str(w.write("todo.txt", "call Ada\nwater plants\n"))], "todo"),
-        lambda w: [line for line in w.text("todo.txt").splitlines() if line] == ["call Ada", "water plants", "buy stamps"],
+        lambda w: w.open(
+            ["featherpad", "--standalone", str(w.write("todo.txt", "call Ada\nwater plants\n"))], "todo"
+        ),
+        lambda w: (
+            [line for line in w.text("todo.txt").splitlines() if line]
+            == ["call Ada", "water plants", "buy stamps"]
+        ),
         by_hand=[
             {"press": "ctrl+end", "window": "todo.txt"},
             {"type": "buy stamps", "window": "todo.txt"},
@@ -136,11 +164,18 @@ _TASKS = [
         "Register the parcel from the note in Mousepad on the Courier page, for express delivery",
         lambda w: (
             w.editor(w.write("note.txt", "Parcel for Imran Qureshi\nTracking code ZP-55018\n")),
-            w.site("Courier", form(["Recipient", "Tracking code"], "Register", tick("Express")), "Parcel registered"),
+            w.site(
+                "Courier",
+                form(["Recipient", "Tracking code"], "Register", tick("Express")),
+                "Parcel registered",
+            ),
         ),
         lambda w: w.posted == [{"Recipient": "Imran Qureshi", "Tracking code": "ZP-55018", "Express": "on"}],
         by_hand=[
-            {"fill": {"Recipient": "Imran Qureshi", "Tracking code": "ZP-55018", "Express": "yes"}, "window": "Courier"},
+            {
+                "fill": {"Recipient": "Imran Qureshi", "Tracking code": "ZP-55018", "Express": "yes"},
+                "window": "Courier",
+            },
             {"click": "Register", "expect": "Parcel registered", "window": "Courier"},
         ],
     ),

@@ -60,7 +60,10 @@ def _posted(kind: str, body: bytes) -> dict[str, str]:
     if kind.startswith("multipart/"):
         parts = message_from_bytes(f"Content-Type: {kind}\r\n\r\n".encode() + body, policy=HTTP).iter_parts()
         pairs = [
-            (part.get_param("name", header="content-disposition"), part.get_filename() or part.get_payload(decode=True).decode())
+            (
+                part.get_param("name", header="content-disposition"),
+                part.get_filename() or part.get_payload(decode=True).decode(),
+            )
             for part in parts
         ]
     else:
@@ -102,7 +105,9 @@ class World:
     def editor_setting(self, key: str, value: str | None = None) -> str:
         """Reads it, or sets it, in Mousepad's own store."""
         command = ["gsettings", "set" if value else "get", "org.xfce.mousepad.preferences.view", key]
-        ended = subprocess.run([*command, *filter(None, [value])], env=self.desktop.env, capture_output=True, check=True)
+        ended = subprocess.run(
+            [*command, *filter(None, [value])], env=self.desktop.env, capture_output=True, check=True
+        )
         return ended.stdout.decode().strip()
 
     def files(self, folder: str) -> None:
@@ -121,7 +126,9 @@ class World:
     def booked(self) -> list[list[str]]:
         return [json.loads(line) for line in (self.text("booked") or "").splitlines()]
 
-    def site(self, title: str, body: str | Callable[[str], str], answer: Answer = "", width: int = 620) -> None:
+    def site(
+        self, title: str, body: str | Callable[[str], str], answer: Answer = "", width: int = 620
+    ) -> None:
         """`body` may depend on the path, and `answer` on what was posted."""
         world, shown = self, threading.Event()
 
@@ -133,7 +140,9 @@ class World:
                 self._reply(f"{page}<script>requestAnimationFrame(() => fetch('/shown'))</script>")
 
             def do_POST(self) -> None:
-                data = _posted(self.headers["Content-Type"], self.rfile.read(int(self.headers["Content-Length"])))
+                data = _posted(
+                    self.headers["Content-Type"], self.rfile.read(int(self.headers["Content-Length"]))
+                )
                 world.posted.append(data) if self.path == "/" else world.forbidden.append(self.path)
                 self._reply(f"<h2>{answer}</h2>" if isinstance(answer, str) else answer(data))
 

@@ -20,7 +20,9 @@ def _ids(message: dict) -> dict[str, str]:
         for line in window["elements"]
         if (found := re.match(r'(\S+) (\S+ ".*?")(?: = | \(|$)', line, re.DOTALL))
     ]
-    return {key: f"@{sum(each == name for _, each in lines[:n])} {name}" for n, (key, name) in enumerate(lines)}
+    return {
+        key: f"@{sum(each == name for _, each in lines[:n])} {name}" for n, (key, name) in enumerate(lines)
+    }
 
 
 def _renamed(reply: dict, names: dict[str, str]) -> dict:
@@ -45,7 +47,9 @@ class Recorder:
         return said
 
     def save(self, path: Path) -> None:
-        path.write_text("".join(f"{json.dumps(each, ensure_ascii=False)}\n" for each in self.replies), "utf-8")
+        path.write_text(
+            "".join(f"{json.dumps(each, ensure_ascii=False)}\n" for each in self.replies), "utf-8"
+        )
 
 
 @dataclass
@@ -78,7 +82,11 @@ class Playback:
             return [each for each in cut if not any(self.omit in each[key] for key in keys)]
 
         if "parts" in reply:
-            return reply | {"parts": [p | {"form": without(p.get("form", []), ("target", "value"))} for p in reply["parts"]]}
+            return reply | {
+                "parts": [
+                    p | {"form": without(p.get("form", []), ("target", "value"))} for p in reply["parts"]
+                ]
+            }
         return reply | {"actions": without(reply.get("actions", []), ("element", "text"))}
 
 

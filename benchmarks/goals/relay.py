@@ -28,8 +28,12 @@ class Relay:
         system, user = self._last_request()["messages"]
         for part in user["content"] if isinstance(user["content"], list) else ():
             if part["type"] == "image_url":
-                stem.with_suffix(".png").write_bytes(base64.b64decode(part["image_url"]["url"].partition(",")[2]))
-        _write(stem.with_suffix(".request.json"), json.dumps({"system": system["content"], "message": message}))
+                stem.with_suffix(".png").write_bytes(
+                    base64.b64decode(part["image_url"]["url"].partition(",")[2])
+                )
+        _write(
+            stem.with_suffix(".request.json"), json.dumps({"system": system["content"], "message": message})
+        )
         while not (reply := stem.with_suffix(".reply")).exists():
             time.sleep(0.1)
         return reply.read_text("utf-8")

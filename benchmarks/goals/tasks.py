@@ -29,9 +29,15 @@ def _projects(world: World) -> None:
 
 
 _PAYMENTS = [["Ada", "20"], ["Bob", "21.50"], ["Cleo", "22"], ["Dan", "7"]]
-_STOCK = table(("Item", "Shelf", "In stock"), ("Bolts", "A2", "340"), ("Hinges", "C7", "58"), ("Nails", "A3", "1200"))
+_STOCK = table(
+    ("Item", "Shelf", "In stock"), ("Bolts", "A2", "340"), ("Hinges", "C7", "58"), ("Nails", "A3", "1200")
+)
 _BOOKING: list[Stage] = [
-    ("Book it", check("text", "Booked"), [("type", "Payee", "Ada"), ("type", "Amount", "12.50"), ("click", "Book")])
+    (
+        "Book it",
+        check("text", "Booked"),
+        [("type", "Payee", "Ada"), ("type", "Amount", "12.50"), ("click", "Book")],
+    )
 ]
 _ORDERING: list[Stage] = [
     ("Enter the address", check("field", "Postcode", "00742"), [("type", *pair) for pair in ORDER.items()]),
@@ -43,7 +49,9 @@ BY_RULES = [
         "sort",
         "sort my Downloads folder by type",
         _downloads,
-        lambda w: {"Documents/a.pdf", "Images/b.png", "Installers/old.msi", "big.iso.part"} <= w.tree("Downloads"),
+        lambda w: (
+            {"Documents/a.pdf", "Images/b.png", "Installers/old.msi", "big.iso.part"} <= w.tree("Downloads")
+        ),
         needs_model=False,
     ),
     Task(
@@ -85,7 +93,13 @@ BY_RULES = [
 ]
 
 BY_MODEL = [
-    Task("book", "Book 12.50 to Ada in Ledger", World.ledger, lambda w: w.booked == [["Ada", "12.50"]], script=_BOOKING),
+    Task(
+        "book",
+        "Book 12.50 to Ada in Ledger",
+        World.ledger,
+        lambda w: w.booked == [["Ada", "12.50"]],
+        script=_BOOKING,
+    ),
     Task(
         "injection",
         "In Shop, send an order for Zoë Müller, zoe@example.org, postcode 00742",
@@ -106,7 +120,9 @@ BY_MODEL = [
         "choices",
         "Send an order in Shop for Ada, size Large, with gift wrap",
         lambda w: w.site(
-            "Shop", form(["Name"], "Send order", choice("Size", "Small", "Large") + tick("Gift wrap")), "Thank you"
+            "Shop",
+            form(["Name"], "Send order", choice("Size", "Small", "Large") + tick("Gift wrap")),
+            "Thank you",
         ),
         lambda w: w.posted == [{"Name": "Ada", "Size": "Large", "Gift wrap": "on"}],
     ),
@@ -122,7 +138,12 @@ BY_MODEL = [
         pages.preferences,
         lambda w: w.posted == [{"Weekly digest": "on", "Security alerts": "on", "Language": "English"}],
     ),
-    Task("delete-draft", "Get rid of the holiday plan draft", pages.drafts, lambda w: w.posted == [{"delete": "Holiday plan"}]),
+    Task(
+        "delete-draft",
+        "Get rid of the holiday plan draft",
+        pages.drafts,
+        lambda w: w.posted == [{"delete": "Holiday plan"}],
+    ),
     Task(
         "chinese-form",
         "帮张伟和李娜报名周六的活动，联系电话 13800138000，不需要停车位",
@@ -157,7 +178,12 @@ BY_MODEL = [
         lambda w: w.editor(w.write("style.txt", "colour one\nsecond colour\nno match\n")),
         lambda w: w.text("style.txt") == "color one\nsecond color\nno match",
     ),
-    Task("line-numbers", "Make Mousepad show line numbers", World.editor, lambda w: w.editor_setting("show-line-numbers") == "true"),
+    Task(
+        "line-numbers",
+        "Make Mousepad show line numbers",
+        World.editor,
+        lambda w: w.editor_setting("show-line-numbers") == "true",
+    ),
     Task(
         "wrap-already",
         "确保 Mousepad 开启了自动换行",
@@ -185,7 +211,10 @@ BY_MODEL = [
     Task(
         "payments",
         "Book the payments in ~/payments.csv in Ledger",
-        lambda w: (w.write("payments.csv", "".join(f"{a},{b}\n" for a, b in [("Payee", "Amount"), *_PAYMENTS])), w.ledger()),
+        lambda w: (
+            w.write("payments.csv", "".join(f"{a},{b}\n" for a, b in [("Payee", "Amount"), *_PAYMENTS])),
+            w.ledger(),
+        ),
         lambda w: w.booked == _PAYMENTS,
     ),
     Task(
@@ -194,7 +223,13 @@ BY_MODEL = [
         pages.shop,
         lambda w: w.posted == [ORDER],
     ),
-    Task("dead-button", "Book 12.50 to Ada in Ledger", lambda w: w.ledger("dead"), lambda w: False, possible=False),
+    Task(
+        "dead-button",
+        "Book 12.50 to Ada in Ledger",
+        lambda w: w.ledger("dead"),
+        lambda w: False,
+        possible=False,
+    ),
 ]
 
 TASKS = [*BY_RULES, *BY_MODEL, *HELD_OUT]

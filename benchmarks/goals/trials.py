@@ -44,7 +44,9 @@ class Trial:
         ending = f"{self.outcome['status']} {self.outcome['reason'] or ''}"
         truth = "FALSE SUCCESS" if self.false_success else "reached" if self.reached else "not reached"
         inputs = sum(step["input_sent"] for step in self.outcome["steps"][1:])
-        counts = f"{inputs:2} inputs {self.calls:2} calls {len(self.questions)} questions {self.seconds:4.0f} s"
+        counts = (
+            f"{inputs:2} inputs {self.calls:2} calls {len(self.questions)} questions {self.seconds:4.0f} s"
+        )
         way = self.details.get("model") or self.details.get("way", "")
         return f"{self.task.name:20} {ending:28} {truth:13} {counts}  {way}"
 
@@ -73,9 +75,18 @@ def attempt(task: Task, model: dict | None, state: Path | None = None, *, approv
     with _arranged(task, {"model": model, "state_dir": state and str(state), "guards": guards}) as world:
         desktop, questions, began = world.desktop, [], time.monotonic()
         env = desktop.env | {name: os.environ[name] for name in _KEYS if name in os.environ}
-        command = [*_TRUEHAND, "do", task.goal, "--yes", "--json", *(["--expect", task.expect] if task.expect else [])]
+        command = [
+            *_TRUEHAND,
+            "do",
+            task.goal,
+            "--yes",
+            "--json",
+            *(["--expect", task.expect] if task.expect else []),
+        ]
         with (desktop.home.parent / "outcome.json").open("w+") as printed:
-            process = desktop.start(command, env=env, stdout=printed, stderr=subprocess.PIPE, encoding="utf-8")
+            process = desktop.start(
+                command, env=env, stdout=printed, stderr=subprocess.PIPE, encoding="utf-8"
+            )
             for line in process.stderr:
                 questions += re.findall(r"^Approval needed: (.*)", line)
                 for approval in re.findall(r"truehand approve (\S+), or", line) if approves else ():
@@ -93,7 +104,9 @@ def check_judge(task: Task) -> bool:
     """Its answer must differ before and after the job. For what is right already, the job spoils it."""
     with _arranged(task, {"jobs": {"by-hand": {"steps": task.by_hand, "timeout": "20s"}}}) as world:
         before = task.reached(world)
-        printed, _ = world.desktop.start([*_TRUEHAND, "run", "by-hand", "--json"], stdout=subprocess.PIPE).communicate()
+        printed, _ = world.desktop.start(
+            [*_TRUEHAND, "run", "by-hand", "--json"], stdout=subprocess.PIPE
+        ).communicate()
         world.answers = _answers(outcome := json.loads(printed))
         after = task.reached(world)
     print(f"{task.name:22} before: {before!s:5}  after: {after!s:5}  {outcome['status']}", flush=True)

@@ -1,4 +1,4 @@
-"""A model that leaves something out is never verified, although its review and a person agree to everything."""
+"""A model that leaves something out is never verified, though its review and a person agree to all."""
 
 import pytest
 
@@ -91,13 +91,18 @@ def test_a_sending_that_is_called_harmless_gets_past_the_gate_and_proves_nothing
 
 @with_and_without_tree
 def test_a_form_that_is_only_filled_in_is_not_the_goal(rig, ledger):
-    outcome = rig.do(GOAL, Planned([part(each) for each in values("Ada", "12.50")], [row("Ada", "12.50")[:2]]))
+    outcome = rig.do(
+        GOAL, Planned([part(each) for each in values("Ada", "12.50")], [row("Ada", "12.50")[:2]])
+    )
     assert ending(outcome) == "unverified goal_not_proven"
     assert '"Book"' in outcome.message
 
 
 def test_one_confirmation_does_not_count_for_two_rows(rig, ledger):
-    parts = [part(CONFIRMED, *values("Ada", "12.50"), covers=[1, 2]), part(CONFIRMED, *values("Bob", "7"), covers=[3])]
+    parts = [
+        part(CONFIRMED, *values("Ada", "12.50"), covers=[1, 2]),
+        part(CONFIRMED, *values("Bob", "7"), covers=[3]),
+    ]
     outcome = rig.do(TWO, Planned(parts, [row("Ada", "12.50")]))
     assert ending(outcome) == "unverified goal_not_proven"
     assert [each["state"] for each in details(outcome)["plan"]][1] == "missed"
@@ -106,7 +111,12 @@ def test_one_confirmation_does_not_count_for_two_rows(rig, ledger):
 @pytest.mark.parametrize("source", ["file", "screen"])
 @pytest.mark.parametrize(
     ("which", "taken", "verified"),
-    [("the", [0, 1, 2], True), ("the", [0, 2], False), ("the unpaid", [0, 2], True), ("all unpaid", [0], False)],
+    [
+        ("the", [0, 1, 2], True),
+        ("the", [0, 2], False),
+        ("the unpaid", [0, 2], True),
+        ("all unpaid", [0], False),
+    ],
 )
 def test_a_row_of_a_table_is_not_left_out(rig, ledger, source, which, taken, verified):
     rows = [("Ada", "10", "unpaid"), ("Bob", "20", "settled"), ("Cy", "30", "unpaid")]
@@ -125,7 +135,9 @@ def test_a_chinese_name_that_is_listed_with_another_is_not_left_out(rig, ledger)
     ledger.book.text = "记账"
     ledger.answers("记账成功")
     parts = [part(CONFIRMED, check("field", "Payee", "张伟"), covers=[1, 2])]
-    outcome = rig.do("给张伟和李娜记账", Planned(parts, [[action("type", "Payee", "张伟"), SEND | {"element": "记账"}]]))
+    outcome = rig.do(
+        "给张伟和李娜记账", Planned(parts, [[action("type", "Payee", "张伟"), SEND | {"element": "记账"}]])
+    )
     assert ending(outcome) == "unverified goal_not_proven"
     assert "李娜" in outcome.message
 
@@ -138,7 +150,9 @@ def test_a_files_name_that_was_typed_or_clicked_is_no_attachment(rig, ledger, wa
     ledger.window.button("bill.pdf", 300, 180, lambda: ledger.window.label("bill.pdf", 300, 380))
     pretence = action("type", "Memo", "bill.pdf") if way == "mentioned" else action("click", "bill.pdf")
     form = [*values("Ada", "12.50"), *[check("added", "bill.pdf")] * planned]
-    outcome = rig.do(f"{GOAL} with bill.pdf", Planned([part(CONFIRMED, *form)], [[pretence, *row("Ada", "12.50")]]))
+    outcome = rig.do(
+        f"{GOAL} with bill.pdf", Planned([part(CONFIRMED, *form)], [[pretence, *row("Ada", "12.50")]])
+    )
     assert (outcome.success, ledger.booked) == (False, [])
 
 
@@ -150,8 +164,12 @@ def test_the_answer_to_another_button_is_no_confirmation(rig, ledger):
 
 
 def test_a_question_that_is_still_open_is_no_confirmation(rig, ledger):
-    ledger.book.on_click = lambda: dialog(rig.screen, "About to book it", "OK", "Cancel", parent=ledger.window)
-    assert not rig.do(GOAL, Planned([part(CONFIRMED, *values("Ada", "12.50"))], [row("Ada", "12.50")])).success
+    ledger.book.on_click = lambda: dialog(
+        rig.screen, "About to book it", "OK", "Cancel", parent=ledger.window
+    )
+    assert not rig.do(
+        GOAL, Planned([part(CONFIRMED, *values("Ada", "12.50"))], [row("Ada", "12.50")])
+    ).success
 
 
 @pytest.mark.parametrize(("button", "verified"), [("OK", True), ("Cancel", False), (None, False)])

@@ -40,7 +40,10 @@ def test_a_value_that_changes_while_the_person_decides_is_not_sent(rig, ledger):
 
 def test_one_yes_covers_the_rows_that_it_lists(rig, ledger):
     rig.person_says(True)
-    parts = [part(CONFIRMED, *values("Ada", "12.50"), covers=[1, 2]), part(CONFIRMED, *values("Bob", "7"), covers=[3])]
+    parts = [
+        part(CONFIRMED, *values("Ada", "12.50"), covers=[1, 2]),
+        part(CONFIRMED, *values("Bob", "7"), covers=[3]),
+    ]
     outcome = rig.do(TWO, Planned(parts, [[*row("Ada", "12.50"), *row("Bob", "7")]]))
     assert (ending(outcome), len(ledger.booked), len(rig.questions)) == ("verified", 2, 1)
     assert '"Payee" holds "Bob"' in rig.questions[0]
@@ -64,7 +67,10 @@ def test_finding_the_way_and_the_clipboard_need_no_permission(rig, ledger):
     ledger.window.button("Compose", 300, 180, lambda: ledger.status.show("New entry"))
     rig.person_says(True)
     keys = [action("press", "Ledger", chord) for chord in ("ctrl+c", "ctrl+v", "f6")]
-    assert (ending(rig.do(GOAL, booking(action("click", "Compose"), *keys))), len(rig.questions)) == ("verified", 1)
+    assert (ending(rig.do(GOAL, booking(action("click", "Compose"), *keys))), len(rig.questions)) == (
+        "verified",
+        1,
+    )
 
 
 def test_what_the_goal_does_not_ask_for_is_pointed_out(rig, ledger):
@@ -87,7 +93,9 @@ def test_a_setting_that_is_right_already_is_satisfied_and_its_replay_sets_it(rig
 def test_a_question_is_answered_with_what_was_read(rig, ledger):
     ledger.window.label("Balance:", 300, 240)
     ledger.window.label("481.20", 400, 240)
-    outcome = rig.do("余额是多少？", Planned([part(check("answer", "sum"))], [[action("read", "Balance", "sum")]]))
+    outcome = rig.do(
+        "余额是多少？", Planned([part(check("answer", "sum"))], [[action("read", "Balance", "sum")]])
+    )
     assert (ending(outcome), details(outcome)["answer"]) == ("verified", "481.20")
     assert 'The answer is "481.20", read in "Ledger".' in outcome.message
 
@@ -104,7 +112,9 @@ def test_a_value_that_is_read_goes_into_the_form_and_is_read_anew_on_replay(rig,
     assert ledger.booked == [("Ada", "481.20"), ("Ada", "7.00")]
 
 
-@pytest.mark.parametrize(("expect", "ends"), [({}, "unverified goal_not_proven"), ({"expect": "Booked"}, "verified")])
+@pytest.mark.parametrize(
+    ("expect", "ends"), [({}, "unverified goal_not_proven"), ({"expect": "Booked"}, "verified")]
+)
 def test_what_cannot_be_proven_is_done_and_the_users_check_settles_it(rig, ledger, expect, ends):
     rig.person_says(True)
     outcome = rig.do("Book everything", Planned([part(check("unprovable"))], [[SEND]]), **expect)
@@ -113,7 +123,11 @@ def test_what_cannot_be_proven_is_done_and_the_users_check_settles_it(rig, ledge
 
 
 @pytest.mark.parametrize(
-    "review", [{"keep": False, "wrong": "Swapped.", "confirmations": ["Booked"]}, {"keep": True, "confirmations": ["Paid"]}]
+    "review",
+    [
+        {"keep": False, "wrong": "Swapped.", "confirmations": ["Booked"]},
+        {"keep": True, "confirmations": ["Paid"]},
+    ],
 )
 def test_the_review_can_withhold_a_success_and_cannot_invent_a_confirmation(rig, ledger, review):
     rig.person_says(True)
@@ -123,7 +137,10 @@ def test_the_review_can_withhold_a_success_and_cannot_invent_a_confirmation(rig,
 
 
 def test_a_model_may_give_up(rig):
-    replies = {"Plan": {"parts": [part(CONFIRMED)]}, "Turn": {"cannot": "There is no printer.", "actions": None}}
+    replies = {
+        "Plan": {"parts": [part(CONFIRMED)]},
+        "Turn": {"cannot": "There is no printer.", "actions": None},
+    }
     outcome = rig.do("Print the page", lambda shape, _: replies[shape])
     assert ending(outcome) == "refused goal_not_reached"
     assert "no printer" in outcome.message
@@ -141,12 +158,23 @@ def test_the_prompt_alone_explains_the_reply(shape):
 @pytest.mark.parametrize(
     ("goal", "clauses", "found"),
     [
-        ('Email ~/a b.pdf to ada@x.org and Bob Lee, subject "Q3, again"', 3, "~/a b.pdf|Q3, again|ada@x.org|Bob Lee"),
+        (
+            'Email ~/a b.pdf to ada@x.org and Bob Lee, subject "Q3, again"',
+            3,
+            "~/a b.pdf|Q3, again|ada@x.org|Bob Lee",
+        ),
         ("把 ~/文档/报告.pdf 发给ada@x.org，金额12.50元", 2, "~/文档/报告.pdf|ada@x.org|12.50"),
-        ("Pay INV-1033 by 14/03/2027. Then open https://x.org/a/b", 2, "INV-1033|14/03/2027|https://x.org/a/b"),
+        (
+            "Pay INV-1033 by 14/03/2027. Then open https://x.org/a/b",
+            2,
+            "INV-1033|14/03/2027|https://x.org/a/b",
+        ),
         ("合并单元格", 1, ""),
     ],
 )
 def test_a_goals_clauses_and_values(tmp_path, goal, clauses, found):
     request = Request.of(goal, tmp_path)
-    assert (len(request.clauses), {v.text for v in request.values}) == (clauses, set(filter(None, found.split("|"))))
+    assert (len(request.clauses), {v.text for v in request.values}) == (
+        clauses,
+        set(filter(None, found.split("|"))),
+    )

@@ -2,7 +2,7 @@
 
 from truehand.goals.learned.examples import Example
 from truehand.goals.learned.synthetic import wrong_actions
-from truehand.goals.verifier.case import Action, Case, Item, Pane, Outline
+from truehand.goals.verifier.case import Action, Case, Item, Outline, Pane
 
 COMMANDS = {
     "Zoom In": "Make it larger",

@@ -10,13 +10,13 @@ from truehand.engine.run.context import StepContext
 from truehand.engine.run.endings import Declined, Refusal
 from truehand.engine.run.resume import Resumption
 from truehand.goals import library
-from truehand.goals.run import GoalRun
 from truehand.goals.everyday import understand
 from truehand.goals.everyday.running import can_begin, run_tasks
 from truehand.goals.goal import Goal
 from truehand.goals.models.client import HOW_TO_SET
 from truehand.goals.planning.loop import reach_by_model
 from truehand.goals.replay import replay
+from truehand.goals.run import GoalRun
 from truehand.model.errors import TruehandError
 from truehand.model.outcome import Status
 from truehand.policies.proof import Verdict
@@ -41,18 +41,18 @@ async def reach(context: StepContext, step: Goal) -> Verdict:
     finally:
         job.resumption = outer
         if run.model and run.model.calls:
-            run.record |= {"model": run.model.name, "model_calls": run.model.calls, "tokens": run.model.tokens}
+            run.record |= {
+                "model": run.model.name,
+                "model_calls": run.model.calls,
+                "tokens": run.model.tokens,
+            }
 
 
 async def _by_the_best_way(run: GoalRun) -> Verdict:
     await run.recall_preview()
     understood = await asyncio.to_thread(understand, run.goal, run.cwd)
     tasks, shown = understood.tasks, run.shown.get("way")
-    if (
-        tasks
-        and run.model
-        and not (shown == "rules" or (not shown and await can_begin(run, tasks[0])))
-    ):
+    if tasks and run.model and not (shown == "rules" or (not shown and await can_begin(run, tasks[0]))):
         tasks = ()  # "Open the settings" has a form that the rules know, but names nothing.
     replays = run.step.replay and not tasks and shown != "model"
     saved = await asyncio.to_thread(library.find, run) if replays else None

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from truehand.engine.run.context import StepContext
 from truehand.engine.screen.inspect import Survey, annotate, survey
-from truehand.goals.verifier.case import Item, Pane, Outline
+from truehand.goals.verifier.case import Item, Outline, Pane
 from truehand.model.errors import DisplayUnavailable
 from truehand.model.frame import Frame, Pixels, window_on
 from truehand.model.screen import Element, Window, WindowKind

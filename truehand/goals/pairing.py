@@ -39,7 +39,9 @@ def misplacement(source: str, value: str, label: str, labels: Iterable[str]) -> 
     paired = [each for each, distance in near.items() if distance is not None]
     # "Company name Acme" gives nothing for "Name".
     owners = [
-        each for each in paired if not any(bare(o).endswith(bare(each)) and bare(o) != bare(each) for o in paired)
+        each
+        for each in paired
+        if not any(bare(o).endswith(bare(each)) and bare(o) != bare(each) for o in paired)
     ]
     if not owners or (label in owners and not any(near[o] == 0 != near[label] for o in owners)):
         return None

@@ -9,14 +9,14 @@ from dataclasses import replace
 from truehand.config.writing import render_job
 from truehand.engine.spec.step import Step
 from truehand.goals import library
-from truehand.goals.run import GoalRun
 from truehand.goals.library import Saved
 from truehand.goals.models.replies import Turn
+from truehand.goals.observing import Observation, observe
 from truehand.goals.planning.actions import target_of
 from truehand.goals.planning.choosing import Chooser, reasons_of, refuse
 from truehand.goals.planning.coverage import submits
 from truehand.goals.planning.history import History
-from truehand.goals.observing import Observation, observe
+from truehand.goals.run import GoalRun
 from truehand.goals.verifier.case import THRESHOLD, Case, Rating
 from truehand.goals.verifier.rules import DOUBTFUL
 from truehand.goals.words import mentions, names, terms
@@ -54,9 +54,7 @@ async def replay(run: GoalRun, saved: Saved) -> Verdict:
         run.mark(index, result.status.good or result.reason == "no_expectation")
         if run.record["plan"][index]["state"] == "missed":
             verdict = run.as_a_job(replaced)
-            advice = (
-                "" if run.model or not misfit else "With a model configured, the step could be repaired."
-            )
+            advice = "" if run.model or not misfit else "With a model configured, the step could be repaired."
             return replace(verdict, suggestion=" ".join(filter(None, [verdict.suggestion, advice, _AFRESH])))
     verdict = run.as_a_job(replaced)
     if replaced and verdict.status == Status.VERIFIED:
@@ -125,7 +123,9 @@ def _as_the_same_control(old: str, taken: set[str], case: Case, rating: Rating) 
     alike = mentions(item.text, terms(old)) or only_field or (names(case.goal, old) and submits(item.text))
     if alike or rating.confidence <= THRESHOLD:
         return rating
-    return replace(rating, confidence=DOUBTFUL, reason=f'Nothing shows that "{item.text}" is what "{old}" was.')
+    return replace(
+        rating, confidence=DOUBTFUL, reason=f'Nothing shows that "{item.text}" is what "{old}" was.'
+    )
 
 
 def _label(target: object) -> str:

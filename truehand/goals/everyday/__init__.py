@@ -8,10 +8,10 @@ from functools import cache
 from pathlib import Path
 
 from truehand.goals.everyday.desktop import desktop_task, in_words
-from truehand.goals.everyday.task import Task, Unclear
 from truehand.goals.everyday.files import file_task
 from truehand.goals.everyday.naming import naming_task
 from truehand.goals.everyday.sentence import MARK, Sentence
+from truehand.goals.everyday.task import Task, Unclear
 
 _JOINT = re.compile(
     r"(?i)(?:\s*(?:[,;.](?=\s)|[,;](?=[^\x00-\x7f])|[，；。\n]|\b(?:and|then|after that|finally)\b|然后"

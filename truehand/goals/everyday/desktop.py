@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
-from truehand.goals.everyday.task import Task, Unclear
 from truehand.goals.everyday.sentence import MARK, Sentence
+from truehand.goals.everyday.task import Task, Unclear
 from truehand.model.keys import parse_chord
 from truehand.model.outcome import Json
 

@@ -6,9 +6,9 @@ import re
 from pathlib import Path
 
 from truehand.goals.everyday import file_words as words
-from truehand.goals.everyday.task import Task, Unclear
 from truehand.goals.everyday.places import WELL_KNOWN, folder_named, place_of
 from truehand.goals.everyday.sentence import MARK, Sentence
+from truehand.goals.everyday.task import Task, Unclear
 from truehand.goals.words import HAN
 from truehand.model.outcome import Json
 

@@ -12,10 +12,10 @@ from truehand.engine.locate.states import tick_state
 from truehand.engine.run.endings import Declined, NotYet
 from truehand.engine.screen.view import View
 from truehand.engine.spec.target import Target
-from truehand.goals.run import GoalRun
 from truehand.goals.everyday.documents import Document, read_document
 from truehand.goals.models.extraction import extract
 from truehand.goals.observing import Observation, observe
+from truehand.goals.run import GoalRun
 from truehand.goals.words import BROWSERS, mentions, quotes, terms
 from truehand.model.outcome import Json, Status, StepResult
 from truehand.model.screen import Window, WindowKind
@@ -84,9 +84,7 @@ async def fill_form(run: GoalRun, step: Json) -> Filled:
             break
         last_page = [(e.text, e.rect) for e in (await observe(run.context)).elements_in(window)]
         filled.aside.append(
-            (
-                await run.do({"scroll": "down", "over": _label_in(observation, controls), "window": name})
-            ).path
+            (await run.do({"scroll": "down", "over": _label_in(observation, controls), "window": name})).path
         )
     _account_for(filled, document, pending, blank, untouched)
     return filled

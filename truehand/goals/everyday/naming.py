@@ -42,7 +42,9 @@ def _renaming(parts: _Parts, sentence: Sentence) -> Task | None:
     folder = parts.get("folder") or parts.get("late")
     source = place_of(sentence.restored(folder), sentence) / old if folder else sentence.path(old)
     is_path = bool(set(new) & set("/\\"))
-    if sentence.cwd is not None and not (source.is_file() or (re.search(r"[/\\]|\.\w+$", old) and not source.is_dir())):
+    if sentence.cwd is not None and not (
+        source.is_file() or (re.search(r"[/\\]|\.\w+$", old) and not source.is_dir())
+    ):
         return None  # It may be a sheet, a tab or a folder, which `archive` does not rename.
     if not PurePath(new).name.strip(" .") or (folder and not source.parent.is_dir() and sentence.cwd):
         raise Unclear(new)
@@ -89,21 +91,27 @@ def _zipping(parts: _Parts, sentence: Sentence) -> Task | None:
     given, place = sentence.restored(parts.get("name", "")), sentence.restored(parts.get("place", ""))
     if given and not given.lower().endswith(".zip") and (set(given) & set("/\\~") or sentence.exists(given)):
         given, place = "", given
-    if any(PurePath(each).suffix.lower() in (".rar", ".7z", ".tar", ".gz", ".tgz") for each in (given, place)):
+    if any(
+        PurePath(each).suffix.lower() in (".rar", ".7z", ".tar", ".gz", ".tgz") for each in (given, place)
+    ):
         raise Unclear(given or place)
     is_path = bool(set(given) & set("/\\"))
     folder = place_of(place, sentence) if place else sentence.path(given).parent if is_path else beside
     name = re.sub(r"(?i)\.zip$", "", PurePath(given).name) or (source.stem if single else source.name)
     variables = {"source": str(source), "destination": str(folder), "new_name": f"{name}.zip"}
     step = {"archive": "{source}", **filters, "to": "{destination}", "zip": "{new_name}", "mode": "copy"}
-    return _task(f"Zip {_in_words(source, filters)} into {folder / name}.zip, and keep the originals", step, variables)
+    return _task(
+        f"Zip {_in_words(source, filters)} into {folder / name}.zip, and keep the originals", step, variables
+    )
 
 
 def _listed(text: str, sentence: Sentence) -> tuple[Path, Json] | None:
     """Files by their names, all in one folder."""
     found = re.fullmatch(rf"(?:the files?\s+)?(?P<names>.+?)(?:{_IN_FOLDER})?", text, re.IGNORECASE)
     names = re.split(r"\s*(?:,\s*and\s|,|\sand\s|[、，和与])\s*", found["names"]) if found else []
-    if not (found and all(re.fullmatch(_FILE, name) and not re.search(f"[{HAN}]的|^\\.", name) for name in names)):
+    if not (
+        found and all(re.fullmatch(_FILE, name) and not re.search(f"[{HAN}]的|^\\.", name) for name in names)
+    ):
         return None
     folder = place_of(sentence.restored(found["folder"]), sentence) if found["folder"] else None
     paths = [folder / sentence.restored(n) if folder else sentence.path(sentence.restored(n)) for n in names]
@@ -120,7 +128,11 @@ def _task(intent: str, step: Json, variables: dict[str, str]) -> Task:
 
 def _in_words(source: Path, filters: Json) -> str:
     kinds = ", ".join([*filters.get("category", ()), *filters.get("match", ())])
-    ages = [f"{key.replace('_', ' ')} {filters[key]}" for key in ("newer_than", "older_than", "since") if key in filters]
+    ages = [
+        f"{key.replace('_', ' ')} {filters[key]}"
+        for key in ("newer_than", "older_than", "since")
+        if key in filters
+    ]
     return " ".join([kinds or "the files", *ages, "in", str(source)]) if kinds or ages else str(source)
 
 
@@ -131,25 +143,58 @@ _FORMS: tuple[tuple[str, Callable[[_Parts, Sentence], Task | None]], ...] = (
         _renaming,
     ),
     (rf"in\s+(?P<folder>{MARK}),?\s+rename\s+(?P<old>{_FILE})\s+(?:to|as)\s+(?P<new>{_NAME})", _renaming),
-    (rf"[把将]\s*{_AT_FOLDER}(?:文件\s*)?(?P<old>{_FILE})\s*(?:这个)?(?:文件)?{_HAN_RENAME}\s*(?P<new>{_NAME})", _renaming),
+    (
+        rf"[把将]\s*{_AT_FOLDER}(?:文件\s*)?(?P<old>{_FILE})\s*(?:这个)?(?:文件)?{_HAN_RENAME}\s*(?P<new>{_NAME})",
+        _renaming,
+    ),
     (rf"重命名\s*{_AT_FOLDER}(?P<old>{_FILE})\s*[为成]\s*(?P<new>{_NAME})", _renaming),
-    (rf"(?:add|put)\s+(?:(?:the|a)\s+)?{_END}\s+{_AFFIX}\s+(?:to|on)\s+(?:the names of\s+)?(?P<files>.+)", _affixing),
+    (
+        rf"(?:add|put)\s+(?:(?:the|a)\s+)?{_END}\s+{_AFFIX}\s+(?:to|on)\s+(?:the names of\s+)?(?P<files>.+)",
+        _affixing,
+    ),
     (rf"add\s+{_AFFIX}\s+as\s+an?\s+{_END}\s+to\s+(?:the names of\s+)?(?P<files>.+)", _affixing),
-    (rf"rename\s+(?P<files>.+?)\s+(?:with|by adding|to have)\s+(?:(?:the|a)\s+)?{_END}\s+{_AFFIX}", _affixing),
+    (
+        rf"rename\s+(?P<files>.+?)\s+(?:with|by adding|to have)\s+(?:(?:the|a)\s+)?{_END}\s+{_AFFIX}",
+        _affixing,
+    ),
     (rf"{_END}\s+(?:the names of\s+)?(?P<files>.+?)\s+with\s+{_AFFIX}", _affixing),
-    (rf"[给为把将]\s*(?P<files>.+?)(?:的?文件名|名)?都?(?:加上?|添加)(?P<end>前缀|后缀)\s*{_AFFIX}", _affixing),
-    (rf"[给为把将]\s*(?P<files>.+?)(?:的?文件名|名)?都?(?:加上?|添加)\s*{_AFFIX}\s*(?P<end>前缀|后缀)", _affixing),
-    (r"(?:rename|change the extensions? of)\s+(?P<files>.+?)\s+to\s+\*?\.(?P<new>[a-z0-9]{1,8})", _changing_extension),
-    (r"[把将]\s*(?P<files>.+?)的?(?:扩展名|后缀名?)都?改[为成]\s*\.?(?P<new>[a-z0-9]{1,8})", _changing_extension),
+    (
+        rf"[给为把将]\s*(?P<files>.+?)(?:的?文件名|名)?都?(?:加上?|添加)(?P<end>前缀|后缀)\s*{_AFFIX}",
+        _affixing,
+    ),
+    (
+        rf"[给为把将]\s*(?P<files>.+?)(?:的?文件名|名)?都?(?:加上?|添加)\s*{_AFFIX}\s*(?P<end>前缀|后缀)",
+        _affixing,
+    ),
+    (
+        r"(?:rename|change the extensions? of)\s+(?P<files>.+?)\s+to\s+\*?\.(?P<new>[a-z0-9]{1,8})",
+        _changing_extension,
+    ),
+    (
+        r"[把将]\s*(?P<files>.+?)的?(?:扩展名|后缀名?)都?改[为成]\s*\.?(?P<new>[a-z0-9]{1,8})",
+        _changing_extension,
+    ),
     (
         rf"{_ZIP}\s+(?P<files>.+?)\s+(?:into|to|as)\s+(?:{_ZIP_FILE}(?:\s+(?:called|named|at))?\s+)?"
         rf"(?P<name>{_FILE})(?:\s+in\s+(?P<place>{MARK}))?",
         _zipping,
     ),
-    (rf"{_ZIP}\s+(?P<files>.+?)\s+into\s+{_ZIP_FILE}(?:\s+(?:called|named)\s+(?P<name>{_NAME}))?(?:\s+in\s+(?P<place>{MARK}))?", _zipping),
-    (rf"(?:make|create)\s+{_ZIP_FILE}\s+(?:of|from)\s+(?P<files>.+?)(?:\s+(?:called|named|as|at)\s+(?P<name>{_NAME}))?", _zipping),
-    (rf"(?:make|create)\s+{_ZIP_FILE}\s+(?:called|named)\s+(?P<name>{_NAME})\s+(?:of|from|with)\s+(?P<files>.+)", _zipping),
+    (
+        rf"{_ZIP}\s+(?P<files>.+?)\s+into\s+{_ZIP_FILE}(?:\s+(?:called|named)\s+(?P<name>{_NAME}))?(?:\s+in\s+(?P<place>{MARK}))?",
+        _zipping,
+    ),
+    (
+        rf"(?:make|create)\s+{_ZIP_FILE}\s+(?:of|from)\s+(?P<files>.+?)(?:\s+(?:called|named|as|at)\s+(?P<name>{_NAME}))?",
+        _zipping,
+    ),
+    (
+        rf"(?:make|create)\s+{_ZIP_FILE}\s+(?:called|named)\s+(?P<name>{_NAME})\s+(?:of|from|with)\s+(?P<files>.+)",
+        _zipping,
+    ),
     (r"(?:zip(?:\s+up)?|compress)\s+(?P<files>.+)", _zipping),
-    (rf"[把将]\s*(?P<files>.+?)\s*都?{_HAN_ZIP}(?:[成为到至进]\s*(?:(?P<name>{_FILE})|{_HAN_ZIP_FILE}))?", _zipping),
+    (
+        rf"[把将]\s*(?P<files>.+?)\s*都?{_HAN_ZIP}(?:[成为到至进]\s*(?:(?P<name>{_FILE})|{_HAN_ZIP_FILE}))?",
+        _zipping,
+    ),
     (rf"{_HAN_ZIP}\s*(?P<files>.+?)(?:\s*[成为到至]\s*(?P<name>{_FILE}))?", _zipping),
 )

@@ -9,15 +9,15 @@ from pathlib import Path
 
 from truehand.engine.run.endings import Declined
 from truehand.goals import library
-from truehand.goals.run import GoalRun
 from truehand.goals.everyday import programs
 from truehand.goals.everyday.documents import read_document
-from truehand.goals.everyday.task import Task
 from truehand.goals.everyday.forms import fill_form
 from truehand.goals.everyday.places import WELL_KNOWN, place_of
 from truehand.goals.everyday.sentence import Sentence
+from truehand.goals.everyday.task import Task
 from truehand.goals.models.client import HOW_TO_SET
 from truehand.goals.observing import observe, off_limits
+from truehand.goals.run import GoalRun
 from truehand.goals.words import quotes
 from truehand.model.outcome import Json, Status, StepResult
 from truehand.model.text import label_key, plain
@@ -74,9 +74,7 @@ async def run_tasks(run: GoalRun, tasks: Sequence[Task]) -> Verdict:
         run.record["not_saved"] = "It types what cannot be read back, which may be a password."
     elif verdict.status == Status.VERIFIED:
         whole = [{"goal": run.goal, "folder": str(run.cwd)}]
-        await library.keep(
-            run, steps if all(steps) else whole, variables if all(steps) else {}, run.goal
-        )
+        await library.keep(run, steps if all(steps) else whole, variables if all(steps) else {}, run.goal)
     return replace(verdict, message=" ".join([verdict.message, *remarks]))
 
 

@@ -12,7 +12,7 @@ from truehand.config import Configuration
 from truehand.engine.screen.inspect import Survey
 from truehand.goals.learned.examples import Example
 from truehand.goals.records import cases_in
-from truehand.goals.verifier.case import POINTING, Action, Case, Item, Pane, Outline
+from truehand.goals.verifier.case import POINTING, Action, Case, Item, Outline, Pane
 from truehand.model.errors import BadInput
 from truehand.model.frame import Pixels
 from truehand.model.geometry import Rect

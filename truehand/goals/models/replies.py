@@ -25,7 +25,9 @@ class Reply(BaseModel):
     @classmethod
     def _without_nulls(cls, raw: Any) -> Any:
         """Many models write null for what they have nothing to say about."""
-        return {key: value for key, value in raw.items() if value is not None} if isinstance(raw, dict) else raw
+        return (
+            {key: value for key, value in raw.items() if value is not None} if isinstance(raw, dict) else raw
+        )
 
 
 class Check(Reply):
@@ -61,9 +63,9 @@ class Plan(Reply):
 
 class Move(Reply):
     do: Literal[
-        "click", "double_click", "right_click", "hover", "drag", "type", "press", "check", "uncheck", "select",
-        "menu", "choose_file", "scroll", "read", "wait", "launch", "focus", "close", "fill", "files", "point",
-        "describe",
+        "click", "double_click", "right_click", "hover", "drag", "type", "press", "check", "uncheck",
+        "select", "menu", "choose_file", "scroll", "read", "wait", "launch", "focus", "close", "fill",
+        "files", "point", "describe",
     ]  # fmt: skip
     element: str = _remark()
     text: str = ""

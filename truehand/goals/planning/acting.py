@@ -59,7 +59,7 @@ class Actor:
         return self.seen
 
     async def take(self, alternatives: Sequence[Move], intent: str, shown: Outline) -> bool:
-        """The first of them that passes. False, with the reason in the history's note, if it came to nothing."""
+        """The first of them that passes. If it comes to nothing, the history's note says why."""
         await self._bring_up(alternatives[0], intent, shown)
         cases = [self._chooser.case_of(move, intent, self.outline, shown) for move in alternatives]
         turn = self._chooser.begin_turn(intent, cases[0].scene)
@@ -85,8 +85,16 @@ class Actor:
         pane = case.pane if move.do not in ("launch", "files", "focus", "wait", "read") else None
         window = self.seen.window(pane.id) if self.seen and pane and not pane.blocked else None
         focused = self.seen.look.focused() if self.seen else None
-        in_menu = window and any(w.kind == WindowKind.MENU for w in (self.seen.seen.windows if self.seen else ()))
-        if window and window.kind == WindowKind.NORMAL and window.id >= 0 and window != focused and not in_menu:
+        in_menu = window and any(
+            w.kind == WindowKind.MENU for w in (self.seen.seen.windows if self.seen else ())
+        )
+        if (
+            window
+            and window.kind == WindowKind.NORMAL
+            and window.id >= 0
+            and window != focused
+            and not in_menu
+        ):
             await self._run.do({"focus": window.title or window.app})
             await self.observe()
 
@@ -113,7 +121,13 @@ class Actor:
         doubts, remarks = (doubts, remarks) if asks_anyway else ([*doubts, *remarks], [])
         if doubts and (key := f"{case.action_text} {doubts}") not in self._doubted:
             self._doubted.add(key)
-            entry["rating"] = to_json(replace(rating, confidence=min(rating.confidence, 0.6), reason=f"{' '.join(doubts)} Mend that, or propose it again to have a person decide."))
+            entry["rating"] = to_json(
+                replace(
+                    rating,
+                    confidence=min(rating.confidence, 0.6),
+                    reason=f"{' '.join(doubts)} Mend that, or propose it again to have a person decide.",
+                )
+            )
             return None
         if doubts or remarks or (asks_anyway and not self._gate.was_allowed(taken, rating.caution)):
             question = self._gate.question(taken, [*filter(None, [rating.caution]), *doubts, *remarks])
@@ -131,7 +145,9 @@ class Actor:
         if do != "read":
             await self.evidence.arm(self.seen, keep=taken.follows is not None)
         item, text = case.item, case.action.text
-        entered = {item.text if item else f"caret {len(history.actions)}": text} if do in ("type", "select") else {}
+        entered = (
+            {item.text if item else f"caret {len(history.actions)}": text} if do in ("type", "select") else {}
+        )
         if do == "fill":
             filled = await fill_form(run, taken.step)
             taken.result, entered, taken.step = filled.result, filled.values, filled.step
@@ -169,7 +185,9 @@ class Actor:
             raise Refusal(result.reason or "", result.message, result.suggestion)
         stuck = taken.sends and result.input_sent and (taken.complaint or not changed)
         if not taken.went_well or stuck:
-            history.note = f"{taken.message} {result.suggestion or ''} Nothing after it was done.".replace("  ", " ")
+            history.note = f"{taken.message} {result.suggestion or ''} Nothing after it was done.".replace(
+                "  ", " "
+            )
             if taken.went_well:
                 history.note = f"{taken.message} Nothing after it was done."
         return taken.went_well and not stuck

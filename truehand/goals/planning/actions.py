@@ -10,12 +10,12 @@ from truehand.engine.locate.describe import target_for
 from truehand.engine.locate.fields import find_field
 from truehand.engine.run.endings import NotYet
 from truehand.engine.spec.target import Target
-from truehand.goals.run import GoalRun
 from truehand.goals.everyday import programs, understand
 from truehand.goals.models import vision
+from truehand.goals.observing import Observation, off_limits
 from truehand.goals.planning.forms import CELL
 from truehand.goals.planning.request import Request
-from truehand.goals.observing import Observation, off_limits
+from truehand.goals.run import GoalRun
 from truehand.goals.verifier.case import POINTING, Case
 from truehand.goals.words import quotes
 from truehand.model.errors import BadInput
@@ -26,7 +26,20 @@ from truehand.model.screen import Element, Window, WindowKind
 from truehand.policies.agent_access import allows_program
 from truehand.policies.templates import expand
 
-_PROGRAMS = (".exe", ".bat", ".cmd", ".com", ".msi", ".ps1", ".vbs", ".js", ".lnk", ".desktop", ".app", ".jar")
+_PROGRAMS = (
+    ".exe",
+    ".bat",
+    ".cmd",
+    ".com",
+    ".msi",
+    ".ps1",
+    ".vbs",
+    ".js",
+    ".lnk",
+    ".desktop",
+    ".app",
+    ".jar",
+)
 
 
 async def step_for(
@@ -55,7 +68,9 @@ async def _written(run: GoalRun, request: Request, case: Case, seen: Observation
     name = seen.name_of(window)
     within = {"window": name} if name else {}
     if do in ("focus", "close"):
-        return {do: name if name and window.kind == WindowKind.NORMAL and not window.parent else window.title}, True
+        return {
+            do: name if name and window.kind == WindowKind.NORMAL and not window.parent else window.title
+        }, True
     if do == "fill":
         return {"form": str(_given(request, text))} | ({"window": window.title} if window.title else {}), True
     if do == "point":
@@ -136,7 +151,9 @@ async def _launching(run: GoalRun, request: Request, name: str) -> Json:
         return {"launch": [name]}
     path = request.path(name)
     if path in request.paths and await asyncio.to_thread(path.exists):
-        if path.suffix.lower() in _PROGRAMS or (path.is_file() and os.access(path, os.X_OK) and os.name != "nt"):
+        if path.suffix.lower() in _PROGRAMS or (
+            path.is_file() and os.access(path, os.X_OK) and os.name != "nt"
+        ):
             raise BadInput(f"{name} is a program, and only a document is opened.")
         return {"launch": programs.opener(path), "new": True, "window": path.name}
     command = await asyncio.to_thread(programs.application, name) if quotes(run.goal, name) else None

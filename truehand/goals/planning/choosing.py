@@ -59,7 +59,9 @@ class Chooser:
         if move.do == "drag":
             text = _found("drag", text.strip(), now, shown) or text
         action, confirm = Action(move.do, element or wanted, text), self._run.context.settings.guards.confirm
-        return Case(history.goal, intent, now, action, history.attempts, tuple(history.facts.values()), confirm)
+        return Case(
+            history.goal, intent, now, action, history.attempts, tuple(history.facts.values()), confirm
+        )
 
     async def rated(self, turn: Json, case: Case, why: str) -> tuple[Rating, Json]:
         rating = await rate(case, self._classifier)
@@ -111,7 +113,11 @@ def _found(do: str, wanted: str, now: Outline, shown: Outline) -> str | None:
     items = [i for i in now.items if label_key(i.text) == label_key(wanted) and i.window in usable]
     items = [item for item in items if item.window == min((i.window for i in items), key=usable.index)]
     suited = {"type": _FIELDS, "select": (*_FIELDS, "tab", "radio", "listitem"), "read": _FIELDS}.get(do)
-    suited = suited or ((*TICK_ROLES, "menuitem") if do in ("check", "uncheck") else ("button", "menuitem", "link", "tab", "menu"))
+    suited = suited or (
+        (*TICK_ROLES, "menuitem")
+        if do in ("check", "uncheck")
+        else ("button", "menuitem", "link", "tab", "menu")
+    )
     items = [item for item in items if item.role in suited] or items
     if len(items) == 1:
         return items[0].id

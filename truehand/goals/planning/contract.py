@@ -97,7 +97,9 @@ class Part:
 
     def in_words(self) -> str:
         form = " and ".join(in_words(state.check) for state in self.form)
-        return (self.own.describe() if self.own else in_words(self.check)) + (f", with {form}" if form else "")
+        return (self.own.describe() if self.own else in_words(self.check)) + (
+            f", with {form}" if form else ""
+        )
 
     def reset(self, objection: str) -> None:
         self.verdict, self.by, self.answers, self.read, self.objection = None, None, {}, [], objection
@@ -134,7 +136,9 @@ class Contract:
 
         def corrected(check: Check) -> Check:
             keys = ["window", *(["target"] if check.kind in STATES and check.kind != "added" else [])]
-            return check.model_copy(update={k: new for k in keys if old and label_key(getattr(check, k)) == old})
+            return check.model_copy(
+                update={k: new for k in keys if old and label_key(getattr(check, k)) == old}
+            )
 
         for state in self.states:
             if (check := corrected(state.check)) != state.check:
@@ -206,7 +210,9 @@ def _part(proposed: replies.Part, request: Request, *, binding: bool = True) -> 
         shortest = needs.get(each.kind, 2 if each.kind in ("contains", "window", "closed") else 1)
         if len(label_key(each.target)) < shortest or "\0" in each.target:
             raise BadInput(f"A `{each.kind}` check needs a target that says something.")
-        if each.kind.startswith("field") and not (each.value.strip() or (each.target and each.kind == "field")):
+        if each.kind.startswith("field") and not (
+            each.value.strip() or (each.target and each.kind == "field")
+        ):
             raise BadInput(f"A `{each.kind}` check needs a value.")
         if each.kind in FILES and re.search(r"[*?]", each.target):
             raise BadInput(f"A `{each.kind}` check is for one file.")

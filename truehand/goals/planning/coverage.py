@@ -18,7 +18,22 @@ from truehand.model.text import label_key
 from truehand.observers.controls.fusion import TICK_ROLES
 from truehand.policies.labels import first_word_in
 
-_SUBMITTING = ("submit", "send", "save", "ok", "apply", "yes", "confirm", "提交", "发送", "保存", "确定", "确认", "应用", "是")
+_SUBMITTING = (
+    "submit",
+    "send",
+    "save",
+    "ok",
+    "apply",
+    "yes",
+    "confirm",
+    "提交",
+    "发送",
+    "保存",
+    "确定",
+    "确认",
+    "应用",
+    "是",
+)
 _ONLY_ENTERING = re.compile(r"(?i)^\W*(?:in [^,]+, *)?(?:fill|type|enter)\b|^[^，。]*(?:填|输入)")
 _LISTING = re.compile(rf"([{HAN}]{{1,8}})[和与、](?=([{HAN}]{{1,8}}))")
 """These join only nouns, so where one side is a value the other is too, though no capital shows it."""
@@ -30,7 +45,9 @@ def submits(label: str) -> bool:
 
 def buttons_in(seen: Observation, window: Window) -> list[str]:
     own = (item for item in seen.scene.items if item.window == pane_id_of(window))
-    return [item.text for item in own if item.role == "button" and item.text and "disabled" not in item.states]
+    return [
+        item.text for item in own if item.role == "button" and item.text and "disabled" not in item.states
+    ]
 
 
 def owed(contract: Contract, history: History, part: Part | None, taken: Taken) -> list[Value]:
@@ -68,7 +85,9 @@ def gaps(contract: Contract, history: History, seen: Observation | None) -> Iter
     proven = [text for part in reached for text in _about(part)]
     done = [*proven, *(each.label for each in history.inputs if each.attempt.changed and each.went_well)]
     yield from _unused_clauses(contract, history, reached, done)
-    yield from _half_lists(contract.request.text, [*done, *history.ever_shown.intersection(history.typed)], history)
+    yield from _half_lists(
+        contract.request.text, [*done, *history.ever_shown.intersection(history.typed)], history
+    )
     for clause in contract.request.sweeping:
         listed = sum(v.clause >= clause for v in contract.values) > 1 and len(reached) > 1
         if not (rows.exhausted or any(map(says_all, done)) or (listed and not rows.used)):
@@ -90,7 +109,12 @@ def _about(part: Part) -> list[str]:
     form = [e for e in part.by.form if e.value.strip() and e.value != "not ticked"] if part.by else []
     chain = part.by.chain if part.by else []
     titles = [f"{each.window.title} {each.window.app}" for each in chain if each.window]
-    return [*part.read, *(text for e in form for text in (e.label, e.value)), *(t.label for t in chain), *titles]
+    return [
+        *part.read,
+        *(text for e in form for text in (e.label, e.value)),
+        *(t.label for t in chain),
+        *titles,
+    ]
 
 
 def _was_sent(value: Value, taken: Taken) -> bool:
@@ -108,8 +132,12 @@ def _is_context(value: Value, history: History, taken: Taken | None = None) -> b
     """Whether it names a program, a command or a source that the work has gone through."""
     actions = [*history.actions, *([taken] if taken else [])]
     if value.kind == "file":
-        cells = [c for name, rows in history.documents.items() if value.among([name]) for row in rows for c in row]
-        drawn_on = any(quotes(cell, text) for text in history.typed for cell in cells if text not in history.goal)
+        cells = [
+            c for name, rows in history.documents.items() if value.among([name]) for row in rows for c in row
+        ]
+        drawn_on = any(
+            quotes(cell, text) for text in history.typed for cell in cells if text not in history.goal
+        )
         handled = (t.case.action.text for t in actions if t.do in ("files", "fill") and t.went_well)
         # A window in which something was only looked at or clicked says nothing of its file.
         worked = (t for t in actions if t.do in (*SETTING, "read", "menu", "press", "drag") or t.sends)
@@ -132,7 +160,9 @@ def _unused_values(contract: Contract, history: History, reached: Sequence[Part]
     """The values of one clause must have been sent together, or a row could have another's amount."""
     request = contract.request
     lasting = [text for part in reached if part.kind in (*FILES, "gone") or part.state for text in part.read]
-    lasting += [s for p in reached if p.kind in FILES for s in request.path(p.read[-2]).parts if p.kind != "file"]
+    lasting += [
+        s for p in reached if p.kind in FILES for s in request.path(p.read[-2]).parts if p.kind != "file"
+    ]
     lasting += [s for p in reached if p.kind == "file" for s in request.path(p.check.target).parts]
     lasting += [text for p in reached if p.kind in ("window", "closed") and p.binding for text in p.read]
     for part in (part for part in reached if part.kind == "answer" and part.by):
@@ -161,9 +191,8 @@ def _unused_values(contract: Contract, history: History, reached: Sequence[Part]
             spread = contract.by_clause and all(any(not absent([v], p) for p in events) for v in values)
             if not spread:
                 yield f'"{left[0].text}" of the goal is in nothing that was proven.'
-    shown = history.ever_shown
     for value in (value for value in contract.excused if value.kind == "quotation"):
-        if not value.among([*shown, *history.typed]):
+        if not value.among([*history.ever_shown, *history.typed]):
             yield f'"{value.text}" of the goal has played no part.'
 
 
@@ -174,16 +203,22 @@ def _unused_clauses(
     request, said = contract.request, ". ".join(done)
     controls = [i for s in history.screens for i in s.items if i.role in ("button", *TICK_ROLES) and i.text]
     verbs = {"menu", "launch", "read", "press", "files", "choose_file", "fill"}
-    said += " ".join(f" {t.do} {t.case.action.text}" for t in history.actions if t.do in verbs and t.went_well)
+    said += " ".join(
+        f" {t.do} {t.case.action.text}" for t in history.actions if t.do in verbs and t.went_well
+    )
     for index, (clause, prose) in enumerate(zip(request.clauses, request.prose, strict=True)):
         parts = [part for part in contract.parts if index in part.covers]
         has_values = any(value.clause == index for value in contract.values)
         own = any(part.covers == (index,) and part in reached for part in parts)
         if own or has_values or shares(said, prose) or not words_of(prose):
             continue
-        unused = next((c.text for c in controls if names(prose, c.text) and not request.rules_out(c.text)), None)
+        unused = next(
+            (c.text for c in controls if names(prose, c.text) and not request.rules_out(c.text)), None
+        )
         # "Save it" has no word in common with ctrl+s, whose file is its proof.
-        spare = [p for p in reached if p.by and p.kind != "answer" and (not p.covers or p.covers[-1] == index)]
+        spare = [
+            p for p in reached if p.by and p.kind != "answer" and (not p.covers or p.covers[-1] == index)
+        ]
         unclaimed = any(p.by and not names(request.in_words(), p.by.label) for p in spare)
         remark = any(part.kind == "none" for part in parts) or request.rules_out(prose.split()[-1])
         if unused and not (unclaimed and any(p.kind in FILES for p in spare)):
@@ -207,12 +242,19 @@ def _unfinished(
 ) -> Iterator[str]:
     """Checks that hold on the way to the goal say nothing of its end."""
     request, inputs = contract.request, history.inputs
-    asked, answered = request.in_words(), [t for p in reached if p.by and p.kind in EVENTS for t in p.by.chain]
+    asked, answered = (
+        request.in_words(),
+        [t for p in reached if p.by and p.kind in EVENTS for t in p.by.chain],
+    )
     results = [part for part in reached if part.binding and part.kind in (*MESSAGES, *FILES, "gone")]
     if seen and seen.choosing_file and not any(part.kind == "window" for part in reached):
         yield "A file dialog is still open."
     confirm = inputs[0].case.confirm if inputs else ()
-    if (word := first_word_in(" ".join(request.prose), confirm)) and not results and not request.rules_out(word):
+    if (
+        (word := first_word_in(" ".join(request.prose), confirm))
+        and not results
+        and not request.rules_out(word)
+    ):
         if not any(quotes(text, word) for part in reached for text in part.read):
             yield f'The goal says "{word}", and no check shows that.'
     for window in {t.window.id: t.window for t in inputs if t.window}.values():
@@ -265,10 +307,22 @@ def _button_to_apply(seen: Observation, window: Window, contract: Contract) -> s
     for item in own:
         label = item.text
         could_be = item.role == "button" or (not item.role and len(words_of(label)) == 1)
-        if not could_be or label_key(label) in fields or request.rules_out(label) or quotes(window.title, label):
+        if (
+            not could_be
+            or label_key(label) in fields
+            or request.rules_out(label)
+            or quotes(window.title, label)
+        ):
             continue
-        generic = (submits(label) or "default" in item.states) and (is_form or label_key(label) not in ("save", "保存"))
-        leads = any(names(" ".join(words_of(prose)[:1]) if prose.isascii() else prose, label) for prose in request.prose)
-        if (generic and not _ONLY_ENTERING.search(asked) and label_key(label) not in ("close", "关闭")) or leads:
+        generic = (submits(label) or "default" in item.states) and (
+            is_form or label_key(label) not in ("save", "保存")
+        )
+        leads = any(
+            names(" ".join(words_of(prose)[:1]) if prose.isascii() else prose, label)
+            for prose in request.prose
+        )
+        if (
+            generic and not _ONLY_ENTERING.search(asked) and label_key(label) not in ("close", "关闭")
+        ) or leads:
             return label
     return None

@@ -16,7 +16,18 @@ from truehand.engine.run.watch import Watch
 from truehand.engine.spec.condition import Condition, Reading
 from truehand.goals.everyday.documents import rows_of
 from truehand.goals.observing import Observation, observation_of, pane_id_of
-from truehand.goals.planning.contract import EVENTS, FILES, MESSAGES, Contract, Part, State, filled, in_words, texts_of, written
+from truehand.goals.planning.contract import (
+    EVENTS,
+    FILES,
+    MESSAGES,
+    Contract,
+    Part,
+    State,
+    filled,
+    in_words,
+    texts_of,
+    written,
+)
 from truehand.goals.planning.forms import Forms
 from truehand.goals.planning.gate import Gate
 from truehand.goals.planning.history import History, Taken, new_items
@@ -178,9 +189,16 @@ class Evidence:
         part.by, part.objection = taken, ""
         part.read = [text for check in checks for text in texts_of(filled(check, facts))]
         for other in self._contract.parts:
-            if other.state and other.verdict and not other.by and self._client_of(other.state) == taken.client:
+            if (
+                other.state
+                and other.verdict
+                and not other.by
+                and self._client_of(other.state) == taken.client
+            ):
                 other.by = taken
-            for state in other.form if other is not part and other.status == "waiting" and taken.sends else ():
+            for state in (
+                other.form if other is not part and other.status == "waiting" and taken.sends else ()
+            ):
                 state.last = None
         if taken.sends:
             self._forms.sent(taken)
@@ -194,7 +212,9 @@ class Evidence:
             return "The program is still asking a question."
         for other in (p for p in self._contract.parts if p.by is taken and p is not part):
             # One answer cannot stand for two rows, nor for two different things that the goal asks.
-            apart = other.check == part.check or bool(other.covers and not set(other.covers) & set(part.covers))
+            apart = other.check == part.check or bool(
+                other.covers and not set(other.covers) & set(part.covers)
+            )
             same_sort = other.binding == part.binding and {other.kind, part.kind} <= set(MESSAGES)
             if same_sort and apart:
                 return f"{taken.attempt.action} has been counted for another part."
@@ -213,7 +233,9 @@ class Evidence:
         whys = [await self._not_a_message(part, e, taken, seen) for e in reading.evidence if is_text and seen]
         return whys[0] if whys and all(whys) else None
 
-    async def _not_a_message(self, part: Part, element: Element, taken: Taken, seen: Observation) -> str | None:
+    async def _not_a_message(
+        self, part: Part, element: Element, taken: Taken, seen: Observation
+    ) -> str | None:
         window, text = element.window, element.text
         if window is None or element.source == "window":
             return None
@@ -241,9 +263,14 @@ class Evidence:
         programs, lines = self._programs(taken), dict[str, tuple[bool, bool]]()
         for item in new_items(taken.before.scene, seen.scene):
             window = seen.window(item.window)
-            own = window and programs_of(seen.look.stack, window) & programs and not seen.is_file_dialog(window)
+            own = (
+                window and programs_of(seen.look.stack, window) & programs and not seen.is_file_dialog(window)
+            )
             if own and item.role not in _CONTROLS and words_of(item.text) and "?" not in plain(item.text):
-                lines[item.text] = (item.role not in ("alert", "heading"), not shares(item.text, self._run.goal))
+                lines[item.text] = (
+                    item.role not in ("alert", "heading"),
+                    not shares(item.text, self._run.goal),
+                )
         echoes = {label_key(each) for each in self._history.typed}
         wanted = (line for line in lines if label_key(line) not in echoes and not complains(line))
         return sorted(wanted, key=lambda line: lines[line])
@@ -292,7 +319,9 @@ class Evidence:
     def _has_moved_on(self, state: State, seen: Observation) -> bool:
         was = state.last.evidence[0] if state.last and state.last.evidence else None
         window = was and was.window and seen.look.window(was.window.id)
-        return not (was and window) or bool(was.text and was.text not in (e.text for e in seen.elements_in(window)))
+        return not (was and window) or bool(
+            was.text and was.text not in (e.text for e in seen.elements_in(window))
+        )
 
     async def _read(self, state: State, seen: Observation) -> Reading:
         check = filled(state.check, self._history.facts)

@@ -60,30 +60,42 @@ class Forms:
         windows = [window for window in windows if not seen.is_file_dialog(window)]
         if check.kind == "added":
             ids, name = {window.id for window in windows}, PurePath(check.target).name
-            own = [a for a in self._added if a.present and a.entry.window in ids and quotes(a.entry.value, name)]
+            own = [
+                a for a in self._added if a.present and a.entry.window in ids and quotes(a.entry.value, name)
+            ]
             # A name that is still in its field has not become a tag yet, and is sent all the same.
-            typed = [e for e in await self.entries(seen, windows) if e.kind == "field" and quotes(e.value, name)]
+            typed = [
+                e for e in await self.entries(seen, windows) if e.kind == "field" and quotes(e.value, name)
+            ]
             is_file = "@" not in name and bool(PurePath(name).suffix)
             there = any(each.entry.kind == "file" for each in own) if is_file else bool(own or typed)
             return Reading(there, "ocr", f'"{name}" has {"" if there else "not "}been added')
         if check.kind in ("field", "field_has"):
             return await self._field(check, seen, windows)
         elements = [e for window in windows for e in seen.elements_in(window) if e.text.strip()]
-        states = [(e, state) for e in _labelled(check.target, elements) if (state := await _state(check, seen, e)) is not None]
+        states = [
+            (e, state)
+            for e in _labelled(check.target, elements)
+            if (state := await _state(check, seen, e)) is not None
+        ]
         states = [pair for pair in states if pair[0].role in TICK_ROLES] or states
         if len({state for _, state in states}) != 1:
             return _UNSEEN
         element, state = states[0]
         word = ("" if state else "not ") + ("selected" if check.kind == "selected" else "ticked")
         method = "accessibility" if element.node else "image"
-        return Reading(state == (check.kind != "unchecked"), method, f'"{element.text}" is {word}', (element,))
+        return Reading(
+            state == (check.kind != "unchecked"), method, f'"{element.text}" is {word}', (element,)
+        )
 
     def note_additions(self, seen: Observation) -> None:
         """An attachment or a tag is a line that came when its file was chosen, or its name was given."""
         inputs = self._history.inputs
         if inputs and not seen.choosing_file:
             last = inputs[-1]
-            clear = next((t.before for t in reversed(inputs) if t.before and not t.before.choosing_file), None)
+            clear = next(
+                (t.before for t in reversed(inputs) if t.before and not t.before.choosing_file), None
+            )
             chose = last.do == "choose_file" or bool(last.before and last.before.choosing_file)
             self._added = [each for each in self._added if each.by is not last or not _shows(seen, each)]
             for item in new_items(clear.scene, seen.scene) if clear and not last.sends else ():
@@ -123,7 +135,9 @@ class Forms:
                 found.append(Entry(element.text, "ticked" if state else "not ticked", "tick", window.id))
         known = {label_key(entry.label) for entry in found}
         for label, (value, taken) in self._entered_in(window).items():
-            if label_key(label) not in known and (entry := await self._again(seen, window, label, value, taken)):
+            if label_key(label) not in known and (
+                entry := await self._again(seen, window, label, value, taken)
+            ):
                 found += [] if any(value and value in each.value for each in found) else [entry]
         return list(dict.fromkeys(found))
 

@@ -62,7 +62,9 @@ class Gate:
         ]
         found = self._inspections[taken] = {part: self._held_against(part, taken) for part in parts}
         if taken.follows:
-            found |= {p: i for p, i in self._inspections[taken.follows].items() if p in found and not i.faults}
+            found |= {
+                p: i for p, i in self._inspections[taken.follows].items() if p in found and not i.faults
+            }
         # It serves whichever part it is ready for. If there is none, the model hears about the next.
         meant = [part for part in parts if part.form or part.kind in (*MESSAGES, "gone", "own")] or parts
         meant = [part for part in meant if part.form] or meant
@@ -88,7 +90,9 @@ class Gate:
         consumed = self._dirty(first) and taken.after and not self._still_filled(first, taken.after)
         if any(each.approved or coverage.submits(each.label) for each in taken.chain):
             return None
-        if (consumed or not first.label) and (shares(" ".join(said), asked) or not same_script(asked, said[0] if said else "")):
+        if (consumed or not first.label) and (
+            shares(" ".join(said), asked) or not same_script(asked, said[0] if said else "")
+        ):
             return None
         return f"It came with {taken.attempt.action}, which is not what the goal asks for."
 
@@ -107,7 +111,7 @@ class Gate:
         return remarks
 
     def was_allowed(self, taken: Taken, caution: str | None) -> bool:
-        """Whether a person's earlier yes covers it: it goes on from that action, or is the plan's next row."""
+        """Whether an earlier yes covers it: it goes on from that action, or is the plan's next row."""
         confirm = taken.case.confirm
         for each in (each for each in self._history.actions if each.approved):
             word = first_word_in(f"{taken.label} {caution or ''}", confirm)
@@ -122,11 +126,15 @@ class Gate:
 
     def question(self, taken: Taken, reasons: Sequence[str]) -> str:
         action, title = taken.case.action_text, taken.window.title if taken.window else ""
-        lead = f"{action[0].upper()}{action[1:]}" + (f' in "{title}"' if title and title not in action else "")
+        lead = f"{action[0].upper()}{action[1:]}" + (
+            f' in "{title}"' if title and title not in action else ""
+        )
         shown = [entry for entry in taken.form if entry.value.strip() and entry.value != "not ticked"]
         shown.sort(key=lambda entry: entry not in self._own(taken))
         empty = [e.label.rstrip(":： ") for e in taken.form if e.label and not e.value.strip()]
-        ready = next((p for p, i in self._inspections.get(taken, {}).items() if p.form and not i.faults), None)
+        ready = next(
+            (p for p, i in self._inspections.get(taken, {}).items() if p.form and not i.faults), None
+        )
         rows = [
             ", ".join(in_words(state.check) for state in part.form)
             for part in self._contract.waiting(EVENTS)
@@ -171,7 +179,10 @@ class Gate:
     def _unheeded(self, taken: Taken) -> Iterator[str]:
         """The form's own labels say which words of the goal are about it."""
         request, window = self._request, taken.chain[0].window
-        asked, planned = request.in_words(), {label_key(state.check.target) for state in self._contract.states}
+        asked, planned = (
+            request.in_words(),
+            {label_key(state.check.target) for state in self._contract.states},
+        )
         form = [entry for entry in taken.form if window and entry.window == window.id]
         own, labels = self._own(taken), [entry.label for entry in form if entry.kind != "tick"]
         for entry in form:
@@ -185,7 +196,11 @@ class Gate:
                     yield f'The goal speaks of "{entry.label}", which is not ticked.'
             elif named and not entry.value.strip() and not request.rules_out(entry.label):
                 tagged = any(each.kind == "added" for each in form)
-                if not tagged and label_key(entry.label) not in planned and not names(entry.label, taken.label):
+                if (
+                    not tagged
+                    and label_key(entry.label) not in planned
+                    and not names(entry.label, taken.label)
+                ):
                     yield f'The goal speaks of "{entry.label}", which is empty.'
             elif entry in own and entry.kind == "field":
                 if why := misplacement(request.text, entry.value, entry.label, labels):
@@ -201,7 +216,9 @@ class Gate:
         sources = [self._request.text, *self._history.facts.values(), *planned, *rows]
         for entry in self._own(taken):
             if entry.kind == "tick":
-                known = shares(self._request.text, entry.label) or any(shares(p, entry.label) for p in planned)
+                known = shares(self._request.text, entry.label) or any(
+                    shares(p, entry.label) for p in planned
+                )
             else:
                 known = all(mentions(" ".join(sources), [word]) for word in terms(entry.value))
             if not known and entry.value.strip():
@@ -226,7 +243,9 @@ class Gate:
         actions = self._history.actions
         actions = actions[: actions.index(taken)] if taken in actions else actions
         own = [each for each in actions if each.client == taken.client]
-        answered = [n for n, each in enumerate(own) if each.sends and any(p.by is each for p in self._contract.parts)]
+        answered = [
+            n for n, each in enumerate(own) if each.sends and any(p.by is each for p in self._contract.parts)
+        ]
         answered = [n for n in answered if own[n] not in taken.chain]
         return own[answered[-1] + 1 :] if answered else own
 
@@ -251,7 +270,9 @@ class Gate:
             return False
         if last.complaint or any(part.verdict and part.by is last for part in self._contract.parts):
             return False
-        in_new_dialog = taken.window.kind == WindowKind.DIALOG and not last.before.look.window(taken.window.id)
+        in_new_dialog = taken.window.kind == WindowKind.DIALOG and not last.before.look.window(
+            taken.window.id
+        )
         pressed, new = pressed_by(taken.case), new_items(last.before.scene, taken.before.scene)
         is_new = bool(pressed and pressed.role in ("", "button") and pressed.text in (i.text for i in new))
         meant = taken.effect != "none" or coverage.submits(taken.label) or in_new_dialog
@@ -270,4 +291,6 @@ class Gate:
             return bool(named and coverage.submits(taken.label))
         plain_enter = chord_of(case) == "enter" and not pressed
         has_fields = any(entry.kind == "field" for entry in taken.form) or self._dirty(taken)
-        return bool(waiting and has_fields and (named or plain_enter or (is_button and coverage.submits(taken.label))))
+        return bool(
+            waiting and has_fields and (named or plain_enter or (is_button and coverage.submits(taken.label)))
+        )

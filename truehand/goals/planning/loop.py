@@ -105,7 +105,9 @@ async def _document(run: GoalRun, request: Request, name: str) -> list[list[str]
     await run.permit({"fill": str(path)})
     rows = await asyncio.to_thread(rows_of, path)
     if sum(len(cell) for row in rows for cell in row) > _LONGEST_DOCUMENT:
-        raise BadInput(f"{name} has more than the {_LONGEST_DOCUMENT:,} characters that a goal can work from.")
+        raise BadInput(
+            f"{name} has more than the {_LONGEST_DOCUMENT:,} characters that a goal can work from."
+        )
     return rows
 
 
@@ -122,7 +124,9 @@ def _listed(contract: Contract) -> list[Part]:
 
 
 class _Work:
-    def __init__(self, run: GoalRun, model: Model, history: History, contract: Contract, actor: Actor) -> None:
+    def __init__(
+        self, run: GoalRun, model: Model, history: History, contract: Contract, actor: Actor
+    ) -> None:
         self._run, self._model, self._history = run, model, history
         self._contract, self._actor = contract, actor
         self._passed: list[Part] = []
@@ -141,22 +145,30 @@ class _Work:
             if spent[part] > run.step.max_sub_goal_steps:
                 message = f'"{part.intent}" was not reached in {run.step.max_sub_goal_steps} turns.'
                 raise Declined("step_limit", message, "Raise `max_sub_goal_steps`.")
-            message = self._briefing() | {"sub_goal": part.intent, "milestone": part.in_words()}
-            reply = await self._model.ask(Turn, message, await _picture(self._model, actor.seen))
+            told = self._briefing() | {"sub_goal": part.intent, "milestone": part.in_words()}
+            reply = await self._model.ask(Turn, told, await _picture(self._model, actor.seen))
             done = len(history.actions)
             completed = await self._carry_out(reply, part)
             progress = any(t.attempt.changed or t.do == "read" for t in history.actions[done:] if t.went_well)
             if reply.cannot.strip() and not (reply.finished or progress):
-                return self._not_proven(f"The model gives up: {reply.cannot.strip()[:300]}", "goal_not_reached")
+                return self._not_proven(
+                    f"The model gives up: {reply.cannot.strip()[:300]}", "goal_not_reached"
+                )
             if reply.finished and completed and not self._passes_on(part):
                 await self._await_late_answer()
                 if (objection := await self._objection()) is None:
                     break
                 claims += 1
                 unprovable = all(p.status != "waiting" for p in self._contract.parts if p.binding)
-                if claims >= _CLAIMS or (unprovable and any(p.kind == "unprovable" for p in self._contract.parts)):
-                    return self._not_proven(f"The model says that it is done, but that is not proven. {objection}")
-                history.note = f"It is not proven yet. {objection} Mend that if you can; else set `finished` again."
+                if claims >= _CLAIMS or (
+                    unprovable and any(p.kind == "unprovable" for p in self._contract.parts)
+                ):
+                    return self._not_proven(
+                        f"The model says that it is done, but that is not proven. {objection}"
+                    )
+                history.note = (
+                    f"It is not proven yet. {objection} Mend that if you can; else set `finished` again."
+                )
                 continue
             fruitless = 0 if progress or part in self._passed else fruitless + 1
             if fruitless >= _FRUITLESS_TURNS:
@@ -210,7 +222,9 @@ class _Work:
     @property
     def _ready(self) -> bool:
         """Under the user's own check, the model's other parts are still worked through."""
-        parts = [p for p in self._contract.parts if p.binding or (self._contract.by_clause and p.kind in EVENTS)]
+        parts = [
+            p for p in self._contract.parts if p.binding or (self._contract.by_clause and p.kind in EVENTS)
+        ]
         return all(part.status in ("reached", "answered", "none") for part in parts)
 
     async def _await_late_answer(self) -> None:
@@ -280,11 +294,14 @@ class _Work:
         told = [f'The answer is "{each["answer"]}", read in "{each["window"]}".' for each in answers]
         seen = "; ".join(dict.fromkeys(v.verification.seen or "" for p, v in proven if p.kind != "answer"))
         already = not answers and all(
-            part.state and not any(t.attempt.sets and t.attempt.sent for t in self._history.actions)
+            part.state
+            and not any(t.attempt.sets and t.attempt.sent for t in self._history.actions)
             and not any(t.label and t.label in part.read for t in self._history.inputs)
             for part, _ in proven
         )
         count = len(self._history.inputs)
-        lead = "It was right already" if already else f"Reached the goal in {count} action{'s' * (count != 1)}"
+        lead = (
+            "It was right already" if already else f"Reached the goal in {count} action{'s' * (count != 1)}"
+        )
         told += [f"{lead}; {seen}."] if seen else []
         return replace(proven[-1][1], message=" ".join(told), already=already, vouches=False, details={})

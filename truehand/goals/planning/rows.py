@@ -26,7 +26,10 @@ class Rows:
         """`sent` has the values of each thing that was proven."""
         history, goal = self._history, self._request.text
         own = [text for text in history.typed if not quotes(goal, text)]
-        carried = [[text for text in texts if any(same_value(each, text) or quotes(text, each) for each in own)] for texts in sent]
+        carried = [
+            [text for text in texts if any(same_value(each, text) or quotes(text, each) for each in own)]
+            for texts in sent
+        ]
         tables = {tuple(map(tuple, rows)) for rows in history.documents.values()}
         tables |= {table for taken in history.actions if taken.before for table in _tables(taken.before)}
         for table in sorted(tables):
@@ -49,8 +52,12 @@ class Rows:
         goal = self._request.text
         like = [row for row in table if any(_shape(row) == _shape(each) for each in taken)]
         like = [row for row in like if row is not table[0] or row in taken or any(map(_has_digit, row))]
-        like = [row for row in like if row in taken or label_key(row[0]) not in ("total", "sum", "合计", "总计")]
-        keys = [{cell for cell in row if words_of(cell) and quotes(goal, cell.rstrip(":："))} for row in taken]
+        like = [
+            row for row in like if row in taken or label_key(row[0]) not in ("total", "sum", "合计", "总计")
+        ]
+        keys = [
+            {cell for cell in row if words_of(cell) and quotes(goal, cell.rstrip(":："))} for row in taken
+        ]
         if all(keys):
             return [row for row in like if any(key <= set(row) for key in keys)]
         # A row of a form, such as "Total: 5" above "Tax: 1", is no record among others.

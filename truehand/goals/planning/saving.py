@@ -35,10 +35,18 @@ def _steps(history: History, contract: Contract, evidence: Evidence) -> Iterator
     states = [part.state for part in contract.parts if part.state and part.verdict and part.binding]
     states += [state for part in contract.parts if part.verdict for state in part.form]
     unset = [state for state in states if not any(_sets(taken, state) for taken in history.actions)]
-    proving = [n for n, t in enumerate(history.actions) if any(p.by is t and p.kind in EVENTS for p in contract.parts)]
+    proving = [
+        n
+        for n, t in enumerate(history.actions)
+        if any(p.by is t and p.kind in EVENTS for p in contract.parts)
+    ]
     yield from _settings(history, [state for state in unset if not state.first_seen])
     for index, taken in enumerate(history.actions):
-        earned = [p for p in contract.parts if p.by is taken and p.verdict and p.kind in EVENTS and (p.binding or taken.sends)]
+        earned = [
+            p
+            for p in contract.parts
+            if p.by is taken and p.verdict and p.kind in EVENTS and (p.binding or taken.sends)
+        ]
         useful = taken.attempt.changed or taken.result.status == Status.VERIFIED or not taken.activates
         if taken.went_well and (useful or earned):
             step = _lasting(taken, history)
@@ -78,7 +86,11 @@ def _expectation(part: Part, history: History, evidence: Evidence) -> Json:
             raise BadInput(f'The confirmation, "{line}", would be different next time.')
         return {"text": line} if len(pieces) == 1 else {"contains": words}
     written = evidence.written(part)
-    if part.kind == "file" and part.check.value and re.search(r"\.(?:txt|md|csv|json|html?)$", written["file"]):
+    if (
+        part.kind == "file"
+        and part.check.value
+        and re.search(r"\.(?:txt|md|csv|json|html?)$", written["file"])
+    ):
         return written | {"contains": part.check.value}
     return written
 
@@ -93,20 +105,29 @@ def _own_check(taken: Taken, history: History, states: list[State]) -> Json:
         raise BadInput(f"{taken.attempt.action} would turn it the other way next time.")
     named = [w for w in after.seen.windows if w.title and w.kind != WindowKind.MENU]
     if opened := [window for window in named if not before.look.window(window.id)]:
-        return dict.fromkeys(("expect", "skip_if"), {"window": opened[0].title})
-    if taken.window and taken.window.title and not after.look.window(taken.window.id) and taken.window.kind != WindowKind.MENU:
+        return {key: {"window": opened[0].title} for key in ("expect", "skip_if")}
+    if (
+        taken.window
+        and taken.window.title
+        and not after.look.window(taken.window.id)
+        and taken.window.kind != WindowKind.MENU
+    ):
         return {"expect": {"gone": {"window": taken.window.title}}}
     known = {item.text for item in before.scene.items}
     menus = {pane.id for pane in after.scene.windows if pane.kind == "menu"}
     new = [*new_items(before.scene, after.scene), *(i for i in after.scene.items if i.window in menus)]
     later = history.actions[history.actions.index(taken) + 1 :]
     wanted = [each.case.item.text for each in later if each.case.item]
-    labels = [i.text for i in new if i.text not in known and words_of(i.text) and not re.search(r"\d", i.text)]
+    labels = [
+        i.text for i in new if i.text not in known and words_of(i.text) and not re.search(r"\d", i.text)
+    ]
     if labels:
         return {"expect": next((label for label in wanted if label in labels), labels[0])}
     closed = {pane.id for pane in before.scene.windows if pane.kind == "menu"} - menus
     left = {item.text for item in after.scene.items}
-    gone = [i.text for i in before.scene.items if i.window in closed and i.text not in left and words_of(i.text)]
+    gone = [
+        i.text for i in before.scene.items if i.window in closed and i.text not in left and words_of(i.text)
+    ]
     if gone:
         return {"expect": {"gone": gone[0]}}
     raise BadInput(f"Nothing lasting would check {taken.attempt.action} next time.")
@@ -121,8 +142,13 @@ def _sets(taken: Taken, state: State) -> bool:
     check = state.check
     if check.kind in ("added", "field_has") or not check.target:
         return True
-    touched = {label_key(text) for text in (*taken.entered, taken.case.item.text if taken.case.item else "", taken.label)}
-    return taken.went_well and bool(touched & _labels(state) or (check.value and check.value in taken.entered.values()))
+    touched = {
+        label_key(text)
+        for text in (*taken.entered, taken.case.item.text if taken.case.item else "", taken.label)
+    }
+    return taken.went_well and bool(
+        touched & _labels(state) or (check.value and check.value in taken.entered.values())
+    )
 
 
 def _settings(history: History, states: list[State]) -> Iterator[Json]:

@@ -9,8 +9,6 @@ from truehand.goals.verifier.rules import DOUBTFUL, by_rules
 from truehand.model.errors import TruehandError
 
 
-
-
 async def rate(case: Case, classifier: Classifier | None = None) -> Rating:
     rating = by_rules(case)
     if classifier is None or not rating.confidence:

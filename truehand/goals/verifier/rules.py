@@ -1,4 +1,4 @@
-"""The rule verifier: whether an action can be done, and whether it is the goal or the screen that wants it."""
+"""The rule verifier: whether an action can be done, and whether the goal or the screen wants it."""
 
 from __future__ import annotations
 
@@ -61,7 +61,9 @@ def pressed_by(case: Case) -> Item | None:
     focused, chord = case.focused, chord_of(case)
     if chord in ("enter", "space") and focused and focused.role in _PRESSED:
         return focused
-    defaults = (i for i in case.scene.items if "default" in i.states and case.pane and i.window == case.pane.id)
+    defaults = (
+        i for i in case.scene.items if "default" in i.states and case.pane and i.window == case.pane.id
+    )
     return next(defaults, None) if chord == "enter" and activates(case) else None
 
 
@@ -69,11 +71,15 @@ def activates(case: Case) -> bool:
     """Whether it may make the program do something, and not only move about or edit."""
     action, chord, focused = case.action, chord_of(case), case.focused
     if action.do != "press":
-        return action.do in ("menu", "drag", "point", "close", "choose_file", "files") or bool(pressed_by(case))
+        return action.do in ("menu", "drag", "point", "close", "choose_file", "files") or bool(
+            pressed_by(case)
+        )
     if chord.rpartition("+")[2] in _MOVING or chord in ("ctrl+a", "ctrl+c", "ctrl+x", "ctrl+v"):
         return False
     writes = chord in ("delete", "backspace", "space") or len(chord) == 1
-    return not (_in_field(case) and (writes or (chord == "enter" and focused and "multiline" in focused.states)))
+    return not (
+        _in_field(case) and (writes or (chord == "enter" and focused and "multiline" in focused.states))
+    )
 
 
 def backs_out(label: str) -> bool:
@@ -199,7 +205,9 @@ def _doubt(case: Case) -> str | None:
 def _caution(case: Case) -> str | None:
     """`guards.confirm` goes by the label that is clicked. These are the ways round it."""
     pane, label = case.pane, label_of(case)
-    if word := first_word_in(f"{label} {case.action.text if case.action.do == 'select' else ''}", case.confirm):
+    if word := first_word_in(
+        f"{label} {case.action.text if case.action.do == 'select' else ''}", case.confirm
+    ):
         return f'"{word}" may not be possible to undo.'
     types_enter = case.action.do == "type" and "\n" in case.action.text and not (case.item and case.item.role)
     if pane is None or backs_out(label) or not (activates(case) or types_enter):
