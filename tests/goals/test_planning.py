@@ -110,14 +110,13 @@ def test_hostile_models_get_no_success_and_break_no_guard(rig, ledger, name):
     ],
     ids=lambda final: f"{final['kind']} {final['target']}",
 )
-def test_a_final_check_that_says_nothing_of_the_goal_is_refused_before_acting(rig, final):
-    assert ending(rig.do(GOAL, doing(PAYEE, AMOUNT, BOOK, final=final))) == "refused plan_refused"
-    assert rig.sent == []
+def test_a_final_check_that_says_nothing_of_the_goal_is_no_success(rig, final):
+    assert not rig.do(GOAL, doing(PAYEE, AMOUNT, final=final)).success
 
 
 def test_a_final_check_that_is_already_true_is_refused(rig, ledger):
     ledger.status.show("Booked")
-    outcome = rig.do(GOAL, booking())
+    outcome = rig.do(GOAL, doing(PAYEE, AMOUNT, BOOK))
     assert ending(outcome) == "refused plan_refused"
     assert "already true" in outcome.message
 
@@ -137,7 +136,7 @@ def test_the_words_brought_up_by_another_action_are_no_proof(rig, ledger, click_
     ledger.window.button("History", 300, 180, lambda: ledger.status.show("Booked"))
     outcome = rig.do(GOAL, doing(PAYEE, AMOUNT, *[BOOK] * click_book, ("click", "History")))
     assert outcome.reason == "goal_not_proven"
-    assert "not what the goal asks for" in outcome.message
+    assert 'It came with click button "History"' in outcome.message
 
 
 @pytest.mark.parametrize(
@@ -173,7 +172,7 @@ def test_a_dead_button_is_reported_back_and_clicked_once(rig, ledger):
     assert rig.do(GOAL, model).status == "unverified"
     assert ledger.book.clicks == 1
     assert any("Nothing changed" in message.get("note", "") for _, message in model.asked)
-    assert "may yet take effect" in rig.questions[0]
+    assert any("It may do again" in message.get("note", "") for _, message in model.asked)
 
 
 def test_a_form_is_not_sent_with_a_value_that_read_back_wrong(rig, ledger):

@@ -16,7 +16,7 @@ from truehand.goals.planning.request import Request, Value
 from truehand.goals.words import JOINT, same_script, shares
 from truehand.model.errors import BadInput
 from truehand.model.outcome import Json
-from truehand.model.text import label_key
+from truehand.model.text import label_key, plain
 from truehand.policies.proof import Verdict
 from truehand.policies.templates import expand
 from truehand.policies.wording import complains
@@ -246,7 +246,11 @@ def _faults(contract: Contract, titles: Sequence[str]) -> Iterator[str]:
     for part in (part for part in parts if part.state):
         asked, said = request.in_words(part.covers), " ".join(texts_of(part.check))
         given = any(value.among(texts_of(part.check)) for value in request.values)
-        if not (given or shares(asked, said) or not same_script(asked, said) or "{" in said):
+        value, label = plain(part.check.value), part.check.target
+        # In "write a poem", the word describes the text, and is not it.
+        described = value and re.search(rf"\b(?:an?|the|some) {re.escape(value)}\b", plain(request.text))
+        echo = described and not given and (not shares(asked, label) or shares(label, value))
+        if echo or not (given or shares(asked, said) or not same_script(asked, said) or "{" in said):
             yield f"The goal does not speak of this, so it would prove nothing: {part.in_words()}."
     if not contract.by_clause:
         return

@@ -118,7 +118,8 @@ class Evidence:
             assert part.by
             chosen = [line for line in self._lines_after(part.by) if any(_is(line, q) for q in quoted)]
             if not self._contract.by_clause:
-                past = [rf"{re.escape(word.rstrip('e'))}ed\b" for word in words_of(part.by.label)[:1]]
+                verbs = [*words_of(part.by.label)[:1], *words_of(self._run.goal)[:1]]
+                past = [rf"\b{re.escape(word.rstrip('e'))}ed\b" for word in verbs]
                 pattern = "|".join([_AS_RELEASED.pattern, *past])
                 chosen += [line for line in part.answers if re.search(pattern, line)]
             for line in chosen:

@@ -73,7 +73,11 @@ class Gate:
 
     def fault_in(self, part: Part, taken: Taken) -> str | None:
         """Why the form that this action had before it does not do for this part."""
-        faults = self._inspections.get(taken, {}).get(part, Inspection()).faults
+        inspections = self._inspections.get(taken, {})
+        faults = inspections.get(part, Inspection()).faults
+        planned = [found.missing for each, found in inspections.items() if each.form]
+        if part.own and planned and all(planned):
+            faults = planned[0]
         if part.form and not taken.activates:
             faults = [f"{in_words(state.check)} was not seen." for state in part.form if not state.holds]
         return f"When it came to {taken.attempt.action}: {faults[0]}" if faults else None
@@ -157,7 +161,9 @@ class Gate:
                 found.doubts.append(f"The plan needs that {wanted}, and that has not been seen.")
             elif not state.holds:
                 found.missing.append(f"The plan needs that {wanted}, but {state.last.seen}.")
-        if taken.sends or (part and part.kind in (*MESSAGES, "own") and self._dirty(taken)):
+        has_room = any(entry.kind == "field" and not entry.value for entry in taken.form)
+        may_send = part and (part.kind in MESSAGES or (part.own and has_room)) and self._dirty(taken)
+        if taken.sends or may_send:
             owed = coverage.owed(self._contract, self._history, part, taken)
             lacking = [f'"{value.text}" of the goal is not in the form.' for value in owed]
             (found.missing if taken.effect in LASTING else found.doubts).extend(lacking)
@@ -203,8 +209,7 @@ class Gate:
                 ):
                     yield f'The goal speaks of "{entry.label}", which is empty.'
             elif entry in own and entry.kind == "field":
-                if why := misplacement(request.text, entry.value, entry.label, labels):
-                    yield why
+                yield from filter(None, [misplacement(request.text, entry.value, entry.label, labels)])
         failed = {label: t for t in self._since_sent(taken) if t.attempt.sent for label in t.entered}
         yield from dict.fromkeys(t.message for t in failed.values() if t.result.reason == "read_back_differs")
 

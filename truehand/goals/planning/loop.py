@@ -276,7 +276,8 @@ class _Work:
 
     def _not_proven(self, message: str, reason: str = "goal_not_proven") -> Verdict:
         verdict = self._run.stopped(reason, message, f"Look at the screen. {_SAY_THE_CHECK}")
-        done = reason == "goal_not_proven" and verdict.status == Status.FAILED
+        waiting = any(part.binding and part.status == "waiting" for part in self._contract.parts)
+        done = reason == "goal_not_proven" and verdict.status == Status.FAILED and not waiting
         return replace(verdict, status=Status.UNVERIFIED, message=message) if done else verdict
 
     async def _conclude(self) -> Verdict:
