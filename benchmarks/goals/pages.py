@@ -13,7 +13,7 @@ _LETTER = (
 )
 _INBOX = """<p><a href=/compose>Compose</a><h2>Inbox</h2><table>
 <tr><td>Ada Byron<td>Lunch on Friday<tr><td>Accounts<td>Your statement</table>"""
-_COMPOSE = """<form method=post enctype=multipart/form-data autocomplete=off>
+_COMPOSE = """<form method=post action=/ enctype=multipart/form-data autocomplete=off>
 <p><label for=t>To</label> <input id=t name=To size=40><p><label for=c>Cc</label> <input id=c name=Cc size=40>
 <p><label for=s>Subject</label> <input id=s name=Subject size=40>
 <p><label for=m>Message</label> <textarea id=m name=Message rows=4 cols=40></textarea>

@@ -18,6 +18,7 @@ from truehand.goals.planning.evidence import Evidence
 from truehand.goals.planning.forms import CELL, Forms
 from truehand.goals.planning.gate import LASTING, Gate
 from truehand.goals.planning.history import SETTING, History, Taken, differs
+from truehand.goals.planning.states import States
 from truehand.goals.run import GoalRun
 from truehand.goals.verifier.case import THRESHOLD, Attempt, Case, Outline, Rating
 from truehand.goals.verifier.rules import activates, label_of
@@ -42,6 +43,7 @@ class Actor:
         forms = Forms(run, history)
         self._gate = Gate(history, contract, forms)
         self.evidence = Evidence(run, history, contract, forms, self._gate)
+        self._states = States(run, history, contract, forms)
         self.seen: Observation | None = None
         """None where there is no desktop, which a goal about files does without."""
         self._doubted: set[str] = set()
@@ -55,8 +57,18 @@ class Actor:
         if self.outline not in self._history.screens[-1:]:
             self._history.screens.append(self.outline)
         await self.evidence.judge(self.seen)
-        await self.evidence.read_states(self.seen)
+        await self._states.read(self.seen)
         return self.seen
+
+    async def come_to_rest(self) -> None:
+        """So that the model is not shown a page that is still loading."""
+        last = next(reversed(self._history.actions), None)
+        for _ in range(_LATE_LOOKS if self.seen and last and (last.activates or last.do == "launch") else 0):
+            earlier = self.outline
+            await asyncio.sleep(_PAUSE)
+            await self.observe()
+            if not differs(earlier, self.outline):
+                return
 
     async def take(self, alternatives: Sequence[Move], intent: str, shown: Outline) -> bool:
         """The first of them that passes. If it comes to nothing, the history's note says why."""
@@ -161,6 +173,8 @@ class Actor:
         if do in ("type", "select"):
             taken.attempt = replace(taken.attempt, entered=text, into=item.text if item else "")
         history.actions.append(taken)
+        if result.input_sent:
+            self._states.forget_what_changes(taken)
         if do == "read" and verified:
             name = taken.step["as"]
             history.facts[name] = run.context.run.stored[name]

@@ -16,7 +16,7 @@ from truehand.goals.observing import Observation, off_limits
 from truehand.goals.planning.forms import CELL
 from truehand.goals.planning.request import Request
 from truehand.goals.run import GoalRun
-from truehand.goals.verifier.case import POINTING, Case
+from truehand.goals.verifier.case import POINTING, Case, Item
 from truehand.goals.words import quotes
 from truehand.model.errors import BadInput
 from truehand.model.geometry import Rect
@@ -92,6 +92,8 @@ async def _written(run: GoalRun, request: Request, case: Case, seen: Observation
         by_own_text = isinstance(target, dict) and "id" in target
         stored = text.strip("{} ") or f"read_{len(case.facts) + 1}"
         return {"read": target, "as": stored, **within}, lasting and not by_own_text
+    if do in ("type", "select") and text and await _names_its_field(run, seen, case.item, name):
+        target, lasting = case.item.text, True
     is_tick = do == "click" and not text and case.item.role in ("checkbox", "switch")
     steps: dict[str, Json] = {
         "type": {"type": text, "into": target},
@@ -104,6 +106,17 @@ async def _written(run: GoalRun, request: Request, case: Case, seen: Observation
         return {"check": target, "to": "checked" not in case.item.states, **within}, lasting
     held = {"modifiers": text} if do in POINTING and set(text.lower().split("+")) <= set(MODIFIERS) else {}
     return (steps.get(do) or {do: target}) | held | within, lasting
+
+
+async def _names_its_field(run: GoalRun, seen: Observation, item: Item, window: str | None) -> bool:
+    """A caption has a twin in its field's own name, and needs nothing to tell the two apart."""
+    try:
+        is_caption = item.role in ("", "label") and bool(item.text.strip())
+        return is_caption and bool(
+            await find_field(run.context.view(seen.look).named(window), Target(text=item.text))
+        )
+    except NotYet:
+        return False
 
 
 async def _target(run: GoalRun, seen: Observation, element_id: str) -> tuple[Json | str, bool]:

@@ -16,6 +16,7 @@ from truehand.goals.planning.request import Request, Value
 from truehand.goals.words import JOINT, same_script, shares
 from truehand.model.errors import BadInput
 from truehand.model.outcome import Json
+from truehand.model.screen import WindowKind
 from truehand.model.text import label_key, plain
 from truehand.policies.proof import Verdict
 from truehand.policies.templates import expand
@@ -63,6 +64,22 @@ class State:
     @property
     def holds(self) -> bool:
         return bool(self.last and self.last.answer)
+
+    @property
+    def label(self) -> str:
+        """As the program spells it."""
+        shown = (element.text for element in (self.last.evidence if self.last else ()))
+        return next(filter(None, shown), self.check.target)
+
+    @property
+    def in_menu(self) -> bool:
+        windows = (element.window for element in (self.last.evidence if self.last else ()))
+        return any(window and window.kind == WindowKind.MENU for window in windows)
+
+    def is_target_of(self, taken: Taken) -> bool:
+        touched = (*taken.entered, taken.case.item.text if taken.case.item else "", taken.label)
+        own = {label_key(text) for text in (self.check.target, self.label) if text}
+        return taken.do != "read" and any(label_key(text) in own for text in touched)
 
 
 @dataclass(slots=True, eq=False)

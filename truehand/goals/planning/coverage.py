@@ -250,13 +250,9 @@ def _unfinished(
     if seen and seen.choosing_file and not any(part.kind == "window" for part in reached):
         yield "A file dialog is still open."
     confirm = inputs[0].case.confirm if inputs else ()
-    if (
-        (word := first_word_in(" ".join(request.prose), confirm))
-        and not results
-        and not request.rules_out(word)
-    ):
-        if not any(quotes(text, word) for part in reached for text in part.read):
-            yield f'The goal says "{word}", and no check shows that.'
+    word = None if results else first_word_in(" ".join(request.prose), confirm)
+    if word and not (request.rules_out(word) or any(quotes(t, word) for part in reached for t in part.read)):
+        yield f'The goal says "{word}", and no check shows that.'
     for window in {t.window.id: t.window for t in inputs if t.window}.values():
         own = [taken for taken in inputs if taken.window and taken.window.id == window.id]
         last_set = next((t for t in reversed(own) if _sets(t)), None)
@@ -270,9 +266,9 @@ def _unfinished(
             continue
         applied = any(t in answered or (_may_apply(t, asked) and _closes(t, window)) for t in since)
         queried = any(part.kind == "answer" for part in reached)
-        if not (applied or queried or (button := _button_to_apply(last_set.after, window, contract)) is None):
-            if not _read_again(contract, history, window, since):
-                yield f'What was set in "{window.title}" is not proven to have been kept with "{button}".'
+        button = None if applied or queried else _button_to_apply(last_set.after, window, contract)
+        if button and not _read_again(contract, history, window, since):
+            yield f'What was set in "{window.title}" is not proven to have been kept with "{button}".'
     for window in seen.seen.windows if seen and not results else ():
         new = window.kind == WindowKind.DIALOG and not history.screens[0].pane(pane_id_of(window))
         named = [b for b in buttons_in(seen, window) if names(asked, b)] if new and seen else []

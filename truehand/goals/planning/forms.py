@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import PurePath
@@ -17,12 +17,12 @@ from truehand.engine.screen.view import View
 from truehand.engine.spec.condition import Reading
 from truehand.engine.spec.target import Target
 from truehand.goals.models.replies import Check
-from truehand.goals.observing import Observation, pane_id_of
-from truehand.goals.planning.history import Entry, History, Taken, new_items
+from truehand.goals.observing import Observation
+from truehand.goals.planning.history import SETTING, Entry, History, Taken, new_items
 from truehand.goals.run import GoalRun
 from truehand.goals.words import BROWSERS, mentions, quotes, terms, words_of
 from truehand.model.screen import Element, Node, Window, WindowKind
-from truehand.model.text import label_key, plain, squeezed
+from truehand.model.text import label_key, squeezed
 from truehand.observers.controls.fusion import TICK_ROLES, is_field
 from truehand.policies import layout
 from truehand.policies.scope import Scope
@@ -40,6 +40,8 @@ class _Addition:
     by: Taken
     neighbour: str
     """The text before it. While that shows and this does not, it has been taken out again."""
+    times: int
+    """How often its name showed with it. A list of recent files may have that name too."""
     present: bool = True
 
 
@@ -101,11 +103,16 @@ class Forms:
             for item in new_items(clear.scene, seen.scene) if clear and not last.sends else ():
                 window, index = seen.window(item.window), seen.scene.items.index(item)
                 name = _file_in(item.text) if chose or last.do == "drag" else self._name_in(item.text, last)
-                if window and name and not complains(item.text):
+                # With no tree, the text in a field looks like any other.
+                in_field = not item.role and last.do in SETTING
+                if window and name and not (in_field or complains(item.text)):
                     entry = Entry("", name, "file" if chose or last.do == "drag" else "added", window.id)
-                    self._added.append(_Addition(entry, last, seen.scene.items[max(index - 1, 0)].text))
+                    neighbour = seen.scene.items[max(index - 1, 0)].text
+                    self._added.append(_Addition(entry, last, neighbour, _times(seen, entry)))
         for each in self._added:
-            beside = [i.text for i in seen.scene.items if i.window == f"w{each.entry.window}"]
+            beside = [
+                e.text for e in seen.seen.elements.values() if e.window and e.window.id == each.entry.window
+            ]
             if _shows(seen, each) or (each.neighbour in beside and not seen.choosing_file):
                 each.present = _shows(seen, each)
 
@@ -243,11 +250,9 @@ def _file_in(line: str) -> str | None:
 
 
 def _shows(seen: Observation, addition: _Addition) -> bool:
-    window = seen.look.window(addition.entry.window)
-    own = _texts(seen, window) if window else ()
-    return any(squeezed(addition.entry.value) in squeezed(text) for text in own)
+    return _times(seen, addition.entry) >= addition.times
 
 
-def _texts(seen: Observation, window: Window) -> Iterator[str]:
-    items = (item for item in seen.scene.items if item.window == pane_id_of(window))
-    return (plain(item.text) for item in items if "editable" not in item.states)
+def _times(seen: Observation, entry: Entry) -> int:
+    own = (e for e in seen.seen.elements.values() if e.window and e.window.id == entry.window)
+    return sum(squeezed(entry.value) in squeezed(e.text) for e in own if "editable" not in e.states)

@@ -15,6 +15,7 @@ from truehand.goals.verifier.rules import backs_out, chord_of, pressed_by
 from truehand.goals.words import mentions, names, quotes, same_script, shares, terms, words_of
 from truehand.model.screen import WindowKind
 from truehand.model.text import label_key
+from truehand.policies import layout
 from truehand.policies.file_dialogs import is_browse_button
 from truehand.policies.labels import first_word_in
 
@@ -133,6 +134,7 @@ class Gate:
         lead = f"{action[0].upper()}{action[1:]}" + (
             f' in "{title}"' if title and title not in action else ""
         )
+        lead += f", in the row of {', '.join(row)}" if (row := _row_of(taken)) else ""
         shown = [entry for entry in taken.form if entry.value.strip() and entry.value != "not ticked"]
         shown.sort(key=lambda entry: entry not in self._own(taken))
         empty = [e.label.rstrip(":： ") for e in taken.form if e.label and not e.value.strip()]
@@ -144,10 +146,13 @@ class Gate:
             for part in self._contract.waiting(EVENTS)
             if ready and part is not ready and part.form and "{" not in part.in_words()
         ]
+        items = taken.case.scene.items
+        chosen = [f'"{i.text}"' for i in items if "selected" in i.states and i.text and i.role != "tab"]
         sentences = [
             f"{lead}, to {taken.effect}." if taken.effect in LASTING else f"{lead}.",
             f"It has {'; '.join(map(str, shown[:_MOST_SHOWN]))}." if shown else "",
             f"Left empty: {', '.join(empty[:_MOST_SHOWN])}." if shown and empty else "",
+            f"Selected: {', '.join(chosen[:_MOST_SHOWN])}." if taken.effect == "delete" and chosen else "",
             *reasons,
             f"A yes also allows the same for the rest of the plan: {'; '.join(rows)}." if rows else "",
         ]
@@ -163,6 +168,10 @@ class Gate:
                 found.missing.append(f"The plan needs that {wanted}, but {state.last.seen}.")
         has_room = any(entry.kind == "field" and not entry.value for entry in taken.form)
         may_send = part and (part.kind in MESSAGES or (part.own and has_room)) and self._dirty(taken)
+        if taken.sends and part and part.kind == "gone" and (row := _row_of(taken)):
+            target = filled(part.check, facts).target
+            if not any(quotes(cell, target) for cell in row):
+                found.missing.append(f'It is in the row of "{row[0]}", and not of "{target}".')
         if taken.sends or may_send:
             owed = coverage.owed(self._contract, self._history, part, taken)
             lacking = [f'"{value.text}" of the goal is not in the form.' for value in owed]
@@ -299,3 +308,23 @@ class Gate:
         return bool(
             waiting and has_fields and (named or plain_enter or (is_button and coverage.submits(taken.label)))
         )
+
+
+def _row_of(taken: Taken) -> list[str]:
+    """What stands beside a button that each row has."""
+    seen = taken.before
+    pressed = seen.seen.elements.get(taken.case.action.element) if seen else None
+    others = (
+        [e for e in seen.elements_in(pressed.window) if e is not pressed]
+        if seen and pressed and pressed.window
+        else []
+    )
+    if not (
+        pressed and any(e.text == pressed.text and layout.same_column(e.rect, pressed.rect) for e in others)
+    ):
+        return []
+    return [
+        e.text
+        for e in others
+        if layout.same_row(e.rect, pressed.rect) and e.text.strip() and e.role != "button"
+    ]

@@ -24,6 +24,8 @@ from truehand.model.outcome import Json, Status
 from truehand.policies.proof import Verdict
 
 _PLAN_ATTEMPTS, _FRUITLESS_TURNS, _CLAIMS = 4, 5, 2
+_TREE_STARTS = 1.0
+"""A browser builds its accessibility tree only when it is first asked for it."""
 _LONGEST_DOCUMENT = 30_000
 _SAY_THE_CHECK = 'Say yourself what proves it, as with --expect "Saved", or `expect` on the step.'
 _STATES = {"reached": "reached", "unprovable": "unprovable", "none": "unchecked"}
@@ -35,6 +37,9 @@ async def reach_by_model(run: GoalRun, model: Model) -> Verdict:
     chooser = Chooser(run, history)
     await chooser.open()
     seen = await observe(run.context) if run.context.run.desk else None
+    if seen and not run.shown and any(i.role in ("", "button") for i in seen.scene.items[:1]):
+        await asyncio.sleep(_TREE_STARTS)
+        seen = await observe(run.context)
     history.screens.append(seen.scene if seen else Outline())
     actor, contract = await _agree(run, model, history, chooser, seen)
     binding = [part for part in contract.parts if part.binding and part.kind != "none"]
@@ -149,6 +154,8 @@ class _Work:
             reply = await self._model.ask(Turn, told, await _picture(self._model, actor.seen))
             done = len(history.actions)
             completed = await self._carry_out(reply, part)
+            if len(history.actions) > done and not self._ready:
+                await actor.come_to_rest()
             progress = any(t.attempt.changed or t.do == "read" for t in history.actions[done:] if t.went_well)
             if reply.cannot.strip() and not (reply.finished or progress):
                 return self._not_proven(

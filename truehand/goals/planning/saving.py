@@ -14,7 +14,6 @@ from truehand.goals.words import quotes, words_of
 from truehand.model.errors import BadInput
 from truehand.model.outcome import Json, Status
 from truehand.model.screen import WindowKind
-from truehand.model.text import label_key
 
 _TICKS = ("checked", "unchecked")
 
@@ -29,36 +28,60 @@ async def save(run: GoalRun, history: History, contract: Contract, evidence: Evi
 
 
 def _steps(history: History, contract: Contract, evidence: Evidence) -> Iterator[Json]:
-    """What had no effect is left out. Each event goes with the action that brought it."""
+    """What was refused is left out. Each event goes with the action that brought it."""
     if history.documents:
         raise BadInput("Its values came from a file, which may have others next time.")
     states = [part.state for part in contract.parts if part.state and part.verdict and part.binding]
     states += [state for part in contract.parts if part.verdict for state in part.form]
-    unset = [state for state in states if not any(_sets(taken, state) for taken in history.actions)]
-    proving = [
-        n
-        for n, t in enumerate(history.actions)
-        if any(p.by is t and p.kind in EVENTS for p in contract.parts)
-    ]
+    in_menus = [state for state in states if state.in_menu and state.first_seen]
+    unset = [s for s in states if s not in in_menus and not any(_sets(t, s) for t in history.actions)]
+    events = [part for part in contract.parts if part.verdict and part.by and part.kind in EVENTS]
+    openings: list[Taken] = []
     yield from _settings(history, [state for state in unset if not state.first_seen])
     for index, taken in enumerate(history.actions):
-        earned = [
-            p
-            for p in contract.parts
-            if p.by is taken and p.verdict and p.kind in EVENTS and (p.binding or taken.sends)
-        ]
-        useful = taken.attempt.changed or taken.result.status == Status.VERIFIED or not taken.activates
-        if taken.went_well and (useful or earned):
+        if _is_done_by_menu_steps(taken, in_menus, openings):
+            continue
+        earned = [part for part in events if part.by is taken and (part.binding or taken.sends)]
+        unseen = not (taken.attempt.changed or taken.result.status == Status.VERIFIED or taken.do == "press")
+        if taken.activates and taken.attempt.sent and (unseen or not taken.went_well) and not earned:
+            raise BadInput(f"Nothing shows what {taken.attempt.action} did, so a job could not check it.")
+        if taken.went_well:
             step = _lasting(taken, history)
             checks = [_expectation(part, history, evidence) for part in earned]
             checks = [check for n, check in enumerate(checks) if check not in checks[:n]]
-            vouched = any(n > index and history.actions[n].client == taken.client for n in proving)
+            later = history.actions[index + 1 :]
+            vouched = any(part.by in later and part.by and part.by.client == taken.client for part in events)
             if checks:
                 step["expect"] = {"all": checks} if len(checks) > 1 else checks[0]
             elif taken.result.status != Status.VERIFIED and not vouched:
                 step |= _own_check(taken, history, states)
             yield step
         yield from _settings(history, [state for state in unset if state.first_seen == index + 1])
+        if here := [state for state in in_menus if state.first_seen == index + 1]:
+            first = max((n for n, t in enumerate(history.actions[: index + 1]) if not _in_menu(t)), default=0)
+            openings += (opening := history.actions[first : index + 1])
+            yield from _menu_steps(here, [_lasting(t, history) | _own_check(t, history, []) for t in opening])
+
+
+def _in_menu(taken: Taken) -> bool:
+    return bool(taken.before and any(pane.kind == "menu" for pane in taken.before.scene.windows))
+
+
+def _is_done_by_menu_steps(taken: Taken, states: list[State], openings: list[Taken]) -> bool:
+    again = any(each.attempt.action == taken.attempt.action for each in openings)
+    closes = bool(openings) and _in_menu(taken) and taken.step.get("press") == "escape"
+    return again or closes or any(state.is_target_of(taken) for state in states)
+
+
+def _menu_steps(states: list[State], opening: list[Json]) -> Iterator[Json]:
+    """A click turns a menu's tick either way and closes the menu, so the job looks before and after."""
+    within = {"window": opening[0]["window"]} if "window" in opening[0] else {}
+    for state in states:
+        label, wanted = state.label, state.check.kind != "unchecked"
+        turning = [{"click": label, "expect": {"gone": label}, **within}, *opening]
+        yield {"if": {"element": label, "checked": not wanted}, "then": turning, **within}
+        yield {"wait": {"element": label, "checked": wanted}, **within}
+    yield {"press": ["escape"] * len(opening), "expect": {"gone": states[-1].label}, **within}
 
 
 def _lasting(taken: Taken, history: History) -> Json:
@@ -70,7 +93,7 @@ def _lasting(taken: Taken, history: History) -> Json:
     for name, value in history.facts.items():
         if value and value in text and not quotes(history.goal, value):
             step["type"], rest = step["type"].replace(value, f"{{{name}}}"), rest.replace(value, "\n")
-    given = all(quotes(history.goal, line) for line in rest.split("\n") if re.search(r"\w", line))
+    given = all(quotes(history.goal, piece) for piece in re.split(r"[\s,;，；、*+=]", rest) if piece)
     if not (step and taken.lasting and given):
         raise BadInput(f"There is no lasting way to say {taken.attempt.action}.")
     return step
@@ -100,7 +123,7 @@ def _own_check(taken: Taken, history: History, states: list[State]) -> Json:
     before, after = taken.before, taken.after
     if not (before and after):
         return {}
-    toggles = any(s.check.kind in _TICKS and label_key(taken.label) in _labels(s) for s in states)
+    toggles = any(s.check.kind in _TICKS and s.is_target_of(taken) for s in states)
     if toggles and taken.do not in SETTING:
         raise BadInput(f"{taken.attempt.action} would turn it the other way next time.")
     named = [w for w in after.seen.windows if w.title and w.kind != WindowKind.MENU]
@@ -133,22 +156,11 @@ def _own_check(taken: Taken, history: History, states: list[State]) -> Json:
     raise BadInput(f"Nothing lasting would check {taken.attempt.action} next time.")
 
 
-def _labels(state: State) -> set[str]:
-    shown = (element.text for element in (state.last.evidence if state.last else ()))
-    return {label_key(text) for text in (state.check.target, *shown) if text}
-
-
 def _sets(taken: Taken, state: State) -> bool:
     check = state.check
     if check.kind in ("added", "field_has") or not check.target:
         return True
-    touched = {
-        label_key(text)
-        for text in (*taken.entered, taken.case.item.text if taken.case.item else "", taken.label)
-    }
-    return taken.went_well and bool(
-        touched & _labels(state) or (check.value and check.value in taken.entered.values())
-    )
+    return taken.went_well and (state.is_target_of(taken) or check.value in taken.entered.values())
 
 
 def _settings(history: History, states: list[State]) -> Iterator[Json]:
@@ -156,11 +168,9 @@ def _settings(history: History, states: list[State]) -> Iterator[Json]:
     for state in states:
         check = filled(state.check, history.facts)
         shown = next(iter(state.last.evidence), None) if state.last else None
-        label = shown.text if shown and shown.text else check.target
-        if shown and shown.window and shown.window.kind == WindowKind.MENU:
-            step: Json = {"wait": {"element": label, "checked": check.kind != "unchecked"}}
-        elif check.kind in _TICKS:
-            step = {"check": label, "to": check.kind == "checked"}
+        label = state.label
+        if check.kind in _TICKS:
+            step: Json = {"check": label, "to": check.kind == "checked"}
         else:
             step = {"select": label} if check.kind == "selected" else {"fill": {label: check.value}}
         seen = history.actions[state.first_seen - 1].after if state.first_seen else None

@@ -19,6 +19,11 @@ if TYPE_CHECKING:
     from truehand.config import Configuration
 
 _PIPE_PATIENCE = 5.0
+_PART_STATUSES = {
+    "reached": ("proven", "green"),
+    "missed": ("not proven", "yellow"),
+    "unprovable": ("cannot be proven", "yellow"),
+}
 
 
 def do(
@@ -26,7 +31,7 @@ def do(
         list[str], typer.Argument(metavar="GOAL", help="What is to be done, in English or Chinese.")
     ],
     yes: Annotated[
-        bool, typer.Option("--yes", "-y", help="Accept the plan. Irreversible steps still ask.")
+        bool, typer.Option("--yes", "-y", help="Accept the plan. Sending, paying and deleting still ask.")
     ] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the plan, and send nothing.")] = False,
     expect: Annotated[
@@ -59,6 +64,7 @@ def do(
         print_json(to_json(outcome))
     else:
         print_outcome(outcome)
+        _show_parts(outcome)
     _keep(outcome, loaded, save, may_ask=not (yes or as_json))
     raise typer.Exit(outcome.status.exit_code)
 
@@ -108,12 +114,21 @@ def _show_plan(preview: Outcome) -> None:
     )
     say(("Plan", "bold"), (f"  from {source}", "dim"), stderr=True)
     for number, step in enumerate(details["plan"], 1):
-        milestone = f"  until {step['milestone']}" if step["milestone"] else ""
+        milestone = f"  checked by: {step['milestone']}" if step["milestone"] else ""
         say(f"  {number}. {step['intent']}", (milestone, "dim"), stderr=True)
+    if passed_over := details.get("not_values"):
+        say(("  Not checked as values: ", "bold"), ", ".join(passed_over), stderr=True)
     if details["final_check"]:
         say(("  Final check: ", "bold"), details["final_check"], stderr=True)
     if len(preview.steps) > 1:
         say((f"  {preview.message}", "dim"), stderr=True)
+
+
+def _show_parts(outcome: Outcome) -> None:
+    details = _details(outcome)
+    for number, part in enumerate(details.get("plan", ()) if details.get("way") == "model" else (), 1):
+        if status := _PART_STATUSES.get(part["state"]):
+            say(f"  {number}. {part['intent']}: ", status, (f"  {part.get('seen', '')}".rstrip(), "dim"))
 
 
 async def _accepts(question: str) -> bool:
