@@ -115,7 +115,7 @@ class Part:
     def in_words(self) -> str:
         form = " and ".join(in_words(state.check) for state in self.form)
         return (self.own.describe() if self.own else in_words(self.check)) + (
-            f", with {form}" if form else ""
+            f", provided that {form}" if form else ""
         )
 
     def reset(self, objection: str) -> None:
@@ -263,10 +263,10 @@ def _faults(contract: Contract, titles: Sequence[str]) -> Iterator[str]:
     for part in (part for part in parts if part.state):
         asked, said = request.in_words(part.covers), " ".join(texts_of(part.check))
         given = any(value.among(texts_of(part.check)) for value in request.values)
-        value, label = plain(part.check.value), part.check.target
+        text, label = plain(part.check.value), part.check.target
         # In "write a poem", the word describes the text, and is not it.
-        described = value and re.search(rf"\b(?:an?|the|some) {re.escape(value)}\b", plain(request.text))
-        echo = described and not given and (not shares(asked, label) or shares(label, value))
+        described = text and re.search(rf"\b(?:an?|the|some) {re.escape(text)}\b", plain(request.text))
+        echo = described and not given and (not shares(asked, label) or shares(label, text))
         if echo or not (given or shares(asked, said) or not same_script(asked, said) or "{" in said):
             yield f"The goal does not speak of this, so it would prove nothing: {part.in_words()}."
     if not contract.by_clause:
