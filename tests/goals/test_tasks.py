@@ -16,6 +16,7 @@ from benchmarks.goals.trials import attempt
 from tests.scripted import ending, with_and_without_tree
 from tests.support.waiting import eventually_sync
 from truehand.config import load
+from truehand.interfaces.cli import execute
 from truehand.model.geometry import Rect
 
 
@@ -151,6 +152,7 @@ def test_a_model_can_move_files_with_no_display_and_no_configuration(downloads, 
     assert [shape for shape, _ in model.asked] == ["Plan", "Turn", "Review"]
 
 
+@pytest.mark.slow
 @pytest.mark.desktop
 def test_a_real_program_is_learnt_once_and_replayed_free(tmp_path):
     task = next(task for task in TASKS if task.name == "book")
@@ -194,13 +196,20 @@ def test_a_kind_of_program_that_fits_several_names_them(rig, tmp_path, monkeypat
     assert "could be false or true" in outcome.message
 
 
+def ending_of(capsys, goal):
+    execute(["do", goal, "--yes", "--json"])
+    outcome = json.loads(capsys.readouterr().out)
+    return f"{outcome['status']} {outcome['reason'] or ''}".strip()
+
+
 @pytest.fixture
-def papers(rig):
+def papers(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     for name in ("a.txt", "b [1].pdf", "c.pdf", "sub/d.pdf"):
-        (path := rig.folder / "My Papers" / name).parent.mkdir(parents=True, exist_ok=True)
+        (path := tmp_path / "My Papers" / name).parent.mkdir(parents=True, exist_ok=True)
         path.write_text(name)
         os.utime(path, (time.time() - 60,) * 2)
-    return rig.folder / "My Papers"
+    return tmp_path / "My Papers"
 
 
 @pytest.mark.parametrize(
@@ -214,9 +223,8 @@ def papers(rig):
         ('rename the .txt files in "My Papers" to .md', "a.md|b [1].pdf|c.pdf"),
     ],
 )
-def test_renaming(rig, papers, goal, names):
-    outcome = rig.do(goal)
-    assert ending(outcome) == "verified", outcome.message
+def test_renaming(capsys, papers, goal, names):
+    assert ending_of(capsys, goal) == "verified"
     assert sorted(path.name for path in papers.iterdir() if path.is_file()) == names.split("|")
 
 
@@ -231,10 +239,9 @@ def test_renaming(rig, papers, goal, names):
         ("把“My Papers”文件夹打包成压缩包", "My Papers.zip", "a.txt|b [1].pdf|c.pdf|sub/d.pdf"),
     ],
 )
-def test_zipping_keeps_the_originals(rig, papers, goal, made, members):
-    outcome = rig.do(goal)
-    assert ending(outcome) == "verified", outcome.message
-    with zipfile.ZipFile(rig.folder / made) as archive:
+def test_zipping_keeps_the_originals(capsys, papers, goal, made, members):
+    assert ending_of(capsys, goal) == "verified"
+    with zipfile.ZipFile(papers.parent / made) as archive:
         assert sorted(archive.namelist()) == members.split("|")
     assert all((papers / name).exists() for name in members.split("|"))
 
@@ -251,8 +258,8 @@ def test_zipping_keeps_the_originals(rig, papers, goal, made, members):
         ('rename "My Papers" to Old', "refused needs_model"),
     ],
 )
-def test_a_name_that_is_taken_or_missing_is_no_success(rig, papers, goal, ends):
+def test_a_name_that_is_taken_or_missing_is_no_success(capsys, papers, goal, ends):
     (papers / "taken.zip").write_text("mine")
-    before = sorted(rig.folder.glob("My Papers*/**/*"))
-    assert ending(rig.do(goal)) == ends
-    assert sorted(rig.folder.glob("My Papers*/**/*")) == before
+    before = sorted(papers.parent.glob("My Papers*/**/*"))
+    assert ending_of(capsys, goal) == ends
+    assert sorted(papers.parent.glob("My Papers*/**/*")) == before

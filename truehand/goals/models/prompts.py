@@ -20,7 +20,8 @@ it empty unless you are sure of it.
 
 Give one part for each result that the goal asks for, in order: each form or message that is sent, each \
 row, each file, each setting, each question. Steps on the way, such as opening a menu, are not parts. Every \
-clause must be covered. Clauses that ask for different things need different parts.
+clause must be covered. Clauses that ask for different things need different parts, and one that asks for \
+no result needs a part of the kind none.
 
 A part's `check` is one of these, which a button, a menu command or a key must make true:
 - confirmed: the program answers with a new message that says it is done. Use it when you cannot know the \

@@ -70,6 +70,16 @@ class Actor:
             if not differs(earlier, self.outline):
                 return
 
+    async def close_menus(self) -> None:
+        """One that was opened to look at a tick would keep the person's pointer and keyboard."""
+        known = self._history.screens[0]
+        for pane in [
+            each for each in self.outline.windows if each.kind == "menu" and not known.pane(each.id)
+        ]:
+            window = self.seen.window(pane.id) if self.seen else None
+            if self.seen and window and (await self._run.context.look()).window(window.id):
+                await self._run.do({"press": "escape", "window": self.seen.name_of(window)})
+
     async def take(self, alternatives: Sequence[Move], intent: str, shown: Outline) -> bool:
         """The first of them that passes. If it comes to nothing, the history's note says why."""
         await self._bring_up(alternatives[0], intent, shown)
@@ -80,7 +90,10 @@ class Actor:
             if rating.confidence and (taken := await self._cleared(move, case, rating, entry)):
                 turn["chosen"] = index
                 return await self._act(taken, turn)
-        turn["note"] = self._history.note = f"Refused, and nothing after it was done. {reasons_of(turn)}"
+        old = shown.item(alternatives[0].element)
+        changed = f" It was {old}, which has changed or gone." if old and not cases[0].item else ""
+        turn["note"] = f"Refused, and nothing after it was done. {reasons_of(turn)}{changed}"
+        self._history.note = turn["note"]
         return False
 
     async def _bring_up(self, move: Move, intent: str, shown: Outline) -> None:

@@ -6,7 +6,7 @@ import asyncio
 import os
 from pathlib import Path
 
-from truehand.engine.locate.describe import target_for
+from truehand.engine.locate.describe import finds, target_for
 from truehand.engine.locate.fields import find_field
 from truehand.engine.run.endings import NotYet
 from truehand.engine.spec.target import Target
@@ -24,6 +24,7 @@ from truehand.model.keys import MODIFIERS
 from truehand.model.outcome import Json
 from truehand.model.screen import Element, Window, WindowKind
 from truehand.policies.agent_access import allows_program
+from truehand.policies.layout import same_column
 from truehand.policies.templates import expand
 
 _PROGRAMS = (
@@ -156,7 +157,15 @@ async def _reading(
         for other in (observation.elements_in(element.window) if element.window else ())
         if other.rect.right <= element.rect.x and other.rect.y < element.rect.center.y < other.rect.bottom
     ]
-    return {"right_of": max(row, key=lambda other: other.rect.x).text} if row else {"id": element_id}
+    if len(row) == 1:
+        return {"right_of": row[0].text}
+    # The cell beside it may be another row's tomorrow, so only the row's first cell and the header will do.
+    others = observation.elements_in(element.window) if element.window and row else ()
+    for header in (e for e in others if e.role == "columnheader" and same_column(e.rect, element.rect)):
+        cell = {"row": min(row, key=lambda other: other.rect.x).text, "column": header.text}
+        if await finds(view, cell, element):
+            return cell
+    return {"id": element_id}
 
 
 async def _launching(run: GoalRun, request: Request, name: str) -> Json:
@@ -190,7 +199,9 @@ async def _archiving(run: GoalRun, request: Request, sentence: str) -> Json:
             raise BadInput(f"The goal does not give the path {folder}.")
         if any(part.startswith(".") for part in folder.parts) and folder not in named:
             raise BadInput(f"{folder} is hidden.")
-    if any("{" in text for text in task.variables.values()):
+    if "{" in task.variables.get("destination", task.variables["source"]) + task.variables.get(
+        "new_name", ""
+    ):
         raise BadInput("A name has braces in it, which `archive` would fill in.")
     keys = [key for key in ("archive", "to", "rename", "zip") if key in task.step]
     return task.step | {key: expand(task.step[key], task.variables) for key in keys}

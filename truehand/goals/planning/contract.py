@@ -13,7 +13,7 @@ from truehand.goals.models import replies
 from truehand.goals.models.replies import Check, Correction, Plan
 from truehand.goals.planning.history import Taken
 from truehand.goals.planning.request import Request, Value
-from truehand.goals.words import JOINT, same_script, shares
+from truehand.goals.words import JOINT, same_script, shares, words_of
 from truehand.model.errors import BadInput
 from truehand.model.outcome import Json
 from truehand.model.screen import WindowKind
@@ -141,6 +141,30 @@ class Contract:
 
     def waiting(self, kinds: Sequence[str]) -> list[Part]:
         return [part for part in self.parts if part.status == "waiting" and part.kind in kinds]
+
+    def bare_clauses(self, said: str) -> Iterator[int]:
+        """Those with no value, no check of their own, and no word in common with `said`."""
+        request, checked = self.request, [part for part in self.parts if part.binding and part.kind != "none"]
+        # "Keep the others" is what the ticks are for that no other clause explains.
+        spare = [
+            part
+            for part in checked
+            for state in (*part.form, *filter(None, [part.state]))
+            if not (state.check.value or shares(request.text, state.check.target))
+        ]
+        for index, prose in enumerate(request.prose):
+            own = any(part.covers == (index,) for part in checked)
+            if (
+                own
+                or any(v.clause == index for v in request.values)
+                or shares(said, prose)
+                or not words_of(prose)
+            ):
+                continue
+            if part := next((part for part in spare if index in part.covers), None):
+                spare.remove(part)
+            else:
+                yield index
 
     def correct(self, correction: Correction) -> str | None:
         """Only where to look may change, and never what must be found. Returns why not."""
@@ -279,6 +303,13 @@ def _faults(contract: Contract, titles: Sequence[str]) -> Iterator[str]:
     checks = [check for part in parts for check in (part.check, *(state.check for state in part.form))]
     texts = [text for check in checks for text in (*texts_of(check), check.window)]
     texts += [part for check in checks if check.kind in FILES for part in request.path(check.target).parts]
+    actions = [part for part in parts if part.kind in EVENTS]
+    for index in reversed(list(contract.bare_clauses(" ".join([*texts, *titles])))):
+        if standing_in := next((part for part in actions if index in part.covers), None):
+            actions.remove(standing_in)
+        elif not any(part.kind == "none" and index in part.covers for part in parts):
+            clause = f'Clause {index + 1} ("{request.clauses[index]}")'
+            yield f"{clause} needs a part of its own, of the kind `none` if it asks for no result."
     for value in contract.values:
         # A file that is only worked from is in no check, so whether it was used shows only at the end.
         if value.kind != "file" and not value.among([*texts, *titles]):

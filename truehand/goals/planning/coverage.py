@@ -206,24 +206,24 @@ def _unused_clauses(
     said += " ".join(
         f" {t.do} {t.case.action.text}" for t in history.actions if t.do in verbs and t.went_well
     )
-    for index, (clause, prose) in enumerate(zip(request.clauses, request.prose, strict=True)):
-        parts = [part for part in contract.parts if index in part.covers]
-        has_values = any(value.clause == index for value in contract.values)
-        own = any(part.covers == (index,) and part in reached for part in parts)
-        if own or has_values or shares(said, prose) or not words_of(prose):
+    # "Save it" has no word in common with ctrl+s, so each action that no clause names may stand for one.
+    unnamed = [p for p in reached if p.binding and p.by and p.kind in EVENTS]
+    unnamed = [p for p in unnamed if p.by and not any(names(request.in_words(), t.label) for t in p.by.chain)]
+    begins = min((clause for part in reached for clause in part.covers), default=0)
+    for index in contract.bare_clauses(said):
+        clause, prose = request.clauses[index], request.prose[index]
+        remark = any(part.kind == "none" and index in part.covers for part in contract.parts)
+        if (remark and index < begins) or request.rules_out(words_of(prose)[-1]):
             continue
         unused = next(
             (c.text for c in controls if names(prose, c.text) and not request.rules_out(c.text)), None
         )
-        # "Save it" has no word in common with ctrl+s, whose file is its proof.
-        spare = [
-            p for p in reached if p.by and p.kind != "answer" and (not p.covers or p.covers[-1] == index)
-        ]
-        unclaimed = any(p.by and not names(request.in_words(), p.by.label) for p in spare)
-        remark = any(part.kind == "none" for part in parts) or request.rules_out(prose.split()[-1])
-        if unused and not (unclaimed and any(p.kind in FILES for p in spare)):
+        spare = None if remark else next((p for p in unnamed if not p.covers or index in p.covers), None)
+        if spare and (not unused or spare.kind in FILES):
+            unnamed.remove(spare)
+        elif unused:
             yield f'The goal says "{clause}", and "{unused}" was not used.'
-        elif not (remark or unclaimed or any(p.state for p in parts if not same_script(prose, said))):
+        elif not remark:
             yield f'Nothing shows that "{clause}" was done.'
 
 

@@ -135,8 +135,9 @@ class Gate:
             f' in "{title}"' if title and title not in action else ""
         )
         lead += f", in the row of {', '.join(row)}" if (row := _row_of(taken)) else ""
-        shown = [entry for entry in taken.form if entry.value.strip() and entry.value != "not ticked"]
-        shown.sort(key=lambda entry: entry not in self._own(taken))
+        own = self._own(taken)
+        shown = [e for e in taken.form if e.value.strip() and (e.value != "not ticked" or e in own)]
+        shown.sort(key=lambda entry: entry not in own)
         empty = [e.label.rstrip(":： ") for e in taken.form if e.label and not e.value.strip()]
         ready = next(
             (p for p, i in self._inspections.get(taken, {}).items() if p.form and not i.faults), None
@@ -146,11 +147,13 @@ class Gate:
             for part in self._contract.waiting(EVENTS)
             if ready and part is not ready and part.form and "{" not in part.in_words()
         ]
+        earlier = [s.last.seen for s in (ready.form if ready else ()) if s.last and not s.showing]
         items = taken.case.scene.items
         chosen = [f'"{i.text}"' for i in items if "selected" in i.states and i.text and i.role != "tab"]
         sentences = [
             f"{lead}, to {taken.effect}." if taken.effect in LASTING else f"{lead}.",
             f"It has {'; '.join(map(str, shown[:_MOST_SHOWN]))}." if shown else "",
+            f"Seen earlier: {'; '.join(earlier)}." if earlier else "",
             f"Left empty: {', '.join(empty[:_MOST_SHOWN])}." if shown and empty else "",
             f"Selected: {', '.join(chosen[:_MOST_SHOWN])}." if taken.effect == "delete" and chosen else "",
             *reasons,

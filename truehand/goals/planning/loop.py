@@ -299,6 +299,7 @@ class _Work:
         if answers:
             run.record |= {"answers": answers, "answer": answers[0]["answer"]}
         await saving.save(run, self._history, contract, self._actor.evidence)
+        await self._actor.close_menus()
         told = [f'The answer is "{each["answer"]}", read in "{each["window"]}".' for each in answers]
         seen = "; ".join(dict.fromkeys(v.verification.seen or "" for p, v in proven if p.kind != "answer"))
         already = not answers and all(
