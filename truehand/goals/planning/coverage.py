@@ -12,7 +12,7 @@ from truehand.goals.planning.history import SETTING, History, Taken
 from truehand.goals.planning.request import Value, says_all
 from truehand.goals.planning.rows import Rows
 from truehand.goals.verifier.rules import pressed_by
-from truehand.goals.words import BROWSERS, HAN, names, quotes, same_script, shares, words_of
+from truehand.goals.words import BROWSERS, HAN, names, quotes, words_of
 from truehand.model.screen import Window, WindowKind
 from truehand.model.text import label_key
 from truehand.observers.controls.fusion import TICK_ROLES
