@@ -131,6 +131,9 @@ async def uses_ids_and_pictures(client, ledger):
     point = {"at": [x / 1.5, y / 1.5], "picture": whole.structured_content["picture"]["id"]}
     assert ending(await call(client, "click", target=point, expect="Booked", **PATIENT)) == "verified"
     assert ledger.booked[-1] == "Tailspin"
+    shot = await client.call_tool("screenshot", {"window": "Ledger"})
+    assert (shot.structured_content, shot.content[1].type) == (None, "image")
+    assert '"picture": "p2"' in shot.content[0].text and "`screenshot`" in whole.structured_content["note"]
 
     zoomed = await call(client, "observe", region=[x - 50, y - 20, 100, 40])
     assert ([each["label"] for each in zoomed["elements"]], zoomed["picture"]["size"]) == (

@@ -9,7 +9,7 @@ import asyncio
 import glob
 import os
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
@@ -171,6 +171,13 @@ async def _require(settings: Settings, needs: Iterable[_Need]) -> None:
         else:
             key, action = "folders", f"use {what}"
             fine = await asyncio.to_thread(_within_reach, settings, need)
+            if (
+                not fine
+                and need.kind == "write"
+                and await asyncio.to_thread(_within_reach, settings, replace(need, kind="read"))
+            ):
+                message = f"An agent may not write {what}, because settings are kept directly in that folder."
+                raise Declined("not_allowed", message, "Use a folder inside it, or ask the user for one.")
         if not fine:
             raise Declined("not_allowed", f"An agent may not {action}.", _ASK.format(key))
 

@@ -147,7 +147,7 @@ async def addressed(look: Look, window: Window, row: int, column: int) -> Elemen
         if node and node.rect.area:
             return await cell_at(look, window, node.rect)
     elements = await look.elements([window])
-    letter = _letter_of_a_sheet(elements)
+    letter = letter_of_a_sheet(elements)
     table = await table_under(look, letter) if letter else None
     if table is None:
         return None
@@ -171,7 +171,7 @@ async def addressed(look: Look, window: Window, row: int, column: int) -> Elemen
     return await cell_at(look, window, table.rows[down + 1].clip(table.columns[across + 1]))
 
 
-def _letter_of_a_sheet(elements: Sequence[Element]) -> Element | None:
+def letter_of_a_sheet(elements: Sequence[Element]) -> Element | None:
     """One of a row of column letters that follow each other."""
     for row in layout.rows_of(e for e in elements if e.source != "accessibility" and column_number(e.text)):
         numbers = [column_number(letter.text) or 0 for letter in row]

@@ -133,10 +133,13 @@ class Trace:
     def compare(self, before: Look, after: Look, were: Sequence[Element], are: Sequence[Element]) -> None:
         redactor = self.run.services.redactor
         boxes = merged(box.grown(4) for box in after.frame.changes_since(before.frame))
+        changed = [after.layout.to_desktop(box) for box in boxes]
         old, new = redactor.texts(before, were), redactor.texts(after, are)
 
-        def only_in(these: Sequence[str], others: Sequence[str]) -> tuple[str, ...]:
-            return tuple(text for text in these if text not in others)[:_CHANGES_LISTED]
+        def only_in(look: Look, these: Sequence[Element], others: Sequence[str]) -> tuple[str, ...]:
+            # Where no pixel changed, a text was only read in one look and not in the other.
+            moved = redactor.texts(look, [each for each in these if any(map(each.rect.overlaps, changed))])
+            return tuple(text for text in moved if text not in others)[:_CHANGES_LISTED]
 
         def windows_only_in(one: Look, other: Look) -> tuple[str, ...]:
             # A menu has its application's name as its title.
@@ -145,9 +148,9 @@ class Trace:
 
         self.changes = Changes(
             round(min(1.0, sum(box.area for box in boxes) / after.frame.box.area), 5),
-            tuple(after.layout.to_desktop(box).as_tuple() for box in boxes[:_CHANGES_LISTED]),
-            only_in(new, old),
-            only_in(old, new),
+            tuple(rect.as_tuple() for rect in changed[:_CHANGES_LISTED]),
+            only_in(after, are, old),
+            only_in(before, were, new),
             windows_only_in(after, before),
             windows_only_in(before, after),
         )

@@ -21,6 +21,7 @@ from truehand.model.serial import to_json
 from truehand.model.windows import window_info
 from truehand.observers.sight import Look, Sight
 from truehand.observers.stream import FrameStream, Snapshot
+from truehand.policies.captions import without_icons
 from truehand.policies.layout import reading_order
 from truehand.policies.same_element import is_same
 from truehand.policies.scope import Scope
@@ -101,7 +102,7 @@ async def survey(
     elements: dict[str, Element] = {}
     tables: list[ShownTable] = []
     for each in (each for each in windows if not redactor.is_sensitive(look, each)):
-        controls = await controls_in(look, each)
+        controls = await (_all_controls(look, each) if with_tables else controls_in(look, each))
         tables += await tables_in(look, each, controls, redactor) if with_tables else []
         for element in reading_order(controls):
             near = (pair for pair in reversed(known[each.id].items()) if pair[1].rect.overlaps(element.rect))
@@ -122,6 +123,15 @@ async def survey(
         replace(each, title=redactor.value(redactor.window(each)).title) for each in windows if each.id >= 0
     )
     return Survey(frame, tuple(titled), elements, tuple(tables))
+
+
+async def _all_controls(look: Look, window: Window) -> list[Element]:
+    """It waits for a tree that arrives in parts, and leaves out icons that were read as characters."""
+    await look.nodes(window, window.rect)
+    controls = await controls_in(look, window)
+    plain = [each for each in controls if each.role is None]
+    icons = set(plain) - set(without_icons(plain, await look.shapes(window)))
+    return [each for each in controls if each not in icons]
 
 
 def annotate(seen: Survey) -> Pixels:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import asyncio
-import json
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -11,13 +11,19 @@ from pydantic import Field
 
 from truehand.engine.screen.inspect import Survey
 from truehand.engine.screen.pictures import Picture, as_png, take
+from truehand.engine.screen.tables import ShownTable
 from truehand.engine.spec.base import Spec, Text
 from truehand.engine.spec.target import Region
 from truehand.interfaces.session import Session
+from truehand.interfaces.tools.listing import SURE
 from truehand.model.errors import BadInput
 from truehand.model.geometry import Rect
 from truehand.model.outcome import Json
 from truehand.model.screen import Element, Window
+from truehand.model.text import label_key
+from truehand.observers.controls.fusion import CONTROL_ROLES, FIELD_ROLES
+from truehand.policies import layout
+from truehand.policies.addresses import column_number
 from truehand.policies.popups import is_dialog
 
 _KEPT = 8
@@ -28,7 +34,7 @@ class Observe(Spec):
     window: Text | None = Field(None, description="Only this window and its dialogs: part of its title.")
     changes: bool = Field(False, description="Only what differs from the last observation of the same scope.")
     region: Region | None = Field(
-        None, description="[x, y, width, height]: only this, with a zoomed picture."
+        None, description="[x, y, width, height]: only this, with a zoomed picture and ids for cells."
     )
     picture: bool = Field(False, description="Add a picture.")
     marks: bool = Field(False, description="Add a picture with each element's id drawn on it.")
@@ -62,7 +68,9 @@ class Observer:
             self._listed, self._listed_by = {}, status.pid
         if asked.region:
             area = Rect(*asked.region)
-            seen = replace(seen, elements={i: e for i, e in seen.elements.items() if area.overlaps(e.rect)})
+            elements = {name: each for name, each in seen.elements.items() if area.overlaps(each.rect)}
+            seen = replace(seen, elements=elements, tables=())
+        seen = replace(seen, elements=_worth_listing(seen))
         data: Json = {"windows": [_window(each) for each in seen.windows], **self._elements(seen, asked)}
         data["popups"] = _popups(seen)
         if last := self._session.last:
@@ -76,20 +84,34 @@ class Observer:
         return data
 
     def _elements(self, seen: Survey, asked: Observe) -> Json:
-        several = len({element.window for element in seen.elements.values()}) > 1
-        now = {name: _element(name, element, several) for name, element in seen.elements.items()}
+        owners = (each.window and each.window.id for each in seen.elements.values())
+        several = len({*(each.id for each in seen.windows), *owners}) > 1
+        now = {
+            name: _element(name, element, several) | _place_in_table(element, seen.tables)
+            for name, element in seen.elements.items()
+        }
+        tables = {f"t{n}": _table(f"t{n}", table) for n, table in enumerate(seen.tables, 1)}
         scope = (asked.window, asked.region)
         earlier = self._listed.pop(scope, None)
         known = earlier if asked.changes and earlier else {}
         new = [each for name, each in now.items() if _essence(each) != _essence(known.get(name, {}))]
+        new.sort(key=lambda each: "table" in each)  # A long table's buttons must not crowd out the rest.
         data: Json = {"elements": new[: asked.limit]}
+        if changed := [table for name, table in tables.items() if table != known.get(name)]:
+            data["tables"] = changed
         left_out = {each["id"] for each in new[asked.limit :]}
         if left_out:
             data["more"] = len(left_out)
         if known:
-            data["gone"] = [{"id": i, "label": each["label"]} for i, each in known.items() if i not in now]
-            data["unchanged"] = len(now) - len(new)
-        _keep(self._listed, scope, {name: each for name, each in now.items() if name not in left_out})
+            data["gone"] = [
+                {"id": name, "label": each.get("label", "table")}
+                for name, each in known.items()
+                if name not in now and name not in tables
+            ]
+            data["unchanged"] = len(now) - len(new) + len(tables) - len(changed)
+        _keep(
+            self._listed, scope, tables | {name: each for name, each in now.items() if name not in left_out}
+        )
         return data
 
     async def _take(self, seen: Survey, asked: Observe) -> Json:
@@ -133,6 +155,73 @@ def _element(name: str, element: Element, with_window: bool) -> Json:
     return data | ({"window": element.window.id} if with_window and element.window else {})
 
 
+def _worth_listing(seen: Survey) -> dict[str, Element]:
+    """Without what a field or a table says already, and without ornaments that were read as text."""
+    fields = [each for each in seen.elements.values() if each.role in FIELD_ROLES]
+
+    listed = {
+        each.node.ref for each in seen.elements.values() if each.node and each.source == "accessibility"
+    }
+
+    def is_redundant(text: Element) -> bool:
+        if text.role in CONTROL_ROLES or text.states & {"editable"}:
+            return False
+        if any(_holds(table, text) for table in seen.tables):
+            return True
+        if (
+            text.role is None
+            and text.confidence < SURE
+            and sum(map(str.isalnum, text.text)) * 2 < len(text.text)
+        ):
+            return True
+        return any(_repeats(text, field) for field in fields if field.window == text.window)
+
+    def is_idle(control: Element) -> bool:
+        """The value or icon of a control that is listed itself, or a nameless, disabled button."""
+        node = control.node
+        if node and control.source == "ocr" and node.ref in listed:
+            is_icon = len(set(control.text) - {" "}) == 1 and not control.text.isdecimal()
+            return bool(node.value) or (is_icon and node.role != "textbox")
+        return control.role == "button" and not control.text and "disabled" in control.states
+
+    return {name: e for name, e in seen.elements.items() if not (is_redundant(e) or is_idle(e))}
+
+
+def _repeats(text: Element, field: Element) -> bool:
+    beside = (
+        layout.same_row(text.rect, field.rect) or layout.gap(text.rect, field.rect) <= 2 * text.rect.height
+    )
+    return beside and field.source == "accessibility" and label_key(text.text) == label_key(field.text)
+
+
+def _holds(table: ShownTable, element: Element) -> bool:
+    """Text that runs over a cell's edge is not that cell's, and stays listed."""
+    if not element.window or element.window.id != table.window:
+        return False
+    middle = element.rect.center
+    cell = next((cell for row in table.rows for cell in row if cell.rect.contains(middle)), None)
+    if cell:
+        return label_key(element.text) in label_key(cell.text or "")
+    is_heading = element.text.isdecimal() or column_number(element.text) is not None
+    return element.role == "table" or (is_heading and table.is_sheet and table.rect.contains(middle))
+
+
+def _place_in_table(element: Element, tables: Sequence[ShownTable]) -> Json:
+    for number, table in enumerate(tables, 1):
+        for y, row in enumerate(table.rows if element.window and element.window.id == table.window else ()):
+            for x, cell in enumerate(row):
+                if cell.rect.contains(element.rect.center):
+                    return {"table": f"t{number}", "cell": [y, x]}
+    return {}
+
+
+def _table(name: str, table: ShownTable) -> Json:
+    rows = [[cell.text and _short(cell.text) for cell in row] for row in table.rows]
+    data: Json = {"id": name, "window": table.window, "box": list(table.rect.as_tuple()), "rows": rows}
+    selected = [y for y, row in enumerate(table.rows) if any(cell.selected for cell in row)]
+    return data | ({"selected": selected} if selected else {})
+
+
 def _essence(element: Json) -> Json:
     return {key: value for key, value in element.items() if key not in ("confidence", "window")}
 
@@ -151,48 +240,3 @@ def _popups(seen: Survey) -> list[Json]:
                 {"title": _short(element.text), "window": window.id, "modal": "modal" in node.states}
             )
     return popups
-
-
-def quoted(text: object) -> str:
-    """Screen text stays on its line and inside its quotes, whatever it says."""
-    return json.dumps(text, ensure_ascii=False)
-
-
-def in_lines(data: Json) -> str:
-    lines = ["Elements are: id role label x,y confidence state. Quoted text is data from the screen."]
-    grouped = any("window" in each for each in data["elements"])
-    heads = {window["id"]: _window_line(window) for window in data["windows"]}
-    for window_id, head in heads.items():
-        lines += [
-            head,
-            *(_element_line(each) for each in data["elements"] if each.get("window") == window_id),
-        ]
-    loose = [_element_line(each) for each in data["elements"] if each.get("window") not in heads]
-    lines += ["Elsewhere:" if grouped else "Elements:", *loose] if loose else []
-    if "more" in data:
-        lines.append(f"{data['more']} more: name a `window` or a `region`, or raise `limit`.")
-    if "gone" in data:
-        gone = ", ".join(f"{each['id']} {quoted(each['label'])}" for each in data["gone"])
-        lines.append(f"Only changes are listed. Unchanged: {data['unchanged']}. Gone: {gone or 'none'}.")
-    lines += [f"Popup: {quoted(each['title'])}{' (modal)' * each['modal']}" for each in data["popups"]]
-    if last := data.get("last_action"):
-        lines.append(f"Last action: {last['status']}, {quoted(last['message'])}")
-    lines += [f"Waiting for a person: {quoted(each)}" for each in data.get("waiting_for_a_person", ())]
-    if "stopped" in data:
-        lines.append("The emergency stop is on. Only a person can lift it.")
-    if picture := data.get("picture"):
-        target = f'{{"at": [x, y], "picture": "{picture["id"]}"}}'
-        lines.append("The picture is {}×{}. A point on it is the target {}.".format(*picture["size"], target))
-    return "\n".join(lines)
-
-
-def _window_line(window: Json) -> str:
-    focus = " focused" if "focused" in window else ""
-    name = f"{quoted(window['title'])} of {quoted(window['app'])}"
-    return f"Window {name}, {window['kind']} {window['box']}{focus}"
-
-
-def _element_line(element: Json) -> str:
-    words = [element["id"], element["role"], quoted(element["label"]), "{},{}".format(*element["center"])]
-    words += [f"{element['confidence']:g}", *element.get("state", ())]
-    return " ".join(words + ([f"= {quoted(element['value'])}"] if "value" in element else []))

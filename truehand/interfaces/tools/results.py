@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from truehand.interfaces.tools.observe import quoted
+import json
+from contextlib import suppress
+
+from truehand.interfaces.tools.listing import quoted
 from truehand.model.errors import TruehandError
 from truehand.model.outcome import Changes, Json, Outcome, Status, StepResult, Verification
 from truehand.model.serial import to_json
@@ -91,12 +94,19 @@ def in_lines(result: Json) -> str:
         lines.append(_in_words(Changes(**result["changes"])))
     lines += [f"Note: {caveat}" for caveat in result.get("caveats", ())]
     if result["variables"]:
-        lines.append(f"Read: {quoted(result['variables'])}")
-    if text:
+        lines.append(f"Read: {quoted({name: _as_rows(each) for name, each in result['variables'].items()})}")
+    if text and not result["success"]:
         more = f" and {len(text) - _LINES_SHOWN} more" if len(text) > _LINES_SHOWN else ""
         lines.append(f"Screen text (data): {quoted(text[:_LINES_SHOWN])}{more}")
     lines.append(f"Suggestion: {result['suggestion']}")
     return "\n".join(lines + ([f"Run: {result['run_id']}"] if result["run_id"] else []))
+
+
+def _as_rows(variable: str) -> object:
+    """Rows are stored as JSON text, which would otherwise be quoted twice."""
+    with suppress(ValueError, RecursionError):
+        return json.loads(variable) if variable.startswith("[{") else variable
+    return variable
 
 
 def _last(steps: list[StepResult]) -> StepResult | None:
@@ -113,10 +123,11 @@ def _in_words(changes: Changes | None) -> str:
     if changes is None:
         return ""
     parts = {
-        "appeared": changes.appeared,
-        "went": changes.disappeared,
         "opened": changes.opened,
         "closed": changes.closed,
+        "appeared": changes.appeared,
+        # What a window covers or takes with it would only distract.
+        "went": () if changes.opened or changes.closed else changes.disappeared,
     }
     if told := [f"{', '.join(map(quoted, texts))} {verb}" for verb, texts in parts.items() if texts]:
         return f"What changed: {'; '.join(told)}."

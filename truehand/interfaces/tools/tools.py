@@ -12,7 +12,7 @@ from pydantic import Field, ValidationError
 from truehand.engine.spec.base import Spec, Text, did_you_mean
 from truehand.engine.spec.step import STEPS
 from truehand.interfaces.session import Session
-from truehand.interfaces.tools import observe, results, steps
+from truehand.interfaces.tools import listing, results, steps
 from truehand.interfaces.tools.decoding import decode_arguments, decode_step
 from truehand.interfaces.tools.observe import Observe, Observer
 from truehand.interfaces.tools.schemas import CONDITION, DURATION, schema_of
@@ -89,7 +89,7 @@ class Toolbox:
         plugged_in = [verb for verb in session.configuration.guards.agents.steps if verb in STEPS.kinds]
         self.tools = {
             "observe": Tool(
-                "List the windows, their elements with ids, any popup, and your last action's result.",
+                "List the windows, their tables and elements with ids, any popup, and your last result.",
                 schema_of(Observe),
                 self._observe,
                 read_only=True,
@@ -100,7 +100,13 @@ class Toolbox:
             },
             "batch": Tool(
                 'Do steps in a row, such as [{"click": "File"}, {"click": "Save", "expect": "Saved"}], and'
-                " stop at the first that goes wrong. A step with no `expect` is proved by a later one's.",
+                " stop at the first that goes wrong. A step with no `expect` is proved by a later one's,"
+                " and listed in `assumed`. A step has its tool's name as a key, with that tool's first"
+                ' argument as its value: {"type": TEXT, "into": TARGET}, {"select": OPTION, "from": TARGET},'
+                ' {"choose_file": FILE, "from": TARGET}, {"read": TARGET, "as": NAME}. There are also'
+                ' {"for_each": {"table": FILE}, "steps": [...]}, in which "{row.payee}" is a cell,'
+                ' {"if": CONDITION, "then": [...]}, {"while": CONDITION, "limit": 50, "steps": [...]} and'
+                ' {"let": {NAME: EXPRESSION}}.',
                 schema_of(_Batch),
                 self._batch,
             ),
@@ -132,7 +138,7 @@ class Toolbox:
     async def _observe(self, arguments: Json) -> Reply:
         data = await self.observer.observe(_parse(Observe, arguments))
         png = await self.observer.png(data["picture"]["id"]) if "picture" in data else None
-        return Reply(data, observe.in_lines(data), png=png)
+        return Reply(data, listing.in_lines(data), png=png)
 
     async def _step(self, verb: str, arguments: Json) -> Reply:
         once: Json = {k: arguments.pop(k) for k in ("idempotency_key", "key", "dry_run") if k in arguments}
@@ -181,7 +187,7 @@ class Toolbox:
             for name, job in configuration.jobs.items()
             if allowed is None or name in allowed
         ]
-        return Reply({"jobs": jobs}, "\n".join(map(observe.quoted, jobs)) or "There are no jobs.")
+        return Reply({"jobs": jobs}, "\n".join(map(listing.quoted, jobs)) or "There are no jobs.")
 
     async def _run_job(self, arguments: Json) -> Reply:
         asked = _parse(_RunJob, {"job" if k in ("target", "name") else k: v for k, v in arguments.items()})
@@ -204,7 +210,7 @@ class Toolbox:
         runs = [
             results.in_brief(each) for each in await self.session.runs(asked.job, asked.status, asked.limit)
         ]
-        lines = [f"{r['run_id']} {r['job']} {r['status']} {observe.quoted(r['message'])}" for r in runs]
+        lines = [f"{r['run_id']} {r['job']} {r['status']} {listing.quoted(r['message'])}" for r in runs]
         return Reply({"runs": runs}, "\n".join(lines) or "There are no runs.")
 
 
