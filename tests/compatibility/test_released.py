@@ -1,5 +1,6 @@
 """What was written against, or stored with, the last release keeps working."""
 
+import base64
 import json
 import shutil
 from pathlib import Path
@@ -46,7 +47,10 @@ def test_the_journal_opens_whole(office, capsys):
 
 def test_a_trace_has_its_pictures(office):
     assert execute(["report", RUNS["print"], "-o", "trace.html"]) == 0
-    assert (office / "trace.html").read_text("utf-8").count("data:image/") >= 2
+    held = (office / "trace.html").read_text("utf-8").partition('id="trace">')[2].partition("</script>")[0]
+    trace = json.loads(held)
+    assert len(trace["picture_places"]) >= 2
+    assert {base64.b64decode(each)[:4] for each in trace["pictures"]} == {b"\x89PNG"}
 
 
 def test_a_run_resumes_after_its_last_verified_row(office, capsys):
