@@ -146,6 +146,27 @@ async def test_a_new_file_starts_a_chain_that_cannot_loop(tmp_path):
     ]
 
 
+@pytest.mark.parametrize("source", ["{file}", "in"])
+async def test_a_watched_file_is_archived_at_once_and_stays_where_an_undo_puts_it(tmp_path, source):
+    job = {"triggers": {"file": "in", "quiet_for": "0s"}, "steps": [{"archive": source, "to": "out"}]}
+    site, watched = Site(tmp_path, jobs={"filing": job}), tmp_path / "in"
+    async with (
+        open_service(site.configuration, daemon=True) as service,
+        connect(site.configuration) as client,
+    ):
+        count = "SELECT count(*) FROM marks WHERE name LIKE 'files/%'"
+        await eventually(lambda: service.journal.database.read(lambda db: db.execute(count).fetchone()[0]))
+        (watched / "a.txt").write_text("a")
+        await eventually(lambda: site.outcomes(job="filing"))
+        (filed,) = await site.outcomes(job="filing")
+        assert (tmp_path / "out" / "a.txt").exists()
+        assert (await client.run(RunRequest(job="undo"), {"steps": [{"undo": filed.run_id}]})).success
+        (watched / "b.txt").write_text("b")  # Files are taken in the order of their arrival.
+        await eventually(lambda: (tmp_path / "out" / "b.txt").exists())
+        await until_active(service, 0, begun=0)
+    assert (len(await site.outcomes(job="filing")), (watched / "a.txt").exists()) == (2, True)
+
+
 async def test_a_kill_is_unverified_for_the_client_and_the_journal_and_holds_the_job(tmp_path):
     site = Site(tmp_path, jobs={"gated": {**GATED, "hold_after_unverified": True}})
     async with site.daemon() as daemon, connect(site.configuration) as client:

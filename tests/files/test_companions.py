@@ -14,6 +14,9 @@ PAGE = ["page.html", "page_files/a.png", "page_files/css/b.css"]
         ("Images", ["IMG_1.CR2", "IMG_1.JPG", "img_1.XMP"]),
         ("Images", ["照片.HEIC", "照片.MOV", "照片.AAE", "照片.HEIC.json"]),
         ("Videos", ["a.film.mkv", "a.film.zh-Hans.ass", "a.film.en.forced.ssa", "a.film.nfo"]),
+        ("Images", ["IMG_2.JPG", "IMG_2.MOV"]),
+        ("Videos", ["film.mkv", "film.chs&eng.ass"]),
+        ("Code", ["page.html", "page_files/main.js.download"]),
         ("Audio", ["song.flac", "song.lrc"]),
         ("Archives", ["linux.tar.gz", "linux.tar.gz.sha256"]),
         ("Code", PAGE),
@@ -30,11 +33,11 @@ async def test_companions_move_together_and_come_back(yard, folder, names):
 
 
 async def test_names_that_are_only_alike_are_no_companions(yard):
-    yard.fill("a.pdf", "a.jpg", "a.json", "a.mov", "a_files/x.txt", "alone.xmp")
+    yard.fill("a.pdf", "a.png", "a.json", "a.mov", "a_files/x.txt", "alone.xmp")
     await yard.archive(to="out/{category}")
     assert {*contents(yard.out)} == {
         "Documents/a.pdf",
-        "Images/a.jpg",
+        "Images/a.png",
         "Code/a.json",
         "Videos/a.mov",
         "Other/alone.xmp",
@@ -146,3 +149,18 @@ async def test_the_headline_sums_up_the_run(yard):
     assert outcome.message == "All 3 steps verified. Moved 3 files, trashed 1 file."
     yard.fill("d.txt")
     assert (await yard.run([sort, {**sort, "archive": "none"}])).message.endswith("Moved 1 file.")
+
+
+async def test_a_named_file_that_is_not_ready_is_a_refusal(yard):
+    (yard.inbox / "new.pdf").write_text("new")
+    outcome = await yard.archive(archive="inbox/new.pdf")
+    assert (outcome.status, outcome.reason, contents(yard.out)) == ("refused", "recently_modified", {})
+
+
+@pytest.mark.parametrize("dry_run", [True, False])
+@pytest.mark.parametrize(("folder", "reason"), [("Installers", None), ("Instalers", "not_found")])
+async def test_a_folder_that_the_job_has_not_filled_yet_is_empty(yard, dry_run, folder, reason):
+    yard.fill("a.pdf")
+    steps = [{"archive": "inbox", "to": "out/{category}"}, {"archive": f"out/{folder}", "mode": "trash"}]
+    outcome = await yard.run(steps, dry_run=dry_run)
+    assert outcome.steps[1].reason == (reason or ("dry_run" if dry_run else None))

@@ -6,7 +6,9 @@ import asyncio
 from collections import OrderedDict
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import UTC, datetime
 from functools import partial
+from pathlib import Path
 
 from truehand.config.service import Trigger
 from truehand.daemon.bus import Bus
@@ -92,7 +94,7 @@ class Triggers:
         saved = saved if isinstance(saved, dict) else None
         files = NewFiles(trigger.file, trigger.match, trigger.quiet_for, saved, edits=trigger.edits)
         while True:
-            if path := await asyncio.to_thread(files.next):
+            if (path := await asyncio.to_thread(files.next)) and not await self._was_put_back(path):
                 request = RunRequest(job=job, trigger="file", variables={"file": str(path)})
                 cause = self._marks.putting(mark, saved := files.known)
                 await asyncio.wait(self._dispatcher.fire(Start(request), cause=cause))
@@ -100,7 +102,17 @@ class Triggers:
             if files.known is not saved:
                 self._marks.put(mark, saved := files.known)
                 await self._marks.written()
-            await asyncio.sleep(_PAUSE_SECONDS)
+            await asyncio.sleep(0 if path else _PAUSE_SECONDS)
+
+    async def _was_put_back(self, path: Path) -> bool:
+        """Its job would otherwise reverse the undo at once."""
+        try:
+            real, found = await asyncio.to_thread(lambda: (path.resolve(), path.stat()))
+        except OSError:
+            return False
+        # The journal's times are cut to milliseconds.
+        arrived = datetime.fromtimestamp(found.st_ctime - 0.001, UTC)
+        return await self._journal.moves.put_back_since(str(real), arrived)
 
     def _plan_followers(self, ended: Outcome) -> list[RunRequest]:
         if ended.dry_run or ended.part or ended.reason == _LOOP:

@@ -6,6 +6,7 @@ import os
 import sqlite3
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
+from datetime import datetime
 from typing import Any
 
 from filelock import FileLock, Timeout
@@ -61,6 +62,15 @@ class SqliteMoveLog:
 
     async def of_run(self, run_id: str) -> list[Move]:
         return await self._select("run_id = ?", run_id)
+
+    async def put_back_since(self, path: str, since: datetime) -> bool:
+        """Whether an undo that had not ended by then brought a file to this path."""
+        query = (
+            "SELECT finished_at FROM moves LEFT JOIN outcomes USING (run_id) WHERE undoes IS NOT NULL "
+            "AND target = ? AND state NOT IN ('left', 'failed') ORDER BY id DESC LIMIT 1"
+        )
+        row = await self._database.read(lambda db: db.execute(query, (os.fsencode(path),)).fetchone())
+        return bool(row) and (row[0] is None or datetime.fromisoformat(row[0]) >= since)
 
     async def mounts(self) -> list[str]:
         return await self._database.read(

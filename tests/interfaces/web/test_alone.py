@@ -101,7 +101,7 @@ def test_run_again_keeps_the_variables_and_can_skip_the_rows_of_a_finished_loop(
     page.goto(link)
     visit(page, f"runs/{first}")
     press(page, "Run book")
-    page.get_by_role("button", name="Skip the verified rows").click()
+    page.get_by_role("button", name="Skip what was verified").click()
     ends(page, "verified")
     assert (folder / "booked").read_text().split() == ["xa", "xb"]
     press(page, "Run book")

@@ -81,11 +81,11 @@ def test_after_a_second_failed_resume(site, page):
     job = Job(site, page, "twice")
     job.open(job.elsewhere())
     for _ in range(2):
-        job.run("Skip the verified rows")
+        job.run("Skip what was verified")
         ends(page, "failed")
         expect(page.locator(".verdict")).to_contain_text("could repeat")
     job.allow("bc")
-    job.run("Skip the verified rows")
+    job.run("Skip what was verified")
     ends(page, "verified")
     assert job.booked == "abc"
 
@@ -100,7 +100,7 @@ def test_after_many_later_outcomes(site, page):
     eventually_sync(lambda: http("/api/runs?job=buried")[1]["total"] == 22)
     job.allow("bc")
     page.reload()
-    job.run("Skip the verified rows")
+    job.run("Skip what was verified")
     ends(page, "verified")
     assert job.booked == "abc"
 
@@ -128,7 +128,7 @@ def test_from_a_page_that_has_gone_stale(site, page):
     ends(page, "refused")
     assert job.booked == "a"
     job.allow("bc")
-    job.run("Skip the verified rows")
+    job.run("Skip what was verified")
     ends(page, "verified")
     assert job.booked == "abc"
 

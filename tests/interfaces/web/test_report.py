@@ -13,12 +13,14 @@ from playwright.sync_api import expect
 
 from tests.interfaces.web.pages import MARKUP, assert_fits, assert_only_text
 from tests.support import browsing
+from truehand.config import Configuration
 from truehand.interfaces.cli import execute
 from truehand.interfaces.web import report
-from truehand.interfaces.web.dashboard.snippets import lasting
+from truehand.interfaces.web.dashboard.snippets import lasting, rule_for
 from truehand.journal.journal import Journal
 from truehand.model.events import Event
 from truehand.model.outcome import Changes, Delay, Outcome, Sighting, Status, StepResult, Verification
+from truehand.model.payloads import PopupData, WindowInfo
 
 HOSTILE = f"</script><!--<script>{MARKUP}</title></noscript> 已保存 \u2028"
 BEGAN = datetime(2026, 3, 1, tzinfo=UTC)
@@ -221,3 +223,8 @@ def test_mistakes_exit_2_and_write_nothing(truehand, tmp_path):
 )
 def test_a_taught_rule_leaves_out_what_will_change(words, kept):
     assert lasting(words) == kept
+
+
+def test_a_rule_taught_from_a_dialog_with_no_title_keeps_to_its_program():
+    popup = PopupData("unknown", "", window=WindowInfo(1, "", "L3afpad", "dialog", (0, 0, 9, 9), True))
+    assert rule_for(Configuration(), popup, ["Save changes?"], "Save", "No")["window"] == "L3afpad"

@@ -168,7 +168,7 @@ def test_a_held_loop_is_resumed_and_released(page, site):
         (site.folder / made).rmdir()
     (site.folder / "rows.csv").write_text("folder,proof\none,one\ntwo,two\n")
     press(page, "Run rows")
-    page.get_by_role("button", name="Skip the verified rows").click()
+    page.get_by_role("button", name="Skip what was verified").click()
     ends(page, "verified")
     assert [(site.folder / made).exists() for made in ("one", "two")] == [False, True]
 

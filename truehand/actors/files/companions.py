@@ -11,14 +11,14 @@ from truehand.actors.files import names
 _RAW = "raw dng cr2 cr3 nef arw orf raf rw2"
 _KINDS = {  # Sidecars' extensions, and the categories or extensions of the files that they describe.
     "xmp aae pp3 dop thm lrv": f"{_RAW} Images Videos pdf",
-    "mov": "heic heif",  # a live photo
+    "mov": "heic heif jpg jpeg",  # a live photo
     "srt vtt ass ssa sub idx nfo": "Videos",
     "lrc cue": "Audio bin",
     "shx dbf prj cpg sbn sbx qix": "shp",
     "md5 sha1 sha256 sha512 sha256sum sig asc": " ".join(names.CATEGORIES),
 }
 _LEADS = {ext: leads.split() for extensions, leads in _KINDS.items() for ext in extensions.split()}
-_SUBTITLE_TAGS = re.compile(r"(\.[\w-]{2,12}){1,2}\Z")  # a language, and perhaps `forced`
+_SUBTITLE_TAGS = re.compile(r"(\.[\w&+-]{2,12}){1,2}\Z")  # a language, and perhaps `forced`
 _AFTER_A_WHOLE_NAME = re.compile(r"-(wal|shm|journal)\Z|(\.supplemental-metadata)?\.(json|xml)\Z")
 _PARTS = re.compile(r"[_.-](files|dateien|fichiers|archivos|arquivos|bestanden|file|filer|pliki|fld)\Z")
 _LOCKS = re.compile(r"\.~lock\.(.+)#|\.#(.+)|\.(.+)\.sw[op]|(.+\..+)\.(?:lock|lck)", re.DOTALL)

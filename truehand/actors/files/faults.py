@@ -9,7 +9,7 @@ from truehand.actors.files.names import shown
 from truehand.model.moves import Move
 
 WORDS = {
-    "unfinished_download": "an unfinished download",
+    "unfinished_download": "an unfinished download or a temporary file",
     "placeholder": "held for an unfinished download",
     "recently_modified": "modified within quiet_for",
     "growing": "still growing",

@@ -29,6 +29,8 @@ class Plan:
     ignored: Sequence[tuple[str, str]] = ()
     """The files that were not asked for, each with the reason."""
     rename_on_conflict: bool = False
+    one_file: bool = False
+    """The step named a file, and not a folder."""
 
 
 def plan(rules: Rules, work: Work, *, dry_run: bool) -> Plan:
@@ -79,6 +81,8 @@ class _Planner:
             self._root = os.path.realpath(folder)
         rules.guard.require(self._root)
         self._require_mounted(self._root)
+        if not os.path.lexists(rules.source) and any(to.could_give(rules.source) for to in rules.filled_by):
+            return Plan([], self._volumes)
         if not os.path.isdir(self._root):
             raise FileRefusal(
                 "not_found", f"There is no folder {rules.source}.", "Check the path after `archive:`."
@@ -109,7 +113,7 @@ class _Planner:
         moves = [move for move in moves if move.reason != _SORTED]
         # A zip is written in one go, and a duplicate goes only after its twin has arrived.
         moves.sort(key=lambda move: (move.action == "trash", move.target if move.packs else ""))
-        return Plan(moves, self._volumes, ignored, rules.on_conflict == "rename")
+        return Plan(moves, self._volumes, ignored, rules.on_conflict == "rename", one_file=only is not None)
 
     def _whole(self, move: Move) -> bool:
         """Whether all of a file's companions can go. If not, it is left with them."""

@@ -57,7 +57,8 @@ def report(moves: list[Move], ignored: Sequence[tuple[str, str]] = (), *, dry_ru
         "ignored_reasons": dict(Counter(reason for _, reason in ignored)),
         "ignored_files": [{"source": shown(path), "reason": reason} for path, reason in ignored[:limit]],
     }
-    message = _message(counts, details["duplicate"], left, failed, dry_run)
+    copied_before = sum(move.reason == "already_copied" for move in left)
+    message = _message(counts, details["duplicate"] - copied_before, left, failed, dry_run)
     if unsorted := Counter(reason for _, reason in ignored if reason != "sorted" and not done):
         message += f" Passed over {_files(unsorted.total())}: {_why(unsorted, PASSED_OVER)}."
     return Report(

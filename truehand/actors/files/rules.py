@@ -57,6 +57,8 @@ class Filters:
     recursive: bool = False
     hidden: bool = False
     quiet_for: float = 60.0
+    settled: str | None = None
+    """A file that a trigger has watched until it was finished. It need not be quiet again."""
     companions: bool = False
 
 
@@ -75,3 +77,5 @@ class Rules:
     mount: str | None
     on_conflict: Literal["rename", "skip"]
     on_duplicate: Literal["keep", "skip", "trash"]
+    filled_by: Sequence[Pattern] = ()
+    """The job's destinations. One that does not exist yet is an empty source, and no mistake."""

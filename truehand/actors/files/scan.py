@@ -40,6 +40,7 @@ class Scan:
         self._filters = filters = rules.filters
         self._work = work
         self._now = time.time()
+        self._settled = filters.settled and os.path.realpath(filters.settled)
         self._wanted = _matcher(filters.match)
         self._excluded = _matcher(filters.exclude)
         self._wanted_hidden = _matcher(tuple(glob for glob in filters.match if glob.startswith(".")))
@@ -74,8 +75,10 @@ class Scan:
         led = {name for group in groups.values() for name in group}
         for name in (name for name in (listing if only is None else [only]) if name not in led):
             self._work.check()
-            move = self._file(here, name, only, folders)
-            following = [each for other in groups.get(name, ()) for each in self._companion(base + other)]
+            quiet_for = 0 if base + name == self._settled else self._filters.quiet_for
+            move = self._file(here, name, only, folders, quiet_for)
+            others = (base + other for other in groups.get(name, ()))
+            following = [each for path in others for each in self._companion(path, quiet_for)]
             if move is None:
                 self.ignored += [(each.source, "with_companion") for each in following]
                 continue
@@ -100,7 +103,9 @@ class Scan:
                 groups[lead].append(name)
         return groups
 
-    def _file(self, here: _Folder, name: str, only: str | None, folders: list[str]) -> Move | None:
+    def _file(
+        self, here: _Folder, name: str, only: str | None, folders: list[str], quiet_for: float
+    ) -> Move | None:
         path, unwanted = here.base + name, self._unwanted(name, here.below)
         if names.reserved(name):  # Made elsewhere. Here, this path leads to a device or another file.
             return None if unwanted else Move(action="move", source=path, state="left", reason="bad_name")
@@ -118,7 +123,7 @@ class Scan:
         if not unwanted:
             if hidden and not self._wanted_hidden(name, here.below):
                 move.leave("hidden")
-            elif reason := self._unready(name, stamp, here.awaited):
+            elif reason := _unfinished(name, stamp, here.awaited) or self._unready(stamp, quiet_for):
                 move.leave(reason)
             elif not (unwanted := self._misfit(stamp)) and name in here.locks:
                 move.leave("locked", names.shown(here.locks[name]))
@@ -126,8 +131,8 @@ class Scan:
             self.ignored.append((path, unwanted))
         return None if unwanted else move
 
-    def _companion(self, path: str) -> Iterator[Move]:
-        """A sidecar, or all the files in a saved page's folder."""
+    def _companion(self, path: str, quiet_for: float) -> Iterator[Move]:
+        """A sidecar, or all the files in a saved page's folder, where finished scripts end in `.download`."""
         self._work.check()
         name = os.path.basename(path)
         if (stamp := disk.stamp_of(path)) is None or name.startswith(disk.SCRATCH_PREFIX):
@@ -139,9 +144,10 @@ class Scan:
             except OSError as error:
                 yield blame(move, error)
                 return
-            yield from (each for name in inside for each in self._companion(os.path.join(path, name)))
+            for name in inside:
+                yield from self._companion(os.path.join(path, name), quiet_for)
             return
-        if reason := "bad_name" if names.reserved(name) else self._unready(name, stamp, {}):
+        if reason := "bad_name" if names.reserved(name) else self._unready(stamp, quiet_for):
             move.leave(reason)
         elif self._mode == "trash" and self._misfit(stamp) == "too_new":
             move.leave("too_new")
@@ -155,16 +161,10 @@ class Scan:
             return "no_match"
         return "other_category" if categories and names.category(name) not in categories else None
 
-    def _unready(self, name: str, stamp: Stamp, awaited: dict[str, bool]) -> str | None:
+    def _unready(self, stamp: Stamp, quiet_for: float) -> str | None:
         if not stat.S_ISREG(stamp.mode):
             return "link" if stat.S_ISLNK(stamp.mode) else "special_file"
-        if names.unfinished(name):
-            return "unfinished_download"
-        if name in awaited and (awaited[name] or stamp.size == 0):
-            return "placeholder"
-        if self._filters.quiet_for and self._now - _written_at(stamp) < self._filters.quiet_for:
-            return "recently_modified"
-        return None
+        return "recently_modified" if quiet_for and self._now - _written_at(stamp) < quiet_for else None
 
     def _misfit(self, stamp: Stamp) -> str | None:
         wanted = self._filters
@@ -186,6 +186,12 @@ class Scan:
         for move in fresh:
             if not disk.alike(disk.stamp_of(move.source), move.stamp):
                 move.leave("growing")
+
+
+def _unfinished(name: str, stamp: Stamp, awaited: dict[str, bool]) -> str | None:
+    if names.unfinished(name):
+        return "unfinished_download"
+    return "placeholder" if name in awaited and (awaited[name] or stamp.size == 0) else None
 
 
 def _written_at(stamp: Stamp) -> float:

@@ -15,6 +15,7 @@ from truehand.engine.run import file_work
 from truehand.engine.run.endings import Refusal
 from truehand.engine.spec.base import Duration, OneOrMany, Text, did_you_mean, reject, resolve_path
 from truehand.engine.spec.step import Step
+from truehand.model.outcome import Status
 from truehand.policies.proof import Verdict
 from truehand.policies.templates import expand
 
@@ -22,6 +23,8 @@ if TYPE_CHECKING:
     from truehand.engine.run.context import StepContext
 
 _DAYS_AGO = {"today": 0, "yesterday": 1}
+_NOT_READY = {"recently_modified", "growing", "open_for_writing", "locked", "placeholder", "with_companion"}
+"""A folder's file that is left for such a reason goes with the next run. For a named file there is none."""
 
 
 def _path(text: str) -> str:
@@ -127,6 +130,9 @@ class Archive(Step, verb="archive"):
                     await context.begin()
                 await file_work.carry_out(context, work, plan.moves, lambda: files.transfer(plan, work))
             report = await work.run(lambda: files.report(plan.moves, plan.ignored, dry_run=context.dry_run))
+        if plan.one_file and not report.done and report.first_left in _NOT_READY:
+            advice = "Run it again when the file is finished and closed."
+            return Verdict(Status.REFUSED, report.message, report.first_left, advice, details=report.details)
         return file_work.verdict(report, dry_run=context.dry_run)
 
     def _rules(self, context: StepContext) -> files.Rules:
@@ -134,11 +140,13 @@ class Archive(Step, verb="archive"):
         now = datetime.now(context.settings.zone)
         if "\0" in expand(f"{self.archive}{self.mount}{self.to}{self.rename}{self.zip}", variables):
             raise Refusal("bad_name", "A variable put a NUL character into a path.")
+        watched = context.run.request.trigger == "file" and "quiet_for" not in self.model_fields_set
+        others = (step.to for step in context.place.job.walk() if isinstance(step, Archive))
         return files.Rules(
             source=str(resolve_path(self.archive, base_dir)),
             now=now,
             guard=file_work.guard(context),
-            filters=self._filters(now),
+            filters=self._filters(now, variables.get("file") if watched else None),
             mode=self.mode,
             to=_pattern(self.to, variables, base_dir),
             rename=_pattern(self.rename, variables),
@@ -147,9 +155,10 @@ class Archive(Step, verb="archive"):
             mount=self.mount and str(resolve_path(self.mount, base_dir)),
             on_conflict=self.on_conflict,
             on_duplicate=self.on_duplicate,
+            filled_by=[to for each in others if (to := _pattern(each, variables, base_dir))],
         )
 
-    def _filters(self, now: datetime) -> files.Filters:
+    def _filters(self, now: datetime, settled: str | None) -> files.Filters:
         earliest = [] if self.newer_than is None else [now.timestamp() - self.newer_than]
         if self.since:
             days_ago = _DAYS_AGO.get(self.since)
@@ -167,6 +176,7 @@ class Archive(Step, verb="archive"):
             recursive=self.recursive,
             hidden=self.hidden,
             quiet_for=self.quiet_for,
+            settled=settled,
             companions=self.companions,
         )
 

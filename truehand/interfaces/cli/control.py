@@ -157,4 +157,4 @@ def _standing(found: ServiceStatus) -> Iterator[tuple[str, Part]]:
     for job, run_id in found.held.items():
         yield "On hold", (f"{job}, since run {run_id}; `truehand clear {job}` releases it", "yellow")
     for job, time in found.next_runs.items():
-        yield "Next", f"{local_time(time)}  {job}"
+        yield "Next", f"{local_time(time, '%Y-%m-%d %H:%M:%S %Z')}  {job}"

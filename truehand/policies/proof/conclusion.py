@@ -65,7 +65,10 @@ def conclude(
     verified = [result for result in results if result.status == Status.VERIFIED]
     if not verified:
         last_result = results[-1] if results else None
-        message = " ".join(result.message for result in results[:5]) or "There was nothing to do."
+        steps = [
+            result for result in results if result.action != "row"
+        ] or results  # A row repeats its steps.
+        message = " ".join(result.message for result in steps[:5]) or "There was nothing to do."
         return conclusion(Status.SKIPPED, last_result.reason if last_result else None, message)
     counts = Counter(map(counted_as, results)) + (omitted or Counter())
     tally = ", ".join(f"{counts[word]} {word}" for word in _WORDS if counts[word])

@@ -111,6 +111,8 @@ class Commands:
         given = await self._state.journal.history.variables(resume or like or again or "") | (variables or {})
         for name in (name for name, value in given.items() if MASK in value):
             raise BadInput(f"The variable {name} held a secret, which was not kept.", "Enter it again.")
+        if "file" in _job(job, jobs[job], "")["needs"] and not given.get("file"):
+            raise BadInput("This job is started by a new file.", "Enter that file's path as `file`.")
         request = RunRequest(
             job=job,
             trigger=_TRIGGER,

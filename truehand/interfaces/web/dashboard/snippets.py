@@ -90,12 +90,12 @@ def rule_for(configuration: Configuration, popup: PopupData, lines: list[str], w
         raise BadInput("A rule needs some of the popup's words, and a button.")
     condition = when if any(same_label(line, when) for line in (*lines, title)) else {"contains": when}
     taken = [*(rule.name for rule in configuration.popups), *configuration.jobs]
-    title = lasting(title) or (popup.window.app if title and popup.window else "")
+    title = lasting(title) or (popup.window.app if popup.window else "")
     wordings = (title, when, f"{popup.window.app if popup.window else ''} popup")
     name = free_name(
         " ".join(next((w for w in wordings if w and w.isascii()), "").split()[:4]), taken, "popup"
     )
-    # The title keeps the rule away from a document that happens to have the same words.
+    # The title, or else the program, keeps the rule away from a document that happens to have the same words.
     return {
         "name": name,
         **({"window": title} if title else {}),

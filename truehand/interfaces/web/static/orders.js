@@ -55,7 +55,7 @@ function askFirst(run, begin) {
     h(
       "footer",
       h("button", { onclick: () => dialog.close() }, "Do not run"),
-      run.resumable && doing("", "Skip the verified rows", () => go({ resume: run.run_id })),
+      run.resumable && doing("", "Skip what was verified", () => go({ resume: run.run_id })),
       doing("", "Run all of it", () => go({ again: run.run_id, despite: run.run_id })),
     ),
   );

@@ -144,7 +144,7 @@ function problemsCard(problems) {
             run.count > 1 && ` ${grouped(run.count)} times`,
           ),
           h("span.faint", run.count > 1 && "last ", when(run.started_at)),
-          run.mended && h("span.fate", { "data-status": "verified" }, "verified since"),
+          run.mended && h("span.faint", "a later run was verified"),
           !run.safe_to_retry && h("span.fate", "look before you repeat it"),
         ),
         h("p", goalChip(run), run.message),
