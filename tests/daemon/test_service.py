@@ -167,6 +167,32 @@ async def test_a_watched_file_is_archived_at_once_and_stays_where_an_undo_puts_i
     assert (len(await site.outcomes(job="filing")), (watched / "a.txt").exists()) == (2, True)
 
 
+@pytest.mark.slow
+async def test_waiting_files_outlast_an_edit_of_match_and_a_killed_run_sets_off_its_followers(tmp_path):
+    def jobs(*match):
+        watch = {**QUICK, "triggers": {"file": "in", "quiet_for": "0s", "match": match}}
+        alarm = {**QUICK, "triggers": {"after": "gated", "status": ["unverified", "missed"]}}
+        return {"watch": watch, "gated": GATED, "alarm": alarm}
+
+    site = Site(tmp_path, jobs=jobs("*.pdf"))
+    async with site.daemon() as daemon, connect(site.configuration) as client:
+        run = asyncio.create_task(client.run(RunRequest(job="gated")))
+        await until_active(client, 1)
+        async with Journal(site.configuration.state_dir) as journal:
+            count = "SELECT count(*) FROM marks WHERE name LIKE 'files/%'"
+            await eventually(lambda: journal.database.read(lambda db: db.execute(count).fetchone()[0]))
+        (tmp_path / "in" / "old.png").write_text("a")
+        daemon.kill()
+        await asyncio.gather(daemon.wait(), run, return_exceptions=True)
+    (tmp_path / "in" / "waiting.pdf").write_text("b")
+    site.write(jobs=jobs("*.pdf", "*.png"))
+    async with open_service(site.configuration, daemon=True) as service:
+        for job in ("watch", "alarm"):
+            await eventually(lambda job=job: site.outcomes(job=job))
+        first, *_ = await site.outcomes(job="watch")
+        assert (await service.journal.history.variables(first.run_id))["file"].endswith("waiting.pdf")
+
+
 async def test_a_kill_is_unverified_for_the_client_and_the_journal_and_holds_the_job(tmp_path):
     site = Site(tmp_path, jobs={"gated": {**GATED, "hold_after_unverified": True}})
     async with site.daemon() as daemon, connect(site.configuration) as client:

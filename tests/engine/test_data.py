@@ -373,3 +373,8 @@ def test_a_part_of_a_job(rig):
     assert (part.success, part.part, payees(rig)) == (True, "steps 4 to 5 of 7", "X")
     assert ending(rig.run(text, resume=part.run_id, variables={"who": "X"})) == "refused resume_unclear"
     assert rig.run(text, resume=part.run_id, first=4, variables={"who": "X"}).success and payees(rig) == "XC"
+
+
+def test_a_file_that_another_program_is_appending_to_is_not_replaced(rig):
+    with (rig.folder / "log.csv").open("a"):
+        assert ending(rig.run("{write: log.csv, row: {a: b}}")) == "refused file_in_use"

@@ -1,11 +1,13 @@
 """Secrets and sensitive windows reach no event, outcome, journal row or picture."""
 
+import json
 import re
 
 import pytest
 
 from tests.scripted import ending, with_and_without_tree
 from tests.scripted.programs import dialog
+from truehand.engine.guards.redaction import Redactor
 from truehand.model.geometry import Rect
 
 SECRET = "tr0ub4dor-horse"
@@ -101,3 +103,11 @@ def test_a_sensitive_window_is_blacked_out_in_pictures(rig):
     vault = rig.screen.open("Vault", Rect(380, 250, 280, 150))
     vault.label("Balance", 20, 20)
     assert shown(rig, rig.run("{steps: [{wait: Never}]}"), vault.outer).std() == 0
+
+
+@pytest.mark.parametrize("secret", ['Zq7"hunter2\\éKx91', "the first line\nhunter2-hunter2"])
+def test_a_secret_is_masked_as_json_and_line_by_line(secret):
+    redactor = Redactor(tuple)
+    redactor.learn(secret)
+    quoted = [json.dumps(secret), json.dumps(secret, ensure_ascii=False), secret.splitlines()[-1]]
+    assert "hunter2" not in "".join(redactor.value(quoted))

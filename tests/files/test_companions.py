@@ -3,6 +3,7 @@
 import pytest
 
 from tests.files.yard import contents, exactly, put, reasons
+from truehand.actors.files.transfer import _Batch
 
 PAGE = ["page.html", "page_files/a.png", "page_files/css/b.css"]
 
@@ -164,3 +165,55 @@ async def test_a_folder_that_the_job_has_not_filled_yet_is_empty(yard, dry_run, 
     steps = [{"archive": "inbox", "to": "out/{category}"}, {"archive": f"out/{folder}", "mode": "trash"}]
     outcome = await yard.run(steps, dry_run=dry_run)
     assert outcome.steps[1].reason == (reason or ("dry_run" if dry_run else None))
+
+
+async def test_a_database_never_takes_a_name_that_a_foreign_log_waits_for(yard):
+    yard.fill("app.db")
+    put(yard.out / "app.db-wal", "another database's")
+    assert (await yard.archive()).success
+    assert set(contents(yard.out)) == {"app (1).db", "app.db-wal"}
+
+
+@pytest.mark.parametrize("keys", [{}, {"zip": "z"}, {"mode": "trash", "to": None}])
+@pytest.mark.parametrize("changes", ["a.db", "a.db-wal"])
+@pytest.mark.parametrize("before", ["_stage", "_finish"])
+async def test_a_group_stays_whole_when_one_file_changes_on_the_way(
+    anywhere, monkeypatch, keys, changes, before
+):
+    yard, names, original = anywhere, {"a.db", "a.db-shm", "a.db-wal"}, getattr(_Batch, before)
+    yard.fill(*names, "b.txt")
+
+    def write_first(batch, moves):
+        if (yard.inbox / changes).exists():
+            (yard.inbox / changes).write_text("more")
+        original(batch, moves)
+
+    monkeypatch.setattr(_Batch, before, write_first)
+    await yard.archive(**keys)
+    renames = "mode" in keys or not (keys or yard.out.is_symlink())
+    went = names if renames and before == "_finish" else set()
+    assert set(contents(yard.inbox)) == names - went
+    assert keys or set(contents(yard.out)) == {"b.txt", *went}
+
+
+async def test_a_copy_whose_companion_has_changed_is_made_anew_as_a_whole(yard):
+    yard.fill("a.db")
+    for log, copied in ((None, 1), ("first", 1), ("second", 2), ("second", 0)):
+        if log:
+            put(yard.inbox / "a.db-wal", log)
+        assert (await yard.archive(mode="copy")).steps[0].details["copied"] == copied
+    assert contents(yard.out) == {
+        "a.db": "a.db",
+        "a.db-wal": "first",
+        "a (1).db": "a.db",
+        "a (1).db-wal": "second",
+    }
+
+
+@pytest.mark.parametrize("spoilt", ["out/page_files/a.png", "inbox/page.html"])
+async def test_an_undo_takes_back_a_whole_group_or_none_of_it(yard, spoilt):
+    yard.fill(*PAGE, "b.txt")
+    outcome = await yard.archive()
+    put(yard.root / spoilt, "something else")
+    assert not (await yard.undo(outcome)).success
+    assert set(contents(yard.out)) == set(PAGE) and (yard.inbox / "b.txt").exists()

@@ -86,6 +86,10 @@ async def open_service(
         approvals = stack.enter_context(bus.subscribe("approval", capacity=100))
         news = stack.enter_context(bus.subscribe("approval", "outcome", capacity=100))
         await service.engine.secrets_known()
+        triggers = Triggers(service.engine, service.dispatcher, journal, bus, live)
+        following = stack.enter_context(contextlib.ExitStack())
+        if service.scheduler:  # Already, because a run that a kill cut off is worth an `after` too.
+            following.enter_context(triggers.following_outcomes())
         await close_abandoned_runs(journal, bus.publish)
 
         await stack.enter_async_context(serving(service, socket, addresses))
@@ -100,8 +104,7 @@ async def open_service(
 
         if service.scheduler:
             starters = await stack.enter_async_context(Tasks())
-            triggers = Triggers(service.engine, service.dispatcher, journal, bus, live)
-            stack.enter_context(triggers.following_outcomes())
+            stack.callback(following.close)  # The runs that a shutdown ends start no others.
             starters.keep_up("triggers", triggers.run)
             starters.keep_up("schedules", service.scheduler.run)
             starters.keep_up("configuration", live.watch)

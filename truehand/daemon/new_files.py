@@ -130,6 +130,14 @@ class NewFiles:
         return files
 
 
+def unwatched(folder: Path, globs: Sequence[str]) -> Known:
+    """The files that are there now, and that these patterns do not match."""
+    every, matching = (NewFiles(folder, each, 0, None) for each in (["*"], globs))
+    every.next()
+    matching.next()
+    return {name: each for name, each in (every.known or {}).items() if name not in (matching.known or {})}
+
+
 def _gathered(changes: _Changes) -> set[tuple[watchfiles.Change, str]]:
     try:
         return next(changes, set())

@@ -13,7 +13,7 @@ from pathlib import Path
 from truehand.config.service import Trigger
 from truehand.daemon.bus import Bus
 from truehand.daemon.dispatch import Dispatcher, Rejection, Start
-from truehand.daemon.new_files import NewFiles
+from truehand.daemon.new_files import NewFiles, unwatched
 from truehand.daemon.reloading import LiveConfiguration
 from truehand.daemon.tasks import Tasks, cancel_and_wait
 from truehand.engine.core import Engine
@@ -27,6 +27,7 @@ from truehand.platforms.hosts.folders import fingerprint
 _PAUSE_SECONDS = 0.5
 _REMEMBERED_CHAINS = 10_000
 _LOOP = "trigger_loop"
+_WATCHED = "watched"
 
 
 class Triggers:
@@ -42,6 +43,8 @@ class Triggers:
         """For a run that an outcome started, the jobs that led to it."""
         self._followers: dict[str, list[Start]] = {}
         """What each outcome sets off, from its commit until its event."""
+        self._early: list[Start] | None = []
+        """What was set off before the daemon was ready."""
 
     @contextmanager
     def following_outcomes(self) -> Iterator[None]:
@@ -55,6 +58,9 @@ class Triggers:
     async def run(self) -> None:
         """A trigger that a reload leaves as it was goes on undisturbed, and so does not fire again."""
         watchers: dict[tuple[str, str], asyncio.Task[None]] = {}
+        early, self._early = self._early, None
+        if early:
+            self._dispatcher.fire(*early)
         async with Tasks() as tasks:
             while True:
                 current = self._live.value
@@ -65,12 +71,29 @@ class Triggers:
                     if trigger.after is None
                 }
                 await cancel_and_wait(*(watchers.pop(key) for key in watchers.keys() - wanted.keys()))
-                folders = [_mark(name, trigger) for (name, _), trigger in wanted.items() if trigger.file]
-                self._marks.keep_only("files/", folders)
+                await self._hand_over([(name, each) for (name, _), each in wanted.items() if each.file])
                 for key in wanted.keys() - watchers.keys():
                     watch = partial(self._folder if wanted[key].file else self._screen, key[0], wanted[key])
                     watchers[key] = tasks.keep_up(f"trigger of {key[0]}", watch)
                 await self._live.replaced(current)
+
+    async def _hand_over(self, triggers: list[tuple[str, Trigger]]) -> None:
+        """The files that were waiting for a trigger still are after its `match` has been edited."""
+        watched = {_mark(job, each): [job, str(each.file), list(each.match)] for job, each in triggers}
+        before = await self._marks.get(_WATCHED) or {}
+        dropped = {
+            (job, folder): (mark, globs)
+            for mark, (job, folder, globs) in before.items()
+            if mark not in watched
+        }
+        for job, trigger in triggers:
+            old = None if _mark(job, trigger) in before else dropped.get((job, str(trigger.file)))
+            if old and trigger.file and isinstance(known := await self._marks.get(old[0]), dict):
+                others = await asyncio.to_thread(unwatched, trigger.file, old[1])
+                self._marks.put(_mark(job, trigger), known | others)
+        if watched != before:
+            self._marks.put(_WATCHED, watched)
+        self._marks.keep_only("files/", watched)
 
     async def _screen(self, job: str, trigger: Trigger) -> None:
         assert trigger.screen
@@ -139,7 +162,10 @@ class Triggers:
 
     def _start_followers(self, event: Event) -> None:
         if event.kind == "outcome" and (starts := self._followers.pop(event.data["run_id"], None)):
-            self._dispatcher.fire(*starts)
+            if self._early is None:
+                self._dispatcher.fire(*starts)
+            else:
+                self._early += starts
 
 
 def _mark(job: str, trigger: Trigger) -> str:

@@ -9,6 +9,7 @@ from truehand.actors.files.rules import FileRefusal, Filters, Guard, Rules
 from truehand.actors.files.transfer import transfer
 from truehand.actors.files.undo import Undo
 from truehand.actors.files.work import Work
+from truehand.actors.files.writers import has_writer
 
 __all__ = [
     "CATEGORIES",
@@ -21,6 +22,7 @@ __all__ = [
     "Undo",
     "Work",
     "added",
+    "has_writer",
     "plan",
     "recover",
     "report",

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from pathlib import PurePath
 
 from truehand.actors.files import names
 
@@ -50,6 +52,20 @@ def leads(listing: Sequence[str], is_folder: Callable[[str], bool]) -> dict[str,
 
     found = {name: lead for folded, name in whole.items() for lead in _first(candidates(folded), is_folder)}
     return {name: lead for name, lead in found.items() if lead not in found}
+
+
+def groups(paths: Sequence[str]) -> list[list[str]]:
+    """Among files that may no longer be there, each that has companions, followed by them."""
+    inside: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+    for path in paths:
+        for entry in (each := PurePath(path), *each.parents[:-1]):
+            inside[str(entry.parent)][entry.name].append(path)
+    files, found = set(paths), dict[str, list[str]]()
+    for folder, entries in inside.items():
+        folders = {name for name in entries if os.path.join(folder, name) not in files}
+        for name, lead in leads(list(entries), folders.__contains__).items():
+            found.setdefault(entries[lead][0], [entries[lead][0]]).extend(entries[name])
+    return list(found.values())
 
 
 def locks(listing: Sequence[str]) -> dict[str, str]:

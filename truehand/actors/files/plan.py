@@ -85,7 +85,7 @@ class _Planner:
             return Plan([], self._volumes)
         if not os.path.isdir(self._root):
             raise FileRefusal(
-                "not_found", f"There is no folder {rules.source}.", "Check the path after `archive:`."
+                "not_found", f"There is no folder or file {rules.source}.", "Check the path after `archive:`."
             )
 
         scan = Scan(self._root, rules, self._work)
@@ -214,7 +214,10 @@ class _Planner:
         def needed(new_name: str) -> set[str]:
             return {path.partition(os.sep)[0] for _, path in self._beside(move, new_name, name)}
 
-        if move.action == "copy" and (earlier := shelf.earlier_copy(move, name)):
+        copies = shelf.earlier_copies(move, name) if move.action == "copy" else ()
+        if earlier := next(
+            (each for each in copies if self._all_there(move, each, name, or_free=True)), None
+        ):
             move.twin = earlier
             self._bring_along(move, earlier, name)
             return move.leave("already_copied")
@@ -246,22 +249,24 @@ class _Planner:
         for each, path in self._beside(move, new_name, wanted):
             inner, name = os.path.split(os.path.join(folder, path))
             shelf, each.action = self._shelf(self._destination(inner)), move.action
-            if each.action == "copy" and (earlier := shelf.earlier_copy(each, name)):
+            if each.action == "copy" and (earlier := next(shelf.earlier_copies(each, name), None)):
                 each.twin = earlier
                 each.leave("already_copied")
             else:
                 each.target = shelf.reserve(name)
             self._shelf(folder).promise(path.partition(os.sep)[0])
 
-    def _all_there(self, move: Move, twin: str, wanted: str) -> bool:
+    def _all_there(self, move: Move, twin: str, wanted: str, *, or_free: bool = False) -> bool:
         """A file is no duplicate while a companion, such as its edits, is not beside its twin."""
         folder, name = os.path.split(twin)
         for each, path in self._beside(move, name, wanted):
             there = os.path.join(folder, path)
+            if or_free and not os.path.lexists(there):
+                continue
             each.digest = disk.digest_of(each.source, self._work.check)
             if not (os.path.isfile(there) and disk.holds(there, each, self._work.check)):
                 return False
-        for each, path in self._beside(move, name, wanted):
+        for each, path in () if or_free else self._beside(move, name, wanted):
             each.twin = os.path.join(folder, path)
         return True
 

@@ -7,6 +7,7 @@ import os
 from collections import defaultdict
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from dataclasses import replace
 
 from truehand.actors.files import disk, sources, trash, zips
 from truehand.actors.files.volumes import Volumes
@@ -81,7 +82,9 @@ def _settle(group: list[Move], writers: Writers) -> None:
                 sources.put_back(move)
         if arrived and move.state == "staged" and move.action != "copy":
             # A source that differs may be a new file under the old name, so both are kept.
-            sources.retire(move, writers)
+            sources.retire([attempt := replace(move)], writers)
+            if attempt.state == "failed":
+                return
         elif arrived and _linked(move.source, move.target):
             os.unlink(move.source)
     if first.target:

@@ -49,7 +49,7 @@ class Shelf:
         free = names.first_free(variants, lambda each: any(map(self.taken, (each, *companions(each)))))
         return self.reserve(free)
 
-    def earlier_copy(self, move: Move, name: str) -> str | None:
+    def earlier_copies(self, move: Move, name: str) -> Iterator[str]:
         """The same content under this name, or under one that a conflict gave it."""
         paths = (self._base + variant for variant in names.variants(name, self._limit))
         for path in takewhile(os.path.lexists, paths):
@@ -58,8 +58,7 @@ class Shelf:
                 self._hash(move)
                 with suppress(OSError):
                     if disk.holds(path, move, self._check):
-                        return path
-        return None
+                        yield path
 
     def twin(self, move: Move) -> str | None:
         """A file here with the same content, under any name. Only files of equal size are ever read."""
@@ -100,7 +99,17 @@ class Shelf:
         return move.digest
 
     def _taken(self, name: str) -> bool:
-        return _same_file(name) in self._promised or (self._exists and os.path.lexists(self._base + name))
+        if _same_file(name) in self._promised:
+            return True
+        return self._exists and (os.path.lexists(self._base + name) or _same_file(name) in self._logged)
+
+    @cached_property
+    def _logged(self) -> set[str]:
+        """The names that a database's log waits for. SQLite would replay it into whatever took one."""
+        with suppress(OSError):
+            logs = (name for name in os.listdir(self._base) if name.endswith(("-wal", "-journal")))
+            return {_same_file(name.rpartition("-")[0]) for name in logs}
+        return set()
 
 
 def _same_file(name: str) -> str:

@@ -4,18 +4,39 @@ from __future__ import annotations
 
 import os
 import sys
+from collections.abc import Sequence
 from contextlib import suppress
 
 from truehand.actors.files import disk, names
+from truehand.actors.files.faults import blame
 from truehand.actors.files.writers import Writers
 from truehand.model.moves import Move
 
 
-def retire(move: Move, writers: Writers) -> str | None:
-    """Remove a source whose content is proven to be elsewhere, or return why it must stay.
+def retire(moves: Sequence[Move], writers: Writers) -> None:
+    """Remove sources whose content is proven to be elsewhere: all of them, or none if one must stay.
 
-    It is first renamed aside, so that a new file saved under its name cannot be the one removed.
+    Each is first renamed aside, so that a new file saved under its name cannot be the one removed.
     """
+    aside: list[Move] = []
+    try:
+        for move in moves:
+            if reason := _set_aside(move, writers, aside):
+                move.leave(reason)
+                return
+        while aside:
+            disk.unlink(disk.outgoing(move := aside[-1]))
+            aside.pop().state = "done"
+        for move in moves:
+            move.state = "done"
+    except OSError as error:
+        blame(move, error)
+    finally:
+        for each in aside:
+            put_back(each)
+
+
+def _set_aside(move: Move, writers: Writers, aside: list[Move]) -> str | None:
     now = disk.stamp_of(move.source)
     if now is None:
         return None
@@ -23,24 +44,15 @@ def retire(move: Move, writers: Writers) -> str | None:
         disk.alike(now, move.stamp) and move.digest and disk.holds(move.source, move)
     ):
         return "changed"
-    aside = disk.outgoing(move)
+    path = disk.outgoing(move)
     if sys.platform == "win32":
-        disk.rename_new(move.source, aside, disk.claim(move))  # which waits for a virus scanner
+        disk.rename_new(move.source, path, disk.claim(move))  # which waits for a virus scanner
     else:
-        os.rename(move.source, aside)
-    try:
-        if writers.busy(aside):
-            reason = "open_for_writing"
-        elif not disk.alike(disk.stamp_of(aside), move.stamp):
-            reason = "changed"
-        else:
-            disk.unlink(aside)
-            return None
-    except OSError:
-        put_back(move)
-        raise
-    put_back(move)
-    return reason
+        os.rename(move.source, path)
+    aside.append(move)
+    if writers.busy(path):
+        return "open_for_writing"
+    return None if disk.alike(disk.stamp_of(path), move.stamp) else "changed"
 
 
 def put_back(move: Move) -> None:

@@ -39,7 +39,7 @@ def transfer(plan: Plan, work: Work) -> None:
         work.add(moves)
         try:
             prepare_folders(moves, plan.volumes, work)
-            _Batch(plan, work).run([move for move in moves if move.open])
+            _Batch(plan, work).run(moves)
         except BaseException:
             settle([move for move in moves if move.open], plan.volumes)
             raise
@@ -66,6 +66,39 @@ def _lead_stays(move: Move) -> bool:
     return lead is not None and lead.state in ("left", "failed") and lead.reason != "already_copied"
 
 
+def _groups(moves: list[Move]) -> list[list[Move]]:
+    """Each file with its companions."""
+    groups: dict[int, list[Move]] = {}
+    for move in moves:
+        groups.setdefault(id(move.lead or move), []).append(move)
+    return list(groups.values())
+
+
+def _stuck(group: list[Move]) -> Move | None:
+    return next((m for m in group if m.state in ("left", "failed") and m.reason != "vanished"), None)
+
+
+def _keep_together(group: list[Move]) -> None:
+    """If one of them stays, so do the others. Those that a rename has moved already come back."""
+    if len(group) == 1 or not (stuck := _stuck(group)):
+        return
+    for move in (move for move in group if move.open or move.state == "done"):
+        try:
+            if move.state == "done" and move.packs:
+                continue
+            if move.state == "done":
+                disk.rename_new(move.target, move.source, disk.claim(move))
+                _drop_note(move)
+            move.leave("with_companion", names.shown(os.path.basename(stuck.source)))
+        except OSError:  # It stays moved, as the journal will say, and the step must not pass.
+            stuck.fail(stuck.reason or "with_companion", f"{names.shown(move.target)} went without it")
+
+
+def _drop_note(move: Move) -> None:
+    if move.action == "trash":
+        trash.drop_note(move.target, move.source)
+
+
 def _drop_copies(moves: list[Move]) -> None:
     """Remove the scratch files of moves that came to nothing."""
     spent = {disk.incoming(move) for move in moves if move.target and move.state in ("left", "failed")}
@@ -78,10 +111,15 @@ def _batches(moves: list[Move]) -> Iterator[list[Move]]:
     batch: list[Move] = []
     size = 0
     for move in moves:
-        if batch and (
-            move.target != batch[-1].target
-            if move.packs or batch[-1].packs
-            else move.action != batch[-1].action or len(batch) >= _BATCH_FILES or size >= _BATCH_BYTES
+        follows = bool(batch) and move.lead is not None and move.lead is (batch[-1].lead or batch[-1])
+        if (
+            batch
+            and not follows
+            and (
+                move.target != batch[-1].target
+                if move.packs or batch[-1].packs
+                else move.action != batch[-1].action or len(batch) >= _BATCH_FILES or size >= _BATCH_BYTES
+            )
         ):
             yield batch
             batch, size = [], 0
@@ -102,10 +140,13 @@ class _Batch:
         self._opened = ExitStack()
 
     def run(self, moves: list[Move]) -> None:
-        if not moves:
+        groups = _groups(moves)
+        if not (moves := [move for move in moves if move.open]):
             return
         try:
             self._stage(moves)
+            for group in groups:
+                _keep_together(group)
         finally:
             _drop_copies(moves)
         if staged := [move for move in moves if move.open]:
@@ -114,9 +155,8 @@ class _Batch:
                 self._publish(group)
             _drop_copies(staged)
         disk.sync_folders({disk.parent(move.target) for move in moves if move.target})
-        for move in staged:
-            if move.open:
-                self._finish(move)
+        for group in groups:
+            self._finish(group)
         disk.sync_folders({disk.parent(move.source) for move in moves})
 
     def _stage(self, moves: list[Move]) -> None:
@@ -142,7 +182,7 @@ class _Batch:
             elif move.twin and move.action in ("trash", "discard") and not self._twin_stands(move):
                 move.leave("only_copy")
             elif move.action == "discard":
-                self._finish(move)
+                self._finish([move])
             elif move.member is not None:
                 if move.source not in self._archives:
                     self._archives[move.source] = self._opened.enter_context(zipfile.ZipFile(move.source))
@@ -215,8 +255,7 @@ class _Batch:
         try:
             disk.rename_new(path, move.target, disk.claim(move))
         except OSError as error:
-            if move.action == "trash":
-                trash.drop_note(move.target, move.source)
+            _drop_note(move)
             if isinstance(error, FileExistsError):
                 return False
             raise
@@ -232,18 +271,15 @@ class _Batch:
             move.target = target
         self._work.update(group)
 
-    def _finish(self, move: Move) -> None:
-        """Remove the source. If it has to stay, the copy goes instead: the file is in one place."""
-        try:
-            if _lead_stays(move):
-                move.leave("with_companion")
-            elif move.action != "copy" and (reason := sources.retire(move, self._writers)):
-                move.leave(reason)
-            else:
+    def _finish(self, group: list[Move]) -> None:
+        """Remove the sources. If one has to stay, the copies go instead: the files are in one place."""
+        published = [move for move in group if move.open]
+        if not _stuck(group):
+            sources.retire([move for move in published if move.action != "copy"], self._writers)
+        _keep_together(group)
+        for move in published:
+            if move.open:
                 move.state = "done"
-        except OSError as error:
-            blame(move, error)
-        if move.state != "done" and move.target and not move.packs and os.path.lexists(move.source):
-            disk.remove(move.target)
-            if move.action == "trash":
-                trash.drop_note(move.target, move.source)
+            elif move.state != "done" and move.target and not move.packs and os.path.lexists(move.source):
+                disk.remove(move.target)
+                _drop_note(move)

@@ -11,7 +11,7 @@ from functools import cached_property
 from itertools import groupby
 from typing import Any
 
-from truehand.actors.files import disk, trash, zips
+from truehand.actors.files import companions, disk, names, trash, zips
 from truehand.actors.files.faults import blame
 from truehand.actors.files.plan import Plan
 from truehand.actors.files.rules import Guard
@@ -58,6 +58,7 @@ class Undo:
             pairs = [
                 (move, self._reverse(move)) for move in made if not (move.packs and move.action == "copy")
             ]
+            _keep_together({move.source: reverse for move, reverse in pairs})
             self._perform([reverse for _, reverse in pairs])
             stuck = {move.target for move, reverse in pairs if reverse.state in ("left", "failed")}
             self._perform(self._spent_zips(step, stuck))
@@ -161,3 +162,12 @@ class Undo:
             if self._guard.allows(folder) and disk.is_resolved(folder):
                 with suppress(OSError):  # it holds something else by now
                     os.rmdir(folder)
+
+
+def _keep_together(reverses: dict[str, Move]) -> None:
+    """If a file cannot go back, those that belong with it stay too. The keys are their first paths."""
+    for paths in companions.groups(list(reverses)):
+        group = [reverses[path] for path in paths]
+        if stuck := next((move for move in group if not move.open and move.reason != "vanished"), None):
+            for move in (move for move in group if move.open):
+                move.leave("with_companion", names.shown(os.path.basename(stuck.source)))

@@ -66,3 +66,7 @@ class Writers:
                             self._open.add((found.st_dev, found.st_ino))
             self._surveyed_at = time.monotonic()
         return (status.st_dev, status.st_ino) in self._open
+
+
+def has_writer(path: str) -> bool:
+    return os.path.isfile(path) and Writers(Volumes()).busy(path)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections import deque
 from collections.abc import Callable, Collection, Sequence
@@ -58,7 +59,7 @@ class Redactor:
     def learn(self, secret: str) -> None:
         if secret not in self._secrets:
             self._secrets.append(secret)
-            parts = {part for each in self._secrets for part in _telling_parts(each)}
+            parts = {part for each in self._secrets for form in _forms(each) for part in _telling_parts(form)}
             self._telling = re.compile("|".join(map(re.escape, sorted(parts, key=len, reverse=True))), re.I)
 
     def typed_in(self, window: Window, rect: Rect) -> None:
@@ -164,6 +165,12 @@ def without_quotes(text: str, concealed: Collection[str]) -> str:
         text = text.replace(f'"{quote}"', f'"{MASK}"')
     long = [quote for quote in concealed if len(quote) >= _SHORTEST_FRAGMENT]
     return re.sub(r'"[^"]*"', lambda q: f'"{MASK}"' if any(each in q[0] for each in long) else q[0], text)
+
+
+def _forms(secret: str) -> set[str]:
+    """A table is kept as JSON, and a message may quote one line of a program's output."""
+    escaped = (json.dumps(secret, ensure_ascii=ascii_only)[1:-1] for ascii_only in (False, True))
+    return {secret, *escaped, *(line for line in secret.splitlines() if len(line) >= _SHORTEST_FRAGMENT)}
 
 
 def _telling_parts(secret: str) -> set[str]:

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
+from truehand.actors.files import has_writer
 from truehand.engine.guards.redaction import MASK
 from truehand.engine.run import file_work
 from truehand.engine.run.context import StepContext
@@ -41,6 +42,9 @@ async def write_rows(
         if append and await _written_before(context, path, options):
             message = f"Found that an earlier run had written {what} before it was cut short."
             return proof.of_state(proof.at_once(True), message, _READ_BACK, already=True)
+        if await asyncio.to_thread(has_writer, os.path.realpath(path)):
+            # The file is replaced, so all that the other program wrote from then on would be lost.
+            raise Refusal("file_in_use", f"Another program has {path} open for writing.", "Close it there.")
         draft = await asyncio.to_thread(output.draft)
         context.run.note(*options.notes)
         context.trace.details.update(file=str(path), rows=len(rows), mark=[draft.last_row, draft.alike])

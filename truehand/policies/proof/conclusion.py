@@ -65,9 +65,8 @@ def conclude(
     verified = [result for result in results if result.status == Status.VERIFIED]
     if not verified:
         last_result = results[-1] if results else None
-        steps = [
-            result for result in results if result.action != "row"
-        ] or results  # A row repeats its steps.
+        # A row's message repeats those of its steps.
+        steps = [result for result in results if "digest" not in result.details] or results
         message = " ".join(result.message for result in steps[:5]) or "There was nothing to do."
         return conclusion(Status.SKIPPED, last_result.reason if last_result else None, message)
     counts = Counter(map(counted_as, results)) + (omitted or Counter())
