@@ -114,7 +114,7 @@ async def work(site, shut_down):
 
 async def prepare(site):
     async with open_service(site.configuration, daemon=True):
-        await eventually(lambda: len(sql(site, "SELECT 1 FROM marks")) == 2)
+        await eventually(lambda: len(sql(site, "SELECT 1 FROM marks")) == 3)
     sql(
         site,
         "UPDATE marks SET value = json_set(value, '$.handled', '2020-01-01T00:00Z') WHERE name LIKE 's%'",

@@ -15,6 +15,7 @@ from truehand.daemon.addresses import Addresses
 from truehand.interfaces.client import connect
 from truehand.journal.journal import Journal
 from truehand.model.errors import BadInput, TruehandError
+from truehand.model.outcome import Status
 from truehand.model.records import RunRequest
 
 
@@ -137,7 +138,7 @@ async def test_a_new_file_starts_a_chain_that_cannot_loop(tmp_path):
         count = "SELECT count(*) FROM marks WHERE name LIKE 'files/%'"
         await eventually(lambda: service.journal.database.read(lambda db: db.execute(count).fetchone()[0]))
         (tmp_path / "in" / "a.txt").write_text("a")
-        await eventually(lambda: site.outcomes(job="second"))
+        await eventually(lambda: site.outcomes(job="first", status=Status.MISSED))
         await until_active(service, 0, begun=0)
     assert [(each.job, each.trigger, each.status) for each in await site.outcomes()] == [
         ("first", "file", "verified"),
