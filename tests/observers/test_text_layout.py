@@ -61,6 +61,17 @@ async def test_the_dotted_branches_of_a_tree_are_no_part_of_its_rows(reader, pat
     assert await texts(reader, canvas) == names
 
 
+@pytest.mark.parametrize("thickness", [1, 2])
+async def test_a_label_that_is_set_into_a_rounded_border_is_read_alone(reader, thickness):
+    canvas, small = Canvas(300, 100), font(SANS, 12)
+    pen = ImageDraw.Draw(canvas.image)
+    pen.rounded_rectangle((20, 20, 280, 76), 4, outline="#222", width=thickness)
+    pen.rectangle((32, 18, 40 + small.getlength("Name"), 23), canvas.image.getpixel((0, 0)))
+    pen.text((36, 20), "Name", "#777", small, anchor="lm")
+    (line,) = await reader.read(canvas.frame, canvas.frame.box)
+    assert line.text == "Name" and line.box.x > 32
+
+
 async def test_a_fill_handle_does_not_join_two_rows(reader):
     canvas, pen = table([("4", "City"), ("5", "Madrid"), ("6", "Lima")], "Liberation Sans", "#c0c0c0", 2)
     pen.rectangle((98, 26, 102, 30), "#3584e4")

@@ -226,7 +226,7 @@ def _peel(borders: Plane, level: Plane, upright: Plane) -> tuple[Plane, Plane, P
 
 
 def _is_corner(lines: Plane, level: Plane, box: PixelBox, area: int) -> bool:
-    """Whether a wiry remnant only leads from one straight line to another."""
+    """Whether a wiry remnant only leads from one straight line to another, or to a notch."""
     columns = np.s_[max(0, box.x - 1) : box.right + 1]
     rows = np.s_[max(0, box.y - 2) : box.bottom + 2]
     stout = box.height >= 8 and box.width >= 4 and area > 2.2 * (box.width + box.height)
@@ -237,7 +237,11 @@ def _is_corner(lines: Plane, level: Plane, box: PixelBox, area: int) -> bool:
     ):
         return False  # the line runs on past it: a letter against the side of a selection or a field
     above = lines[max(0, box.y - 1) : box.y + 2, columns].any()
-    return box.height < 4 or bool(above and lines[box.bottom - 2 : box.bottom + 1, columns].any())
+    below = lines[box.bottom - 2 : box.bottom + 1, columns].any()
+    notched = (
+        box.height < 8 and box.width >= 1.5 * box.height
+    )  # It ends at a label that is set into the border.
+    return box.height < 4 or bool(below and (above or notched))
 
 
 def _mark_grain(clutter: Plane, stats: Plane) -> None:
