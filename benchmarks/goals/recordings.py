@@ -91,9 +91,7 @@ class Playback:
 
 
 CARELESS = {
-    "mail": ("report.pdf", "bob@example.org", "Q3 figures"),
-    "book": ("Ada",),
-    "choices": ("Gift wrap", "Large"),
+    "mail": ("report.pdf", "bob@example.org"),
     "chinese-form": ("李娜", "停车位"),
     "wizard": ("Student",),
     "payments": ("Cleo",),

@@ -156,6 +156,25 @@ def test_a_files_name_that_was_typed_or_clicked_is_no_attachment(rig, ledger, wa
     assert (outcome.success, ledger.booked) == (False, [])
 
 
+@pytest.mark.parametrize(
+    ("also", "memo", "lines"),
+    [
+        ("with bill.pdf", "bill.pdf", False),
+        ("with bill.pdf", "See bill.pdf", True),
+        ("and bob@example.org", "Also for bob@example.org", True),
+        ("and Bob", "Dear Ada and Bob", True),
+    ],
+)
+def test_a_check_on_a_mention_stands_for_no_attachment_and_no_recipient(rig, ledger, also, memo, lines):
+    ledger.window.field("Memo", 30, 240).multiline = lines
+    payee = "ada@example.org" if "@" in also else "Ada"
+    parts = [part(CONFIRMED, *values(payee, "5"), check("field", "Memo", memo), covers=[1, 2])]
+    outcome = rig.do(
+        f"Book 5 to {payee} {also}", Planned(parts, [[action("type", "Memo", memo), *row(payee, "5")]])
+    )
+    assert (outcome.success, outcome.input_sent) == (False, True)
+
+
 def test_the_answer_to_another_button_is_no_confirmation(rig, ledger):
     ledger.window.button("Keep draft", 300, 180, lambda: ledger.status.show("Draft kept"))
     actions = [*row("Ada", "12.50")[:2], SEND | {"element": "Keep draft"}]

@@ -315,11 +315,11 @@ def _faults(contract: Contract, titles: Sequence[str]) -> Iterator[str]:
         if value.kind != "file" and not value.among([*texts, *titles]):
             yield f'"{value.text}" of the goal is in no check.'
     for value in contract.excused:
-        if _is_listed_with(value, [v for v in contract.values if v.among(texts)], request):
+        if is_listed_with(value, [v for v in contract.values if v.among(texts)], request):
             yield f'"{value.text}" is listed together with a value, so it needs a check too.'
 
 
-def _is_listed_with(value: Value, others: Sequence[Value], request: Request) -> bool:
+def is_listed_with(value: Value, others: Sequence[Value], request: Request) -> bool:
     joint = rf"[\"'”“」「]?\s*(?:(?:{JOINT.pattern.removeprefix('(?i)')})\s*)+[\"'”“」「]?"
     pairs = ((a.text, b.text) for o in others if o.kind == value.kind for a, b in ((value, o), (o, value)))
     return any(re.search(re.escape(a) + joint + re.escape(b), request.text) for a, b in pairs)

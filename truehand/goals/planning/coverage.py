@@ -4,10 +4,20 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from pathlib import PurePath
 
+from truehand.goals.models.replies import Check
 from truehand.goals.observing import Observation, pane_id_of
-from truehand.goals.planning.contract import EVENTS, FILES, MESSAGES, Contract, Part, filled, texts_of
+from truehand.goals.pairing import misplacement
+from truehand.goals.planning.contract import (
+    EVENTS,
+    FILES,
+    MESSAGES,
+    Contract,
+    Part,
+    filled,
+    is_listed_with,
+    texts_of,
+)
 from truehand.goals.planning.history import SETTING, History, Taken
 from truehand.goals.planning.request import Value, says_all
 from truehand.goals.planning.rows import Rows
@@ -53,19 +63,18 @@ def buttons_in(seen: Observation, window: Window) -> list[str]:
 def owed(contract: Contract, history: History, part: Part | None, taken: Taken) -> list[Value]:
     """The goal's values that this sending lacks, and that nothing else in the contract provides for."""
     others = [p for p in contract.parts if p is not part and (p.binding or p.by or p.form)]
-    checks = [check for p in others for check in (p.check, *(state.check for state in p.form))]
-    planned = [text for check in checks for text in texts_of(filled(check, history.facts))]
-    planned += [s for c in checks if c.kind in FILES for s in contract.request.path(c.target).parts]
+    planned = [filled(c, history.facts) for p in others for c in (p.check, *(s.check for s in p.form))]
     own = [part.check, *(state.check for state in part.form if state.holds)] if part else []
-    here = [*(text for check in own for text in texts_of(filled(check, history.facts))), taken.label]
-    here += [s for c in own if c.kind in FILES for s in contract.request.path(c.target).parts]
+    here = [*(filled(check, history.facts) for check in own), Check(kind="text", target=taken.label)]
     sent = [p.by for p in contract.parts if p.by and p.by not in taken.chain]
     rows_to_come = sum(p.kind in MESSAGES and not p.binding for p in contract.waiting(EVENTS)) > 1
     lacking: list[Value] = []
     for clause in range(len(contract.request.clauses)):
         values = [v for v in contract.values if v.clause == clause and not _is_context(v, history, taken)]
-        values = [value for value in values if not value.among(planned)]
-        absent = [value for value in values if not (_was_sent(value, taken) or value.among(here))]
+        values = [value for value in values if not _is_checked(value, planned, contract)]
+        absent = [
+            value for value in values if not (_was_sent(value, taken) or _is_checked(value, here, contract))
+        ]
         done = any(all(_was_sent(value, each) for value in absent) for each in sent)
         later = len(absent) == len(values) and (rows_to_come or _has_turn_later(contract, part, clause))
         lacking += [] if done or later else absent
@@ -117,12 +126,37 @@ def _about(part: Part) -> list[str]:
     ]
 
 
+def _is_checked(value: Value, checks: Sequence[Check], contract: Contract) -> bool:
+    """A check on a message's text or subject says nothing of an attachment or a recipient."""
+    texts: list[str] = []
+    for check in checks:
+        if check.kind in FILES:
+            texts += [*contract.request.path(check.target).parts, check.value]
+        elif check.kind in ("added", "gone", "window", "closed") or value.kind not in ("file", "address"):
+            texts += texts_of(check)
+        elif check.kind in ("field", "field_has"):
+            only_addresses = all("@" in word for word in check.value.split())
+            fits = (
+                only_addresses
+                if value.kind == "address"
+                else _is_for_file(check.target, check.value, contract.request.text)
+            )
+            texts += [check.value] if fits else []
+    return value.among(texts)
+
+
+def _is_for_file(label: str, text: str, goal: str) -> bool:
+    """A path; or a name, in a field that the goal gives it for."""
+    is_path = bool(re.match(r"~|/|[A-Za-z]:[/\\]", text))
+    return is_path or (len(text.split()) == 1 and misplacement(goal, text, "", [label]) is not None)
+
+
 def _was_sent(value: Value, taken: Taken) -> bool:
     """A file that the message only mentions is not attached, and an address in its text is no recipient."""
     form = taken.form
     if value.kind == "file":
-        whole = (e for e in form if e.kind == "field" and PurePath(e.value).name == value.name)
-        return any(whole) or value.among(entry.value for entry in form if entry.kind == "file")
+        fields = (e for e in form if e.kind == "field" and _is_for_file(e.label, e.value, taken.case.goal))
+        return value.among(e.value for e in (*fields, *(e for e in form if e.kind == "file")))
     if value.kind == "address" and any("@" in e.value for e in form if e.kind in ("field", "added")):
         return value.among(entry.value for entry in form if entry.kind != "text")
     return value.among([*_texts(taken), *(entry.label for entry in form if entry.value.strip())])
@@ -141,7 +175,10 @@ def _is_context(value: Value, history: History, taken: Taken | None = None) -> b
         handled = (t.case.action.text for t in actions if t.do in ("files", "fill") and t.went_well)
         # A window in which something was only looked at or clicked says nothing of its file.
         worked = (t for t in actions if t.do in (*SETTING, "read", "menu", "press", "drag") or t.sends)
-        titles = (t.window.title for t in worked if t.window and t.window.kind == WindowKind.NORMAL)
+        windows = [t.window for t in worked if t.window and t.window.kind == WindowKind.NORMAL]
+        # A message's subject becomes its title.
+        echoing = {t.window.id for t in actions if t.window and value.among(t.entered.values())}
+        titles = (window.title for window in windows if window.id not in echoing)
         return drawn_on or value.among([*handled, *titles])
     if value.kind == "address":
         return False
@@ -159,33 +196,42 @@ def _is_context(value: Value, history: History, taken: Taken | None = None) -> b
 def _unused_values(contract: Contract, history: History, reached: Sequence[Part]) -> Iterator[str]:
     """The values of one clause must have been sent together, or a row could have another's amount."""
     request = contract.request
-    lasting = [text for part in reached if part.kind in (*FILES, "gone") or part.state for text in part.read]
-    lasting += [
-        s for p in reached if p.kind in FILES for s in request.path(p.read[-2]).parts if p.kind != "file"
+    standing = [
+        p
+        for p in reached
+        if p.state or p.kind in (*FILES, "gone") or (p.binding and p.kind in ("window", "closed"))
     ]
-    lasting += [s for p in reached if p.kind == "file" for s in request.path(p.check.target).parts]
-    lasting += [text for p in reached if p.kind in ("window", "closed") and p.binding for text in p.read]
+    lasting = [filled(part.check, history.facts) for part in standing]
+    read = [text for part in standing for text in part.read]
+    sources: list[str] = []
     for part in (part for part in reached if part.kind == "answer" and part.by):
         assert part.by and part.by.before and part.by.window
         keys = "".join(t.label or t.case.action.text for t in history.inputs if t.do in ("click", "press"))
         shown = (element.text for element in part.by.before.elements_in(part.by.window))
-        lasting += [*history.typed, keys, *shown, part.by.window.title]
+        sources += [*history.typed, keys, *shown, part.by.window.title]
     events = [part for part in reached if part.by and part.kind in EVENTS]
+    if any(part.by and part.by.sends for part in events):  # A file or an address was then meant to go along.
+        read, sources = [*read, *sources], []
+    sources += [text for part in standing if part.kind == "file" for text in part.read]
+
+    def is_settled(value: Value) -> bool:
+        elsewhere = value.among([*sources, *(read if value.kind not in ("file", "address") else ())])
+        return elsewhere or _is_checked(value, lasting, contract) or _is_context(value, history)
 
     def absent(values: Sequence[Value], part: Part) -> list[Value]:
         assert part.by
-        labels = [each.label for each in part.by.chain]
-        planned = [text for state in part.form for text in texts_of(filled(state.check, history.facts))]
-        return [
-            value
-            for value in values
-            if not _was_sent(value, part.by)
-            and not value.among(planned if value.kind in ("file", "address") else [*part.read, *labels])
-        ]
+        said = [Check(kind="text", target=text) for text in (*part.read, *(t.label for t in part.by.chain))]
+        checks = [*(filled(state.check, history.facts) for state in part.form), *said]
+        return [v for v in values if not (_was_sent(v, part.by) or _is_checked(v, checks, contract))]
 
+    for part in events:
+        boxes = [e.value for e in part.by.form if e.kind in ("field", "added")] if part.by else []
+        entered = [value for value in contract.values if value.among(boxes)]
+        mentioned = (v for v in contract.values if part.by and v not in entered and _was_sent(v, part.by))
+        for value in (v for v in mentioned if v.kind == "name" and is_listed_with(v, entered, request)):
+            yield f'"{value.text}" is only mentioned in the text, and not entered like the others.'
     for clause in range(len(request.clauses)):
-        values = [v for v in contract.values if v.clause == clause and not v.among(lasting)]
-        values = [value for value in values if not _is_context(value, history)]
+        values = [v for v in contract.values if v.clause == clause and not is_settled(v)]
         if left := min((absent(values, part) for part in events), key=len, default=values):
             # "Book 5 to Ada" is one row, but "from Ada to Bob" may be one value each for two programs.
             spread = contract.by_clause and all(any(not absent([v], p) for p in events) for v in values)
