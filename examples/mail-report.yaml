@@ -17,6 +17,7 @@ jobs:
       - choose_file: ~/Downloads/sales-{today}.csv
         from: Attachment
         window: Mail
+        expect: sales-{today}.csv
       - click: Send
         window: Mail
         expect: Message sent

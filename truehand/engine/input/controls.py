@@ -109,4 +109,5 @@ def _may_be_a_list(look: Look, field: Rect) -> bool:
     """One has an arrow at its end or just beyond, or else rows. Most fields are spared the detector."""
     line = min(field.height, 40)
     beyond = Rect(field.right + 6, field.y + 3, line, line - 6)
-    return any(has_ink(look.frame, look.pixels(part).clip(look.frame.box)) for part in (field, beyond))
+    inside = field.grown(-2)  # Without its focus ring.
+    return any(has_ink(look.frame, look.pixels(part).clip(look.frame.box)) for part in (inside, beyond))

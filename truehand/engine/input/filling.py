@@ -29,9 +29,17 @@ from truehand.policies import layout
 from truehand.policies.proof import Finding, Verdict
 
 NOT_TYPED_INTO = ("slider", "list")
-Stands = Callable[[Look], Awaitable[bool]]
 _FOCUS_RING = 5
 _CATCHES_UP, _POLL = 0.3, 0.02
+
+
+@dataclass(frozen=True, slots=True)
+class Standing:
+    """A field's exact text, and ways to see without any input what becomes of it."""
+
+    content: Content
+    stands: Callable[[Look], Awaitable[bool]]
+    was_left: Callable[[Look], bool] = lambda _: True
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -40,7 +48,7 @@ class Entered:
 
     context: StepContext
     keyboard: Keyboard
-    stands: Stands
+    standing: Standing
     held: Callable[[Finding], Verdict]
     confirm: Callable[[], Awaitable[Verdict]]
     """Reads it back by itself."""
@@ -128,9 +136,12 @@ class Filling:
         context.restart_clock()
         if context.run.pending.typing is last.keyboard.typing:
             await context.prepare(lambda _: last.keyboard.press("tab"))
+        await _once(context, last.standing.was_left)
 
         async def read(look: Look) -> Content:
-            for target in [target for target, each in standing.items() if not await each.stands(look)]:
+            for target in [
+                target for target, each in standing.items() if not await each.standing.stands(look)
+            ]:
                 del standing[target]
             return Content("as entered" if standing else "", "image")
 
@@ -143,8 +154,8 @@ class Filling:
 
 async def standing_value(
     context: StepContext, aim: Aim, keyboard: Keyboard, typed_look: Look, fits: Callable[[str], bool]
-) -> tuple[Content, Stands] | None:
-    """The field's exact text, if that fits, and a way to see without any input that it is still there."""
+) -> Standing | None:
+    """None unless the field's text fits."""
     field = aim.element
 
     async def exact(look: Look) -> Content:
@@ -156,7 +167,7 @@ async def standing_value(
 
     if field.node and field.node.value is not None:
         finding, content = await read_back(context, exact, fits, _CATCHES_UP, held=False)
-        return (content, still_told) if finding.held else None
+        return Standing(content, still_told) if finding.held else None
 
     box, inner = typed_look.pixels(field.rect), typed_look.pixels(field.rect.grown(-3, -2))
     if not (keyboard.can_select and await _once(context, lambda look: has_ink(look.frame, inner))):
@@ -177,15 +188,19 @@ async def standing_value(
         is_whole = is_whole or await shows_all(look)
         return is_whole
 
-    async def shows_all(look: Look) -> bool:
-        window = look.window(aim.window.id)
+    def was_left(look: Look) -> bool:
+        if look.layout != pictured.layout:
+            return False
         changes = look.frame.changes_since(pictured.frame, look.pixels(aim.window.rect))
-        was_left = any(not box.encloses(change) for change in changes)
-        lines = await look.lines(window, wanted=Wanted(areas=(field.rect,))) if window and was_left else ()
+        return any(not box.encloses(change) for change in changes)
+
+    async def shows_all(look: Look) -> bool:
+        window, wanted = look.window(aim.window.id), Wanted(areas=(field.rect,))
+        lines = await look.lines(window, wanted=wanted) if window and was_left(look) else ()
         seen = [line for line in layout.reading_order(lines) if field.rect.contains(line.rect.center)]
         return same_glyphs("".join("".join(line.text for line in seen).split()), "".join(text.split()))
 
-    return Content(text, "selection"), still_pictured
+    return Standing(Content(text, "selection"), still_pictured, was_left)
 
 
 async def _once(context: StepContext, shows: Callable[[Look], bool]) -> Look | None:

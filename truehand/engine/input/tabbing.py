@@ -17,7 +17,8 @@ from truehand.observers.sight import Look
 from truehand.policies import layout
 
 _ARRIVES_WITHIN = 0.4
-_FOCUS_RING = 2
+_FOCUS_RINGS = (2, 3, 4, 5)
+"""How far a focus ring may reach into its field."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,11 +37,11 @@ class Arrival:
         if tree and field.node and self.field.node:
             node = await tree.refresh(field.node, window)
             return node is not None and node.ref == self.field.node.ref and "focused" in node.states
-        inside = look.pixels(field.rect.grown(0, -_FOCUS_RING).grown(-1, 0))
-        caret = (
-            same_stack and field.rect == self.field.rect and caret_in(self.before.frame, look.frame, inside)
-        )
-        return bool(caret) and look.layout == self.before.layout
+        if not same_stack or field.rect != self.field.rect or look.layout != self.before.layout:
+            return False
+        insides = (look.pixels(field.rect.grown(-ring)) for ring in _FOCUS_RINGS)
+        carets = (caret_in(self.before.frame, look.frame, inside) for inside in insides if inside.area)
+        return any(caret and caret.height > 4 * caret.width for caret in carets)
 
 
 def comes_next(look: Look, field: Element, following: Element) -> bool:

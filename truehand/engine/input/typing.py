@@ -184,19 +184,18 @@ class FieldTyping:
         # The next field may show, or be enabled, only once this one has been left.
         if not (tabs or filling.is_last(target) or (following and context.step.verb == "fill")):
             return False
-        found = await standing_value(context, aim, keyboard, typed_look, fits)
-        if found is None:
+        standing = await standing_value(context, aim, keyboard, typed_look, fits)
+        if standing is None:
             return False
-        content, stands = found
 
         def held(finding: Finding) -> Verdict:
             form.remember_field(context, target, aim.element, typed, fits=fits)
-            return typed_verdict(finding, typed, content, self._done(typed))
+            return typed_verdict(finding, typed, standing.content, self._done(typed))
 
         filling.arrival = await tab_to(context, keyboard, following) if following and tabs else None
         context.run.pending.note_unleft()
         tidy = partial(self._clear_page, aim, stays=False)
-        filling.entered[target] = Entered(context, keyboard, stands, held, self.run, tidy)
+        filling.entered[target] = Entered(context, keyboard, standing, held, self.run, tidy)
         return True
 
     async def _confirm(
