@@ -52,6 +52,29 @@ async def test_an_editor_saves_a_note(studio):
     assert note.read_text("utf-8") == written
 
 
+@pytest.mark.slow
+async def test_a_file_that_is_picked_in_a_dialog_is_found_on_the_disk(studio):
+    home, editor = studio.desktop.home, ["mousepad", "--disable-server"]
+    for folder in ("Letters", "Drafts"):
+        (home / folder).mkdir()
+        (home / folder / "reply.txt").write_text(folder)
+    first = await studio.open(editor, "Mousepad")
+    await studio.find("File")
+    async with studio.recording():
+        await studio.press("ctrl+o")
+        await studio.click("Home")
+        await studio.double_click("Letters")
+        await studio.double_click("reply.txt")
+        await studio.window("reply.txt")
+    assert [step.get("choose_file") for step in studio.report["steps"]] == [None, "~/Letters/reply.txt"]
+
+    await studio.close(first)
+    shutil.rmtree(home / ".local/share/Mousepad", ignore_errors=True)
+    await studio.open(editor, "Mousepad")
+    await studio.replay()
+    assert "Letters" in (await studio.window("reply.txt")).title
+
+
 def browser(shop, profile):
     """Without the offer to remember a password, which would swallow a click."""
     (profile / "Default").mkdir(parents=True)

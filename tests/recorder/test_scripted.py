@@ -330,6 +330,26 @@ def test_a_drag_is_named_only_by_what_the_pointer_was_on(scene, beside):
     assert any("You held ctrl" in warning for warning in scene.recording.warnings)
 
 
+@pytest.mark.parametrize("taken", [True, False])
+def test_the_edit_of_a_sheets_cell_is_one_step_if_the_cell_took_it(scene, taken):
+    scene.window.close()
+    page = scene.screen.open("Budget", Rect(20, 40, 700, 440))
+    rows = [("No", *"ABCDE"), *((str(y), *(f"{x}{y}9" for x in range(1, 6))) for y in range(1, 4))]
+    cells = [
+        page.label(text, 20 + 90 * x, 20 + 26 * y) for y, row in enumerate(rows) for x, text in enumerate(row)
+    ]
+    page.keys["enter"] = lambda: cells[-1].show("900" if taken else "539")
+
+    async def task():
+        await scene.click(cells[-1])
+        await scene.type("900")
+        await scene.press("enter")
+
+    first, *rest = scene.record(task, tree=False)
+    assert first == ({"type": "900", "into": {"cell": "E3"}} if taken else {"click": {"cell": "E3"}})
+    assert bool(rest) != taken
+
+
 def test_the_ways_of_ending_and_a_daemons_input_are_left_out(scene):
     terminal = scene.screen.open("Terminal", Rect(690, 300, 70, 150))
     prompt = terminal.label("prompt", 5, 5)
