@@ -61,6 +61,10 @@ def _assignments(node):
             yield from _pairs(target, node.value)
     elif isinstance(node, ast.AnnAssign | ast.NamedExpr) and node.value:
         yield from _pairs(node.target, node.value)
+    elif isinstance(node, ast.arguments):
+        positional = zip(reversed(node.args), reversed(node.defaults), strict=False)
+        for parameter, default in (*positional, *zip(node.kwonlyargs, node.kw_defaults, strict=True)):
+            yield parameter.arg, default
 
 
 def _pairs(target, value):

@@ -64,6 +64,7 @@ def test_troubleshooting_has_every_reason_and_no_other():
         "replace(result, reason=None if fine else 'new_one')",
         "reason, advice = {1: ('new_one', 'wait')}[kind]",
         "_REASONS = {OSError: 'new_one'}",
+        "def give_up(message, reason='new_one'): ...",
         "ending = (Status.FAILED, 'new_one', 'Some words.')",
     ],
 )
