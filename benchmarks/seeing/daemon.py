@@ -10,7 +10,7 @@ from unittest.mock import patch
 
 import psutil
 
-from benchmarks.seeing.scene import LABEL, Scene
+from benchmarks.seeing.scene import LABEL, BusyDesktop
 from truehand import config
 from truehand.interfaces.client import connect
 from truehand.model.outcome import Status
@@ -35,7 +35,7 @@ jobs:
 """
 
 
-async def measure(scene: Scene) -> dict[str, float]:
+async def measure(scene: BusyDesktop) -> dict[str, float]:
     path = scene.desktop.home / "truehand.yaml"
     path.write_text(_CONFIGURATION, "utf-8")
     daemon = scene.desktop.start([Path(sys.executable).with_name("truehand"), "daemon", "--config", path])
@@ -70,7 +70,7 @@ async def measure(scene: Scene) -> dict[str, float]:
         daemon.wait(30)
 
 
-async def _click(scene: Scene, client) -> float:
+async def _click(scene: BusyDesktop, client) -> float:
     await asyncio.sleep(0.5)
     number = scene.ask("count")["count"] + 1
     start = time.perf_counter()

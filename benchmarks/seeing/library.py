@@ -7,7 +7,7 @@ from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from statistics import median
 
-from benchmarks.seeing.scene import LABEL, Scene
+from benchmarks.seeing.scene import LABEL, BusyDesktop
 from truehand.model.ports import Desktop, TextReader
 from truehand.observers.images import ImageFinder, Template
 from truehand.observers.text import open_reader
@@ -42,7 +42,7 @@ async def _stalls() -> AsyncIterator[list[float]]:
     ticking.cancel()
 
 
-async def measure(scene: Scene, rounds: int = 3) -> dict[str, float]:
+async def measure(scene: BusyDesktop, rounds: int = 3) -> dict[str, float]:
     """Median seconds for each kind of work."""
     timings = Timings()
     await _images(scene, timings)
@@ -54,7 +54,7 @@ async def measure(scene: Scene, rounds: int = 3) -> dict[str, float]:
     return {work: median(samples) for work, samples in timings.samples.items()} | {"stall": max(late)}
 
 
-async def _images(scene: Scene, timings: Timings) -> None:
+async def _images(scene: BusyDesktop, timings: Timings) -> None:
     for _ in range(5):
         template, finder = Template.load(scene.template), ImageFinder()
         async with open_desktop("x11", scene.desktop.env) as desktop:
@@ -72,7 +72,7 @@ async def _images(scene: Scene, timings: Timings) -> None:
         assert not await finder.find(frame, absent, frame.box)
 
 
-async def _text(scene: Scene, timings: Timings) -> None:
+async def _text(scene: BusyDesktop, timings: Timings) -> None:
     async with open_desktop("x11", scene.desktop.env) as desktop, open_reader(["en"]) as reader:
         with timings.of("text"):
             frame = await desktop.capture.frame()
@@ -89,7 +89,7 @@ async def _text(scene: Scene, timings: Timings) -> None:
                 await _prove_unique(scene, desktop, reader)
 
 
-async def _prove_unique(scene: Scene, desktop: Desktop, reader: TextReader) -> None:
+async def _prove_unique(scene: BusyDesktop, desktop: Desktop, reader: TextReader) -> None:
     frame = await desktop.capture.frame()
     found = [line for line in await reader.read(frame, frame.box) if same_label(line.text, LABEL)]
     assert len(found) == 1 and scene.button.encloses(found[0].box), found

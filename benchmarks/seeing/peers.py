@@ -7,7 +7,7 @@ from collections import defaultdict
 from pathlib import Path
 from statistics import median
 
-from benchmarks.seeing.scene import LABEL, Scene
+from benchmarks.seeing.scene import LABEL, BusyDesktop
 from truehand.model.geometry import PixelBox
 
 _HERE = Path(__file__).parent
@@ -26,7 +26,7 @@ def install(folder: Path) -> None:
             subprocess.run(command.split(), cwd=folder, check=True)
 
 
-def measure(scene: Scene, folder: Path) -> dict[str, dict[str, float | None]]:
+def measure(scene: BusyDesktop, folder: Path) -> dict[str, dict[str, float | None]]:
     """Median seconds for each kind of work and each peer; None where it found the wrong place."""
     script = _HERE / "peer.py"
     commands = {

@@ -29,7 +29,7 @@ Renew the parking permits before Friday
 """
 
 
-class Scene:
+class BusyDesktop:
     def __init__(self, desktop: PrivateDesktop) -> None:
         self.desktop = desktop
         documents = desktop.home / "Documents"
@@ -64,6 +64,6 @@ class Scene:
 
 
 @contextmanager
-def open_scene(size: tuple[int, int] = (1920, 1080), accessibility: bool = False) -> Iterator[Scene]:
+def open_scene(size: tuple[int, int] = (1920, 1080), accessibility: bool = False) -> Iterator[BusyDesktop]:
     with PrivateDesktop(size, accessibility=accessibility) as desktop:
-        yield Scene(desktop)
+        yield BusyDesktop(desktop)

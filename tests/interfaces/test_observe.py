@@ -5,13 +5,16 @@ from types import SimpleNamespace
 
 import numpy as np
 
+from truehand.engine.guards.redaction import MASK, Redactor
 from truehand.engine.screen.inspect import Survey
-from truehand.engine.screen.tables import Cell, ShownTable
+from truehand.engine.screen.tables import Cell, ShownTable, tables_in
 from truehand.interfaces.tools.listing import in_lines
 from truehand.interfaces.tools.observe import Observe, Observer
 from truehand.model.frame import Frame
 from truehand.model.geometry import Rect
-from truehand.model.screen import Element, Node, Window
+from truehand.model.screen import Element, Listing, Node, Window
+from truehand.observers.sight import Sight
+from truehand.observers.stream import Snapshot
 
 AREA = Rect(0, 0, 400, 300)
 WINDOW = Window(1, "Stock", "Stock", 1, AREA, AREA)
@@ -48,15 +51,16 @@ def survey(rows):
     return Survey(Frame.of(np.zeros((300, 400, 3), np.uint8)), (WINDOW,), named, (table,))
 
 
+def gives(*values):
+    coming = iter(values)
+
+    async def method(*_):
+        return next(coming, values[-1])
+
+    return method
+
+
 def observer(*surveys):
-    def gives(*values):
-        coming = iter(values)
-
-        async def method(*_):
-            return next(coming, values[-1])
-
-        return method
-
     status = gives(SimpleNamespace(pid=1, stopped=False))
     client = SimpleNamespace(status=status, see=gives(*surveys), approvals=gives([]))
     return Observer(SimpleNamespace(client=client, last=None))
@@ -84,3 +88,21 @@ async def test_a_table_is_listed_again_only_when_it_has_changed_and_a_region_has
     assert {"id": "t1", "label": "table"} in seen[3]["gone"]
     cell = await watching.observe(Observe(region=place(2, 0).as_tuple()))
     assert [each["label"] for each in cell["elements"]] == ["Nuts"]
+
+
+async def test_a_sheet_has_its_addresses_and_no_secret():
+    sheet = Node("sheet", "table", "", AREA)
+    held = {(1, 0): "PIN", (1, 26): "hunter2hunter2", (2, 0): "", (4, 0): "Total", (4, 1): ""}
+    cells = [Node(str(at), "cell", name, place(n, 0), cell=at) for n, (at, name) in enumerate(held.items())]
+    look = Sight(None, SimpleNamespace(cells=gives(Listing(cells)))).look(
+        Snapshot(survey(ROWS).frame, (WINDOW,))
+    )
+    look.nodes, look.shapes = gives(Listing([sheet], sheets=[sheet])), gives([])
+    redactor = Redactor(tuple)
+    redactor.learn("hunter2hunter2")
+    (table,) = await tables_in(look, WINDOW, [], redactor)
+    assert [[cell.text for cell in row] for row in table.rows] == [
+        ["", "A", "AA"],
+        ["2", "PIN", MASK],
+        ["5", "Total", ""],
+    ]
