@@ -68,3 +68,8 @@ def test_a_cancelled_run_claims_no_value_that_was_not_held(rig, ledger):
     rig.wait(10)
     (outcome,) = rig.log.outcomes.values()
     assert [step.status for step in outcome.steps] == ["cancelled", "cancelled"]
+
+
+def test_a_dry_run_names_a_later_label_that_is_not_there(rig):
+    outcome = rig.run("{fill: {Payee: Ada, Amuont: '12'}}", dry_run=True)
+    assert (outcome.status, rig.sent) == ("skipped", []) and 'Not in view now: "Amuont"' in outcome.message

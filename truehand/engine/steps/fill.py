@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -20,8 +20,9 @@ from truehand.engine.input.into_view import bring_into_view
 from truehand.engine.input.text import Typed
 from truehand.engine.locate.choose import find_one
 from truehand.engine.locate.fields import find_field
+from truehand.engine.locate.match import find_all
 from truehand.engine.run.context import StepContext
-from truehand.engine.run.endings import NotYet
+from truehand.engine.run.endings import NotYet, StepEnded
 from truehand.engine.spec.files import FileKeys
 from truehand.engine.spec.step import Step
 from truehand.engine.spec.target import Target
@@ -73,7 +74,16 @@ class Fill(FileKeys, Step, verb="fill"):
         )
 
     async def perform(self, context: StepContext) -> Verdict:
-        pairs, verdicts = await self._pairs(context), dict[str, Verdict]()
+        pairs = await self._pairs(context)
+        try:
+            return await self._fill(context, pairs)
+        except StepEnded as ended:
+            if ended.verdict.reason != "dry_run" or len(pairs) < 2:
+                raise
+            return replace(ended.verdict, message=f"{ended.verdict.message} {await _in_view(context, pairs)}")
+
+    async def _fill(self, context: StepContext, pairs: dict[str, Typed]) -> Verdict:
+        verdicts: dict[str, Verdict] = {}
         for label, typed in pairs.items():
             await typed.check_typable(context)
             await _check_lines(context, Target(text=label), typed)
@@ -121,6 +131,16 @@ class Fill(FileKeys, Step, verb="fill"):
 
 def _stops(verdict: Verdict) -> bool:
     return not (verdict.status.good or verdict.unchecked)
+
+
+async def _in_view(context: StepContext, labels: Iterable[str]) -> str:
+    """A dry run ends at the first field, and must not hide a slip in a later label."""
+    view = context.view(await context.look())
+    try:
+        missing = [f'"{label}"' for label in labels if not await find_all(view, Target(text=label))]
+    except NotYet as why:
+        return why.message
+    return f"Not in view now: {', '.join(missing)}." if missing else "All of its labels are in view."
 
 
 async def _held(filling: Filling) -> dict[str, Verdict]:
