@@ -200,6 +200,13 @@ def test_a_setting_counts_only_once_its_dialog_is_confirmed(rig, ledger, button,
     assert outcome.success == verified, outcome.message
 
 
+def test_a_row_that_gives_way_to_a_question_has_not_gone(rig, ledger):
+    draft = ledger.window.label("Holiday plan", 300, 130)
+    ledger.window.button("Delete", 450, 130, lambda: [draft.hide(), ledger.status.show("Are you sure?")])
+    model = Planned([part(check("gone", "Holiday plan"))], [[action("click", "Delete", effect="delete")]])
+    assert ending(rig.do("Delete the holiday plan", model)) == "unverified goal_not_proven"
+
+
 def test_an_answer_that_the_model_typed_is_none(rig, ledger):
     actions = [action("type", "Amount", "42"), action("read", "Amount", "sum")]
     assert not rig.do("What is the balance?", Planned([part(check("answer", "sum"))], [actions])).success

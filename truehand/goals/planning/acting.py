@@ -13,7 +13,7 @@ from truehand.goals.models.replies import Move
 from truehand.goals.observing import Observation, observe
 from truehand.goals.planning.actions import step_for
 from truehand.goals.planning.choosing import Chooser, reasons_of, refuse
-from truehand.goals.planning.contract import FILES, Contract
+from truehand.goals.planning.contract import EVENTS, FILES, Contract
 from truehand.goals.planning.evidence import Evidence
 from truehand.goals.planning.forms import CELL, Forms
 from truehand.goals.planning.gate import LASTING, Gate
@@ -138,6 +138,8 @@ class Actor:
         if taken.activates:
             found = await self._gate.inspect(taken, rating.caution)
             if taken.sends and found.missing:
+                for part in self._contract.waiting(EVENTS)[:1]:
+                    part.objection = f"The form was not sent. {' '.join(found.missing)}"
                 refuse(entry, f"It would send the form, which is not ready. {' '.join(found.missing)}")
                 return None
             if taken.sends:

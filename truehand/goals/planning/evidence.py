@@ -188,7 +188,7 @@ class Evidence:
     ) -> str | None:
         if taken.complaint and part.kind not in (*FILES, "own"):
             return f'The program says "{taken.complaint}".'
-        if part.kind in (*MESSAGES, "gone") and seen and _asks(taken, seen):
+        if part.kind in (*MESSAGES, "gone") and seen and _asks(taken, seen, part):
             return "The program is still asking a question."
         for other in (p for p in self._contract.parts if p.by is taken and p is not part):
             # One answer cannot stand for two rows, nor for two different things that the goal asks.
@@ -322,8 +322,10 @@ def _new_dialog(taken: Taken, seen: Observation) -> Window | None:
     return next((window for window in opened if window.kind == WindowKind.DIALOG), None)
 
 
-def _asks(taken: Taken, seen: Observation) -> bool:
-    """A way out that was not there before means that nothing is final yet."""
+def _asks(taken: Taken, seen: Observation, part: Part) -> bool:
+    """A new way out means that nothing is final yet. A row also goes when a page with a question comes."""
     before = taken.chain[0].before
     new = new_items(before.scene, seen.scene) if before else []
+    if part.kind == "gone" and any("?" in plain(item.text) for item in new):
+        return True
     return any(backs_out(item.text) and label_key(item.text) not in ("close", "关闭") for item in new)

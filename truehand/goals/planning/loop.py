@@ -97,10 +97,10 @@ def _require_news(contract: Contract) -> None:
     """A check that is true already is kept only where it may go and come back before it counts."""
     checked = [part for part in contract.parts if part.binding and part.kind != "none"]
     true = [part for part in checked if part.watch and part.watch.first and part.watch.first.answer]
-    if true and true[0].own and true[0].own.replayable:
+    if true and true[0].own:
         message = f"The final check, {true[0].in_words()}, is already true, so it could prove nothing."
         raise Declined("already_true", message, "Expect something new.")
-    if idle := [part for part in true if part.kind != "own" and not part.form and len(true) == len(checked)]:
+    if idle := [part for part in true if not part.form and len(true) == len(checked)]:
         raise BadInput(f"It is already true that {idle[0].in_words()}, so that could prove nothing.")
 
 
