@@ -40,7 +40,6 @@ PROGRAMS = {
         Program("appearance", ("xfce4-appearance-settings",)),
         Program("mouse", ("xfce4-mouse-settings",)),
         Program("keyboard", ("xfce4-keyboard-settings",)),
-        Program("lxappearance", ("lxappearance",)),
         Program("obconf", ("obconf",)),
         Program("obconfqt", ("obconf-qt",), ("Down", "Down", "Down", "Down", "Down")),
         Program("qt5ct", ("qt5ct",)),
