@@ -88,6 +88,7 @@ def _between(line: Element, left: int, right: int) -> Element | None:
 
 
 def caption_of(shape: Shape, texts: Sequence[Element], shapes: Sequence[Shape]) -> Element | None:
+    shapes = [each for each in shapes if not _is_focus_ring(each, texts)]
     holders = [s.rect for s in shapes if s.role in _CAPTIONED_OUTSIDE | _CAPTIONED_INSIDE]
     words = [e for e in texts if e.source != "shape" and any(map(str.isalnum, e.text))]
     free = [e for e in words if not any(holder.contains(e.rect.center) for holder in holders)]
@@ -108,6 +109,13 @@ def caption_of(shape: Shape, texts: Sequence[Element], shapes: Sequence[Shape]) 
         heads_another = any(_above(s.rect, free) is left for s in shapes if s.role in _CAPTIONED_OUTSIDE)
         return above if far or heads_another else left
     return left or above
+
+
+def _is_focus_ring(shape: Shape, texts: Sequence[Element]) -> bool:
+    """It can pass for a button, but leaves its label no padding."""
+    return shape.role == "button" and any(
+        e.source != "shape" and e.rect.grown(e.rect.height // 2).encloses(shape.rect) for e in texts
+    )
 
 
 def _of_tick(tick: Shape, free: Sequence[Element], shapes: Sequence[Shape]) -> Element | None:

@@ -26,7 +26,7 @@ def contact(scene):
         "last_name",
         "second_name",
         "nick_name",
-        "work_organization",
+        "organization",
         "work_city",
         "home_city",
     )
