@@ -8,7 +8,7 @@ import platform
 from collections.abc import AsyncIterator
 from contextlib import suppress
 from dataclasses import replace
-from importlib.metadata import version
+from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
 from truehand.app.doctor import examine
@@ -29,9 +29,9 @@ async def report(path: Path | None) -> AsyncIterator[Check]:
 
 
 async def _checks(path: Path | None) -> AsyncIterator[Check]:
-    libraries = ", ".join(f"{name} {version(name)}" for name in _LIBRARIES)
+    libraries = ", ".join(f"{name} {_version(name)}" for name in _LIBRARIES)
     python = platform.python_version()
-    yield Check("versions", "ok", f"Truehand {version('truehand')}, Python {python}, {libraries}.")
+    yield Check("versions", "ok", f"Truehand {_version('truehand')}, Python {python}, {libraries}.")
     yield Check("system", "ok", f"{_system()}.")
     working = set()
     async for check in examine(path):
@@ -46,6 +46,14 @@ async def _checks(path: Path | None) -> AsyncIterator[Check]:
         configuration = load(path)
     async for check in self_test(configuration):
         yield check
+
+
+def _version(package: str) -> str:
+    """A broken install is when the report is needed most."""
+    try:
+        return version(package)
+    except PackageNotFoundError:
+        return "(not installed)"
 
 
 def _system() -> str:
