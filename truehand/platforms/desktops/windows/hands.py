@@ -30,6 +30,8 @@ _PYAUTOGUI_KEYS = {
     for name in ("ctrl", "alt", "enter", "tab", "escape", "backspace", *(f"f{n}" for n in range(1, 25)))
 }
 _LET_MODIFIERS_BE_SEEN = 0.03
+_CHARACTER_GAP = 0.025
+"""Windows 11's Notepad garbles Unicode keys that are 15 ms apart, and is reported to take them at 20."""
 
 
 class Hands:
@@ -93,7 +95,8 @@ class Hands:
         self._check_usable()
         aim.check_keyboard(into)
         self._own.sending(keys.PACKET)
-        return sending.character(character)
+        sending.character(character)
+        return time.sleep(_CHARACTER_GAP)  # Here, because asyncio's timers can be 16 ms early on Windows.
 
     def lift_modifiers(self) -> None:
         """Let go of modifier keys that are stuck, or that someone is resting on."""

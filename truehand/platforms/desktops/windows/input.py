@@ -20,8 +20,6 @@ from truehand.platforms.desktops.windows.session import Session
 
 _PATIENCE = 1.0
 _MOST_NOTCHES = 1000
-_CHARACTER_GAP = 0.025
-"""Windows 11's Notepad garbles Unicode keys that are 15 ms apart, and is reported to take them at 20."""
 
 
 class WindowsInput:
@@ -73,7 +71,6 @@ class WindowsInput:
 
     async def type_character(self, character: str, *, into: WindowId | None) -> None:
         await self._perform(self._hands.type, character, into)
-        await asyncio.sleep(_CHARACTER_GAP)
 
     async def release_all(self) -> None:
         await self._thread.finish(self._hands.release_all)
