@@ -35,4 +35,4 @@ def contact(scene):
 
 def task_zh(scene):
     fields = ("summary", "priority", "description")
-    return _judge(scene, "tasks_entries.xml", fields, [["提交季度报表", "High", "先请财务核对"]])
+    return _judge(scene, "tasks_entries.xml", fields, [["提交季度报表", "2", "先请财务核对"]])
