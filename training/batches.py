@@ -8,8 +8,16 @@ import cv2
 import numpy as np
 
 from training.samples import Control
-from truehand.observers.controls.maps import CONTROLS, EDGE_UNIT, FARTHEST_EDGE, ICONS, LAYERS, STATES, STRIDE
 from truehand.observers.controls.patches import planes
+from truehand.observers.controls.proposals import (
+    CONTROLS,
+    EDGE_UNIT,
+    FARTHEST_EDGE,
+    ICONS,
+    LAYERS,
+    STATES,
+    STRIDE,
+)
 
 WIDTH, HEIGHT = 320, 208
 _X = (np.arange(WIDTH // STRIDE, dtype=np.float32) + 0.5) * STRIDE

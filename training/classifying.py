@@ -17,8 +17,8 @@ from training.fitting import scores_of
 from training.samples import Control, overlap
 from truehand.model.frame import Frame
 from truehand.model.geometry import PixelBox
-from truehand.observers.controls.maps import ROLES, STATES
 from truehand.observers.controls.patches import Patch
+from truehand.observers.controls.proposals import ROLES, STATES
 from truehand.observers.controls.tiles import TiledProposer, TiledWindow
 
 _BATCH, _MINED = 96, 20

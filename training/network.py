@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from truehand.observers.controls import patches
-from truehand.observers.controls.maps import CHANNELS, LAYERS, ROLES, STATES
+from truehand.observers.controls.proposals import CHANNELS, LAYERS, ROLES, STATES
 
 
 class Convolution(nn.Module):

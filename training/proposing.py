@@ -11,7 +11,7 @@ from torch.nn import functional
 
 from training.batches import HEIGHT, WIDTH, Crop, Place, Sample, crop, random_place
 from training.fitting import scores_of
-from truehand.observers.controls.maps import (
+from truehand.observers.controls.proposals import (
     CHANNELS,
     CONTAINERS,
     CONTROLS,

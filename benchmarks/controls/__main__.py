@@ -21,7 +21,7 @@ from training.samples import load
 from truehand.model.frame import Frame
 from truehand.model.geometry import PixelBox
 from truehand.observers.controls.detector import WEIGHTS, ControlDetector
-from truehand.observers.controls.maps import STATES
+from truehand.observers.controls.proposals import STATES
 from truehand.observers.text import open_reader
 
 

@@ -12,11 +12,11 @@ from pathlib import Path
 import cv2
 
 from truehand.model.frame import Frame
-from truehand.observers.text.glyphs import Glyphs, Words
 from truehand.observers.text.joining import join
 from truehand.observers.text.ppocr import PpocrRecogniser
-from truehand.observers.text.readings import text_of, without_icons
-from truehand.observers.text.survey import survey
+from truehand.observers.text.prefilter import Glyphs, Words
+from truehand.observers.text.recognition import text_of, without_icons
+from truehand.observers.text.segmentation import survey
 
 
 def main() -> None:

@@ -15,7 +15,7 @@ from truehand.app.sandbox import PrivateDesktop
 from truehand.model.geometry import Rect
 from truehand.model.ports import Desktop
 from truehand.model.screen import Node, WindowKind
-from truehand.observers.text.readings import is_wide
+from truehand.observers.text.recognition import is_wide
 from truehand.platforms.atspi import open_accessibility
 from truehand.platforms.desktops import open_desktop
 

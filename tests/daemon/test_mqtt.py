@@ -10,8 +10,8 @@ from tests.support.daemons import GATED, QUICK, Site, listen
 from tests.support.waiting import eventually
 from truehand.app.wiring import open_service
 from truehand.daemon.broker import PrivateBroker, broker_folder, running_port
-from truehand.daemon.mqtt.fleet import follow_nodes, list_nodes
-from truehand.daemon.mqtt.link import BrokerError, Link, open_link
+from truehand.daemon.mqtt.connection import BrokerConnection, BrokerError, open_link
+from truehand.daemon.mqtt.nodes import follow_nodes, list_nodes
 from truehand.daemon.schemas import event_schemas
 from truehand.interfaces.client import connect
 from truehand.model.records import RunRequest
@@ -212,13 +212,13 @@ async def test_of_two_daemons_with_one_name_only_one_obeys(tmp_path, broker, at_
 
 
 async def test_a_stand_alone_run_stays_while_the_broker_takes_its_messages(tmp_path, broker, monkeypatch):
-    publish = Link.publish
+    publish = BrokerConnection.publish
 
     async def slowly(*arguments, **options):
         await asyncio.sleep(0.02)
         await publish(*arguments, **options)
 
-    monkeypatch.setattr(Link, "publish", slowly)
+    monkeypatch.setattr(BrokerConnection, "publish", slowly)
     site = site_on(
         broker, tmp_path, {"rows": {"steps": [{"for_each": [*range(50)], "steps": [{"publish": "x"}]}]}}
     )

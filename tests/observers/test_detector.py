@@ -12,7 +12,7 @@ from truehand.model.errors import TruehandError
 from truehand.model.frame import Frame
 from truehand.model.geometry import PixelBox
 from truehand.observers.controls.detector import PROPOSER, WEIGHTS, ControlDetector, run
-from truehand.observers.controls.maps import STRIDE
+from truehand.observers.controls.proposals import STRIDE
 from truehand.observers.controls.tiles import REACH
 
 ROLES = {

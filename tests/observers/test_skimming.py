@@ -11,7 +11,7 @@ from truehand.model.screen import Wanted
 from truehand.model.text import label_key
 from truehand.observers.text import open_reader
 from truehand.observers.text import reader as reading
-from truehand.observers.text.pages import Pages
+from truehand.observers.text.cache import TextCache
 from truehand.observers.text.ppocr import PpocrRecogniser
 
 pytestmark = pytest.mark.asyncio
@@ -117,7 +117,7 @@ async def test_what_was_passed_over_is_read_when_it_is_asked_for(reader):
     frame = page(face=SANS).frame
     await reader.skim(frame, frame.box, (), Wanted(labels=("Approve",)))
     lines = await reader.read(frame, frame.box)
-    reader._pages = Pages()
+    reader._pages = TextCache()
     assert len(lines) == ROWS and lines == await reader.read(frame, frame.box)
 
 
@@ -151,7 +151,7 @@ async def test_scrolling_under_a_cover_reads_as_a_first_look_does(reader):
 
     for first, offset in ((0, 0), (2, 0), (3, 9), (1, 0), (9, 4)):
         followed = await read(first, offset)
-        reader._pages = Pages()
+        reader._pages = TextCache()
         assert followed == await read(first, offset)
 
 

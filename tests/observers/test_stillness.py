@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from truehand.model.frame import Frame
 from truehand.model.geometry import Layout, Monitor, PixelBox, Rect
 from truehand.model.screen import StateChange, Window
-from truehand.observers.stability.stillness import Stillness
+from truehand.observers.stability.debounce import Debouncer
 from truehand.observers.stream import Snapshot
 
 PAPER = 240
@@ -35,7 +35,7 @@ Script = list[tuple[float, Callable[[Screen], None]]]
 class Watched:
     events: list[tuple[float, StateChange]]
     wakeups: int
-    machine: Stillness
+    machine: Debouncer
 
     @property
     def regions(self):
@@ -43,7 +43,7 @@ class Watched:
 
 
 def watch(script: Script, frames=3, duration=0.1, ignore=(), until=60.0) -> Watched:
-    screen, watched = Screen(), Watched([], 0, Stillness(frames, duration, ignore))
+    screen, watched = Screen(), Watched([], 0, Debouncer(frames, duration, ignore))
     script = sorted(script, key=lambda step: step[0])
     now = 0.0
     while now <= until:

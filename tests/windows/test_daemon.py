@@ -12,7 +12,7 @@ from tests.contract.wine_stage import running
 from tests.support import eventually, eventually_sync
 from tests.windows.support import answer, configure, run, truehand
 from truehand.config import load
-from truehand.daemon.mqtt.link import open_link
+from truehand.daemon.mqtt.connection import open_link
 from truehand.interfaces.client import connect
 from truehand.platforms.hosts.windows import ask_to_end
 

@@ -15,7 +15,7 @@ import numpy as np
 
 from truehand.config import Configuration, load
 from truehand.daemon.broker import broker_folder, find_mosquitto, running_port
-from truehand.daemon.mqtt.link import open_link
+from truehand.daemon.mqtt.connection import open_link
 from truehand.engine.spec.base import resolve_path
 from truehand.model.abilities import ABILITIES
 from truehand.model.checks import Check, Level

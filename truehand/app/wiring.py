@@ -17,11 +17,11 @@ from truehand.daemon.broker import PrivateBroker, broker_folder
 from truehand.daemon.bus import Bus
 from truehand.daemon.control import serving
 from truehand.daemon.dispatch import Dispatcher
-from truehand.daemon.display import DisplayKeeper
+from truehand.daemon.display import DisplayConnection
 from truehand.daemon.logs import configure_logging, ensure_logging, log_event
 from truehand.daemon.mqtt.bridge import Bridge
 from truehand.daemon.mqtt.commands import Commands
-from truehand.daemon.notices import Notices
+from truehand.daemon.notifications import Notices
 from truehand.daemon.recovery import close_abandoned_runs
 from truehand.daemon.reloading import LiveConfiguration
 from truehand.daemon.scheduler import Scheduler
@@ -128,7 +128,7 @@ def _assemble(
 
     configure(configuration)
     live = LiveConfiguration(configuration, configure)
-    desk = DisplayKeeper(engine, live, bus.publish, socket, daemon=daemon)
+    desk = DisplayConnection(engine, live, bus.publish, socket, daemon=daemon)
     dispatcher = Dispatcher(engine, journal, live, desk, runs)
     return Service(
         live=live,

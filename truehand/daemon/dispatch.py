@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from truehand.config.service import ServiceJob
-from truehand.daemon.display import DisplayKeeper
+from truehand.daemon.display import DisplayConnection
 from truehand.daemon.reloading import LiveConfiguration
 from truehand.daemon.status import ActiveRun
 from truehand.daemon.tasks import Tasks, race
@@ -48,7 +48,7 @@ _REMOVED = Rejection(Status.MISSED, "job_removed", "The job left the configurati
 
 
 @dataclass(eq=False)
-class _Ticket:
+class _QueuedRun:
     request: RunRequest
     has_caller: bool = False
     expires: float | None = None
@@ -64,14 +64,14 @@ class Dispatcher:
     """Every request that it takes ends in exactly one outcome."""
 
     def __init__(
-        self, engine: Engine, journal: Journal, live: LiveConfiguration, desk: DisplayKeeper, tasks: Tasks
+        self, engine: Engine, journal: Journal, live: LiveConfiguration, desk: DisplayConnection, tasks: Tasks
     ) -> None:
         self._engine = engine
         self._journal = journal
         self._live = live
         self._desk = desk
         self._tasks = tasks
-        self._tickets: list[_Ticket] = []
+        self._tickets: list[_QueuedRun] = []
         self._closing: Rejection | None = None
 
     @property
@@ -92,15 +92,15 @@ class Dispatcher:
         """`start` for each, in one commit with what set them off. They wait until the disk has taken that."""
         noted, runs = self._journal.runs_queued([start.request for start in starts], cause), []
         for request, refusal in starts:
-            ticket = _Ticket(request, expires=expires, noted=noted)
+            ticket = _QueuedRun(request, expires=expires, noted=noted)
             work = self._decline(ticket, refusal) if refusal else self._see_through(ticket, None)
             runs.append(self._tasks.start(f"run of {request.job}", work))
         return runs
 
     async def run(self, request: RunRequest, job: Job | None = None) -> Outcome:
-        return await self._see_through(_Ticket(request, has_caller=True), job)
+        return await self._see_through(_QueuedRun(request, has_caller=True), job)
 
-    async def _see_through(self, ticket: _Ticket, job: Job | None) -> Outcome:
+    async def _see_through(self, ticket: _QueuedRun, job: Job | None) -> Outcome:
         request = ticket.request
         ahead = [] if job else [other for other in self._tickets if other.request.job == request.job]
         self._tickets.append(ticket)
@@ -120,7 +120,7 @@ class Dispatcher:
             if ticket.noted and request.key is not None:
                 self._journal.run_unqueued(request.run_id)
 
-    async def _decline(self, ticket: _Ticket, refusal: Rejection) -> Outcome:
+    async def _decline(self, ticket: _QueuedRun, refusal: Rejection) -> Outcome:
         """A run that never began does not use up its key, nor stand for a twin that did."""
         return await self._engine.decline(replace(ticket.request, key=None), *refusal)
 
@@ -150,7 +150,9 @@ class Dispatcher:
                 while self._tickets:
                     await self._tickets[0].ended.wait()
 
-    async def _admit(self, ticket: _Ticket, ad_hoc: Job | None, ahead: list[_Ticket]) -> Rejection | None:
+    async def _admit(
+        self, ticket: _QueuedRun, ad_hoc: Job | None, ahead: list[_QueuedRun]
+    ) -> Rejection | None:
         request = ticket.request
         job = ad_hoc or self._live.value.jobs.get(request.job)
         if job is None:
@@ -160,7 +162,7 @@ class Dispatcher:
         return await self._wait(ticket, ad_hoc, self._turn(ticket, job, ahead))
 
     async def _wait(
-        self, ticket: _Ticket, ad_hoc: Job | None, until: Awaitable[Rejection | None]
+        self, ticket: _QueuedRun, ad_hoc: Job | None, until: Awaitable[Rejection | None]
     ) -> Rejection | None:
         waits, expires = [until, asyncio.shield(ticket.withdrawn)], ticket.expires
         if expires is not None:
@@ -179,7 +181,7 @@ class Dispatcher:
         # The event loop's clock stands still while the machine sleeps.
         return _EXPIRED if expires is not None and time.time() > expires else refusal
 
-    def _overlap(self, request: RunRequest, job: ServiceJob, ahead: list[_Ticket]) -> Rejection | None:
+    def _overlap(self, request: RunRequest, job: ServiceJob, ahead: list[_QueuedRun]) -> Rejection | None:
         repeated = request.key is not None and any(other.request.key == request.key for other in ahead)
         if not ahead or repeated:
             return None
@@ -194,7 +196,7 @@ class Dispatcher:
                 self.cancel(other.request.run_id)
         return None
 
-    async def _turn(self, ticket: _Ticket, job: Job, ahead: list[_Ticket]) -> Rejection | None:
+    async def _turn(self, ticket: _QueuedRun, job: Job, ahead: list[_QueuedRun]) -> Rejection | None:
         request = ticket.request
         configured = job if isinstance(job, ServiceJob) else None
         needs_desktop = any(each.needs_desktop for each in jobs_in(self._live.value, job))
@@ -221,21 +223,21 @@ class Dispatcher:
             await self._take_desktop(ticket)
         return None
 
-    async def _take_desktop(self, ticket: _Ticket) -> None:
+    async def _take_desktop(self, ticket: _QueuedRun) -> None:
         """The engine would queue it too, but there it could neither expire nor be reported as missed."""
         while holder := next((other for other in self._tickets if other.has_desktop), None):
             await self._note(ticket)
             await holder.ended.wait()
         ticket.has_desktop = True
 
-    async def _note(self, ticket: _Ticket) -> None:
+    async def _note(self, ticket: _QueuedRun) -> None:
         ticket.noted = ticket.noted or self._journal.runs_queued([ticket.request])
         if ticket.has_caller:
             await self._journal.database.flush()
         await asyncio.shield(ticket.noted)
 
 
-async def _disk_back(ticket: _Ticket, error: NotBegun) -> Rejection | None:
+async def _disk_back(ticket: _QueuedRun, error: NotBegun) -> Rejection | None:
     """A caller is told at once. A run that nobody would ask for again keeps its place, and tries again."""
     if ticket.has_caller:
         raise error

@@ -48,7 +48,7 @@ async def _reader(ocr: Ocr) -> AsyncIterator[TextReader]:
         yield reader
 
 
-class DisplayKeeper:
+class DisplayConnection:
     """A daemon's is always attached, or trying to be. Any other attaches when a job first needs it."""
 
     def __init__(

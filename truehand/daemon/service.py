@@ -13,7 +13,7 @@ from truehand.config.service import ServiceJob
 from truehand.daemon.addresses import StopFile
 from truehand.daemon.bus import Bus
 from truehand.daemon.dispatch import Dispatcher, Rejection
-from truehand.daemon.display import DisplayKeeper
+from truehand.daemon.display import DisplayConnection
 from truehand.daemon.mqtt.bridge import Bridge
 from truehand.daemon.reloading import LiveConfiguration
 from truehand.daemon.scheduler import Scheduler
@@ -40,7 +40,7 @@ class Service:
     engine: Engine
     journal: Journal
     bus: Bus
-    desk: DisplayKeeper
+    desk: DisplayConnection
     dispatcher: Dispatcher
     bridge: Bridge
     stop_file: StopFile

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from truehand.model.frame import TILE, Frame
 from truehand.model.geometry import PixelBox
-from truehand.observers.excerpts import changed_tiles
+from truehand.observers.frame_cache import changed_tiles
 
 _PROBES, _PROBE_WIDTH = 4, 64
 _AGREEING_ROWS = 16

@@ -21,7 +21,7 @@ from truehand.observers.controls import edge_crosses, has_ink
 from truehand.observers.controls.detector import ControlDetector
 from truehand.observers.controls.fusion import fuse
 from truehand.observers.controls.wrapping import join_wrapped
-from truehand.observers.excerpts import excerpt, merged, same_tiles
+from truehand.observers.frame_cache import excerpt, merged, same_tiles
 from truehand.observers.images import ImageFinder, Template
 from truehand.observers.scrolling import scroll_of
 from truehand.observers.stream import Snapshot

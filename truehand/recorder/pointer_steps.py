@@ -13,7 +13,7 @@ from truehand.engine.run.endings import NotYet
 from truehand.model.geometry import Point, Rect
 from truehand.model.screen import Element, Node, Window, WindowKind
 from truehand.observers.controls.fusion import TICK_ROLES, is_field
-from truehand.observers.resemblance import same_but_for_caret
+from truehand.observers.same_picture import same_but_for_caret
 from truehand.recorder.drafts import Draft
 from truehand.recorder.gestures import Click, Drag, Scroll
 from truehand.recorder.hit_test import element_at, node_at

@@ -10,7 +10,7 @@ from truehand.model.screen import Element, Node
 from truehand.model.text import squeezed
 from truehand.observers.controls import has_ink, is_masked
 from truehand.observers.controls.fusion import is_field
-from truehand.observers.excerpts import merged
+from truehand.observers.frame_cache import merged
 from truehand.observers.sight import Look
 from truehand.recorder import edit_keys, wording
 from truehand.recorder.gestures import Typing

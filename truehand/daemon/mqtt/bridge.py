@@ -17,8 +17,8 @@ import structlog
 
 from truehand.config.service import MqttSettings
 from truehand.daemon.cloudevents import encode
+from truehand.daemon.mqtt.connection import BrokerConnection, NotAllowed, open_link
 from truehand.daemon.mqtt.discovery import last_outcome
-from truehand.daemon.mqtt.link import Link, NotAllowed, open_link
 from truehand.daemon.mqtt.messages import event_topic
 from truehand.daemon.mqtt.presence import NameTaken, Presence
 from truehand.daemon.status import BrokerStatus
@@ -32,7 +32,7 @@ log = structlog.get_logger()
 
 Hear = Callable[[aiomqtt.Message], Awaitable[bool]]
 """True if the message needs nothing more."""
-Resident = Callable[[Link, MqttSettings, Callable[[], Awaitable[Hear]]], Awaitable[None]]
+Resident = Callable[[BrokerConnection, MqttSettings, Callable[[], Awaitable[Hear]]], Awaitable[None]]
 """What a daemon does with each connection. It calls the third argument once it is ready to be `online`."""
 
 _BATCH = 20  # as many as a broker lets be unacknowledged
@@ -50,7 +50,7 @@ class Bridge:
         self._state_dir = state_dir
         self._settings: MqttSettings | None = None
         self._jobs: Collection[str] = ()
-        self._link: Link | None = None
+        self._link: BrokerConnection | None = None
         self._name_taken: NameTaken | None = None
         self._problem: TruehandError | None = None
         self._fleeting = deque[tuple[float, Event]](maxlen=1000)
@@ -163,7 +163,7 @@ class Bridge:
                             await presence.go_offline(link)
                 raise
 
-    async def _send(self, link: Link, settings: MqttSettings) -> None:
+    async def _send(self, link: BrokerConnection, settings: MqttSettings) -> None:
         self._link, self._problem = link, None
         batch = _BATCH
         try:
@@ -187,7 +187,7 @@ class Bridge:
         finally:
             self._link = None
 
-    async def _send_fleeting(self, link: Link, settings: MqttSettings) -> None:
+    async def _send_fleeting(self, link: BrokerConnection, settings: MqttSettings) -> None:
         for _ in range(len(self._fleeting)):
             taken, event = self._fleeting.popleft()
             if time.monotonic() - taken > _STALE_SECONDS:
@@ -199,7 +199,7 @@ class Bridge:
             except NotAllowed as error:
                 log.debug(error.message)
 
-    async def _send_durable(self, link: Link, settings: MqttSettings, batch: int) -> bool:
+    async def _send_durable(self, link: BrokerConnection, settings: MqttSettings, batch: int) -> bool:
         async with self._outbox.oldest(batch) as events:
             if not events:
                 return False

@@ -15,8 +15,8 @@ from pydantic import ValidationError
 
 from truehand.config.service import MqttSettings
 from truehand.daemon.mqtt.bridge import Hear
+from truehand.daemon.mqtt.connection import BrokerConnection, NotAllowed
 from truehand.daemon.mqtt.discovery import announce
-from truehand.daemon.mqtt.link import Link, NotAllowed
 from truehand.daemon.mqtt.messages import Command, ReplyData, node_topic, pool_topic
 from truehand.daemon.service import Service
 from truehand.engine.spec.base import did_you_mean
@@ -51,7 +51,9 @@ class Commands:
         self._claiming = OrderedDict[str, Command]()
         """This node's claims that have not come back yet, by run id."""
 
-    async def serve(self, link: Link, settings: MqttSettings, ready: Callable[[], Awaitable[Hear]]) -> None:
+    async def serve(
+        self, link: BrokerConnection, settings: MqttSettings, ready: Callable[[], Awaitable[Hear]]
+    ) -> None:
         claims = {pool_topic(pool, "claim"): pool for pool in settings.pools}
         pooled = {pool_topic(pool, "command"): pool for pool in settings.pools}
         shared = [f"$share/{pool}/{topic}" for topic, pool in pooled.items()]
@@ -78,7 +80,9 @@ class Commands:
             else:
                 await self._on_command(link, pooled.get(topic), _parsed(message), settings)
 
-    async def _on_command(self, link: Link, pool: str | None, raw: Any, settings: MqttSettings) -> None:
+    async def _on_command(
+        self, link: BrokerConnection, pool: str | None, raw: Any, settings: MqttSettings
+    ) -> None:
         raw = Command.longhand(raw)
         command_id = str(raw["id"])[:200] if isinstance(raw, dict) and "id" in raw else None
         try:
@@ -133,7 +137,7 @@ class Commands:
                 )
         return command
 
-    async def _claim(self, link: Link, pool: str, command: Command) -> None:
+    async def _claim(self, link: BrokerConnection, pool: str, command: Command) -> None:
         if not command.run:
             raise _Rejected("bad_command", "A pool takes only `run`; send anything else to a node.")
         run_id = new_run_id()

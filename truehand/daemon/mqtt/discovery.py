@@ -7,7 +7,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 
 from truehand.config.service import MqttSettings
-from truehand.daemon.mqtt.link import Link
+from truehand.daemon.mqtt.connection import BrokerConnection
 from truehand.daemon.mqtt.messages import node_topic
 from truehand.journal.journal import Journal
 from truehand.model.outcome import Json, Status
@@ -18,7 +18,9 @@ _NEW_ID = "ha-{{ now().timestamp() }}"
 _DETAILS = ("run_id", "reason", "message", "safe_to_retry")
 
 
-async def announce(link: Link, settings: MqttSettings, jobs: Collection[str], journal: Journal) -> None:
+async def announce(
+    link: BrokerConnection, settings: MqttSettings, jobs: Collection[str], journal: Journal
+) -> None:
     """Publish the node's entities and their values, and withdraw those that it no longer has."""
     jobs = jobs if settings.home_assistant else ()
     now = entities(settings, jobs) if settings.home_assistant else {}

@@ -17,7 +17,7 @@ from typing import NamedTuple
 import aiomqtt
 import structlog
 
-from truehand.daemon.mqtt.link import Link, NotAllowed
+from truehand.daemon.mqtt.connection import BrokerConnection, NotAllowed
 from truehand.daemon.mqtt.messages import node_topic
 from truehand.model.errors import TruehandError
 from truehand.model.events import new_run_id, timestamp
@@ -57,7 +57,7 @@ class Presence:
     def holds_name(self) -> bool:
         return bool(self._own.since)
 
-    async def take_name(self, link: Link) -> None:
+    async def take_name(self, link: BrokerConnection) -> None:
         """Raises `NameTaken`. The link must have no last will, nor a client id that the other may have."""
         with contextlib.suppress(NotAllowed, TimeoutError):
             await self._listen(link)
@@ -70,16 +70,16 @@ class Presence:
                 raise self._taken(other)
         self._own = self._own._replace(since=timestamp())
 
-    async def go_online(self, link: Link) -> None:
+    async def go_online(self, link: BrokerConnection) -> None:
         self._echoes = 0
         with contextlib.suppress(NotAllowed):
             await self._listen(link)
         await self._say_online(link)
 
-    async def go_offline(self, link: Link) -> None:
+    async def go_offline(self, link: BrokerConnection) -> None:
         await link.publish((self.status, b"offline"), retain=True)
 
-    async def hear(self, link: Link, message: aiomqtt.Message) -> bool:
+    async def hear(self, link: BrokerConnection, message: aiomqtt.Message) -> bool:
         """False if the message is about something else. Raises `NameTaken`."""
         if other := self._other(message):
             if other.since and other < self._own:
@@ -96,15 +96,15 @@ class Presence:
             await self._say_online(link)
         return True
 
-    async def _listen(self, link: Link) -> None:
+    async def _listen(self, link: BrokerConnection) -> None:
         await link.subscribe(self.status)
         await link.subscribe(self._claims)
 
-    async def _say_online(self, link: Link) -> None:
+    async def _say_online(self, link: BrokerConnection) -> None:
         self._echoes += 1
         await link.publish((self.status, b"online"), retain=True)
 
-    async def _say(self, link: Link) -> None:
+    async def _say(self, link: BrokerConnection) -> None:
         with contextlib.suppress(NotAllowed):
             await link.publish((self._claims, json.dumps(self._own._asdict()).encode()))
 

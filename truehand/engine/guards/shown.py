@@ -12,7 +12,7 @@ from truehand.model.geometry import Point, Rect
 from truehand.model.screen import Element, Node, Window, WindowKind
 from truehand.model.windows import covers_of, place_in, window_name
 from truehand.observers.controls.fusion import is_field
-from truehand.observers.resemblance import same_but_for_caret
+from truehand.observers.same_picture import same_but_for_caret
 from truehand.observers.sight import Look
 from truehand.policies.clocks import same_but_for_clocks
 from truehand.policies.layout import reading_order, same_row

@@ -18,7 +18,7 @@ from truehand.model.screen import Node, Wanted, Window
 from truehand.model.text import plain
 from truehand.model.windows import window_name
 from truehand.observers.controls.fusion import is_field
-from truehand.observers.excerpts import merged
+from truehand.observers.frame_cache import merged
 from truehand.observers.sight import Look
 from truehand.policies.insertion import (
     adds_to,

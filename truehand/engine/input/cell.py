@@ -18,7 +18,7 @@ from truehand.engine.spec.target import Target
 from truehand.model.screen import CELL_ROLES, Node, WindowKind
 from truehand.model.windows import window_name
 from truehand.observers.controls.fusion import is_field
-from truehand.observers.resemblance import same_but_for_caret
+from truehand.observers.same_picture import same_but_for_caret
 from truehand.observers.sight import Look
 from truehand.policies.proof import Verdict
 from truehand.policies.values import same_value

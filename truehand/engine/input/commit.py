@@ -14,7 +14,7 @@ from truehand.engine.spec.target import Target
 from truehand.model.geometry import Rect
 from truehand.model.screen import Element, Wanted, WindowKind
 from truehand.model.text import label_key
-from truehand.observers.resemblance import same_shape
+from truehand.observers.same_picture import same_shape
 from truehand.observers.sight import Look
 from truehand.observers.text_changes import read_changes
 

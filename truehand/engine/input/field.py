@@ -18,7 +18,7 @@ from truehand.engine.spec.target import Target
 from truehand.model.screen import Element, Window
 from truehand.model.windows import place_in, window_name
 from truehand.observers.controls import has_ink
-from truehand.observers.resemblance import same_but_for_caret
+from truehand.observers.same_picture import same_but_for_caret
 from truehand.observers.sight import Look
 
 _FOCUS_SHOWS = 1.5

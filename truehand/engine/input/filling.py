@@ -23,7 +23,7 @@ from truehand.model.screen import Element, Wanted
 from truehand.observers.controls import has_ink
 from truehand.observers.controls.fusion import same_glyphs
 from truehand.observers.controls.highlight import highlights
-from truehand.observers.resemblance import same_but_for_caret
+from truehand.observers.same_picture import same_but_for_caret
 from truehand.observers.sight import Look
 from truehand.policies import layout
 from truehand.policies.proof import Finding, Verdict

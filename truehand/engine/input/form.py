@@ -18,7 +18,7 @@ from truehand.engine.spec.condition import Reading
 from truehand.engine.spec.target import Target
 from truehand.model.screen import Element, Node, Window
 from truehand.observers.controls import has_ink
-from truehand.observers.resemblance import same_but_for_caret, same_shape
+from truehand.observers.same_picture import same_but_for_caret, same_shape
 from truehand.observers.sight import Look
 from truehand.policies.values import same_value
 

@@ -20,7 +20,7 @@ from truehand.engine.spec.target import Target
 from truehand.model.geometry import Rect
 from truehand.model.screen import Element, Window, WindowKind
 from truehand.model.windows import real_id
-from truehand.observers.resemblance import same_but_for_caret
+from truehand.observers.same_picture import same_but_for_caret
 from truehand.observers.sight import Look
 
 Finder = Callable[[View], Awaitable[Element]]

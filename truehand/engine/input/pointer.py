@@ -25,7 +25,7 @@ from truehand.model.windows import modal_over, real_id, top_at, window_name
 from truehand.observers import inferred_windows
 from truehand.observers.controls import looks_veiled
 from truehand.observers.controls.fusion import is_field
-from truehand.observers.resemblance import same_shape
+from truehand.observers.same_picture import same_shape
 from truehand.observers.sight import Look
 from truehand.policies.labels import first_word_in
 from truehand.policies.menus import opened_by_pointing

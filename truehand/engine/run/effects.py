@@ -12,9 +12,9 @@ from truehand.engine.run.inputs import programs_of
 from truehand.engine.run.pending import Scenery
 from truehand.model.geometry import PixelBox, Rect
 from truehand.model.screen import Element, Node, Wanted, Window, WindowId, WindowKind
+from truehand.observers.click_effect import Click, reacted, stands_out
 from truehand.observers.controls.fusion import is_control, is_field
-from truehand.observers.reaction import Click, reacted, stands_out
-from truehand.observers.resemblance import same_shape
+from truehand.observers.same_picture import same_shape
 from truehand.observers.sight import Look
 from truehand.policies.attribution import Unchecked
 from truehand.policies.proof.events import Programs

@@ -17,7 +17,7 @@ from truehand.engine.spec.condition import Reading
 from truehand.model.geometry import Point
 from truehand.model.screen import WindowKind
 from truehand.model.windows import WHOLE_SCREEN, top_at
-from truehand.observers.backlog import Backlog
+from truehand.observers.missed_frames import MissedFrames
 from truehand.observers.sight import Look
 from truehand.policies.proof import Claim, Event, Finding, OtherInput, PointerLeft, Read, Result, judge
 
@@ -66,7 +66,7 @@ async def hold(context: StepContext, claim: Claim, back: ReadBack, *, patience: 
     events: list[Event] = [back.baseline] if back.baseline else []
     taken: dict[Read, Held] = {}
     began, look = now(), await context.look() if back.on_screen else None
-    backlog = Backlog(context.desk.stream, claim.hold) if look and back.replayable else None
+    backlog = MissedFrames(context.desk.stream, claim.hold) if look and back.replayable else None
     async with AsyncExitStack() as stack:
         if backlog and look:
             await stack.enter_async_context(backlog.gathering(look.snapshot))

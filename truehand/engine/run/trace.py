@@ -15,7 +15,7 @@ from truehand.model.events import timestamp
 from truehand.model.geometry import Point, Rect
 from truehand.model.outcome import BoxJson, Changes, Delay, Json, Sighting, StepResult
 from truehand.model.screen import Element, Window, WindowKind
-from truehand.observers.excerpts import merged
+from truehand.observers.frame_cache import merged
 from truehand.observers.sight import Look
 from truehand.policies.proof import Verdict
 

@@ -93,7 +93,7 @@ class Outcomes:
     _job: str | None
 
     async def __aiter__(self) -> AsyncIterator[Outcome]:
-        from truehand.daemon.mqtt.fleet import follow_nodes
+        from truehand.daemon.mqtt.nodes import follow_nodes
 
         delivered: deque[str] = deque(maxlen=_IDS_KEPT)  # A broker may deliver a message twice.
         async with contextlib.aclosing(follow_nodes(self._settings, self._state_dir)) as events:

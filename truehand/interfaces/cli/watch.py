@@ -48,7 +48,7 @@ def watch(
 
 def nodes(config: ConfigOption = None, as_json: JsonOption = False) -> None:
     """List the desktops on the broker."""
-    from truehand.daemon.mqtt.fleet import list_nodes
+    from truehand.daemon.mqtt.nodes import list_nodes
 
     loaded = configuration(config, required=True)
     if loaded.mqtt is None:
@@ -68,8 +68,8 @@ async def _events(loaded: Configuration, local: bool) -> AsyncGenerator[tuple[st
 
     mqtt = loaded.mqtt
     if mqtt and not mqtt.local and not local:
-        from truehand.daemon.mqtt.fleet import follow_nodes
-        from truehand.daemon.mqtt.link import BrokerError
+        from truehand.daemon.mqtt.connection import BrokerError
+        from truehand.daemon.mqtt.nodes import follow_nodes
 
         say((f"Following every node on {mqtt.shown_url}. Ctrl-C ends this.", "dim"), stderr=True)
         try:

@@ -17,8 +17,8 @@ from truehand.model.errors import TruehandError
 from truehand.model.frame import Frame, Pixels
 from truehand.model.geometry import PixelBox
 from truehand.model.screen import Detection, State
-from truehand.observers.controls.maps import ROLES, STATES, Maps, Proposal, softmax
 from truehand.observers.controls.patches import Patch
+from truehand.observers.controls.proposals import ROLES, STATES, Maps, Proposal, softmax
 from truehand.observers.controls.tiles import TiledProposer, TiledWindow
 from truehand.observers.networks import open_network
 

@@ -10,7 +10,8 @@ import numpy as np
 
 from truehand.model.frame import Frame, Pixels
 from truehand.model.geometry import PixelBox
-from truehand.observers.controls.maps import (
+from truehand.observers.controls.patches import planes
+from truehand.observers.controls.proposals import (
     CHANNELS,
     FARTHEST_EDGE,
     LAYERS,
@@ -21,7 +22,6 @@ from truehand.observers.controls.maps import (
     loose_cores,
     propose,
 )
-from truehand.observers.controls.patches import planes
 
 REACH = 128
 """No cell of the proposer's output depends on a pixel farther away than this."""

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from truehand.model.frame import Frame
 from truehand.model.geometry import PixelBox
 from truehand.model.screen import ImageMatch
-from truehand.observers.excerpts import excerpt, merged, same_tiles
+from truehand.observers.frame_cache import excerpt, merged, same_tiles
 from truehand.observers.images.search import (
     LARGEST_SCALE,
     MOST_MATCHES,

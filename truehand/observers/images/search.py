@@ -12,8 +12,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from truehand.model.frame import Frame, window_on
 from truehand.model.geometry import PixelBox
-from truehand.observers.excerpts import in_grey
-from truehand.observers.images.likeness import likeness
+from truehand.observers.frame_cache import in_grey
+from truehand.observers.images.score import likeness
 from truehand.observers.images.template import Plane, Template, grey
 
 MOST_MATCHES = 500

@@ -7,7 +7,7 @@ from collections.abc import AsyncIterator, Sequence
 
 from truehand.model.geometry import Rect
 from truehand.model.screen import StateChange
-from truehand.observers.stability.stillness import Stillness
+from truehand.observers.stability.debounce import Debouncer
 from truehand.observers.stream import FrameStream
 
 
@@ -16,7 +16,7 @@ class StabilityObserver:
         self, stream: FrameStream, frames: int, duration: float, ignore: Sequence[Rect] = ()
     ) -> None:
         self._stream = stream
-        self._stillness = Stillness(frames, duration, ignore)
+        self._stillness = Debouncer(frames, duration, ignore)
 
     @property
     def animations(self) -> tuple[Rect, ...]:

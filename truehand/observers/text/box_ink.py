@@ -14,8 +14,8 @@ from truehand.observers.text.components import EDGE, RULE, Plane, components, fi
 from truehand.observers.text.decorations import without_caret
 from truehand.observers.text.ink import extract_strips
 from truehand.observers.text.rows import gather
-from truehand.observers.text.signs import is_arrow
 from truehand.observers.text.strips import INKED, SMALLEST_LINE, Strip, tight
+from truehand.observers.text.symbols import is_arrow
 
 _MARGIN = 4
 """How far outside the box to look. A grid line runs on for this far, and a letter does not."""

@@ -17,7 +17,7 @@ from truehand.observers.text.decoding import VARIANTS
 from truehand.observers.text.ink import shortened
 from truehand.observers.text.ink_check import TWO_SIZES, Glyphs
 from truehand.observers.text.joining import extended
-from truehand.observers.text.readings import (
+from truehand.observers.text.recognition import (
     BY_SHAPE,
     Character,
     Piece,
@@ -29,8 +29,8 @@ from truehand.observers.text.readings import (
     text_of,
     without_ellipsis,
 )
-from truehand.observers.text.signs import sign_of
 from truehand.observers.text.strips import SMALLEST_LINE, Strip
+from truehand.observers.text.symbols import sign_of
 
 _CONFIDENT, _UNANIMOUS = 0.9, 0.7
 """What each character must score in one of the readings that agree; and when four agree and none differs."""

@@ -8,8 +8,8 @@ import cv2
 import numpy as np
 
 from truehand.observers.text.components import RULE, Plane, components, spans
-from truehand.observers.text.signs import is_arrow
 from truehand.observers.text.strips import INKED, Strip, baseline, tight
+from truehand.observers.text.symbols import is_arrow
 
 
 def without_decorations(strip: Strip) -> Strip | None:

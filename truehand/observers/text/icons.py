@@ -15,8 +15,8 @@ from truehand.model.frame import Pixels
 from truehand.model.geometry import PixelBox
 from truehand.observers.text.components import EDGE, Plane
 from truehand.observers.text.decorations import is_blob, without_decorations
-from truehand.observers.text.signs import sign_of
 from truehand.observers.text.strips import INKED, Strip, baseline
+from truehand.observers.text.symbols import sign_of
 
 
 def keeps_to_line(shape: PixelBox, words: Strip) -> bool:

@@ -17,7 +17,7 @@ import numpy as np
 
 from truehand.model.geometry import PixelBox
 from truehand.observers.text.components import components
-from truehand.observers.text.readings import BY_SHAPE, Character, Reading, is_number, is_wide, text_of
+from truehand.observers.text.recognition import BY_SHAPE, Character, Reading, is_number, is_wide, text_of
 from truehand.observers.text.strips import INKED, Strip
 
 TWO_SIZES = "cosuvwxzCOSUVWXZ"

@@ -16,11 +16,11 @@ import numpy as np
 from truehand.model.frame import Frame
 from truehand.model.geometry import PixelBox
 from truehand.model.screen import TextLine
-from truehand.observers.text.captions import are_captions
 from truehand.observers.text.components import EDGE, spans
 from truehand.observers.text.grid import column_lines, divides
-from truehand.observers.text.gutter import without_gutter_icons
-from truehand.observers.text.readings import (
+from truehand.observers.text.icon_labels import are_captions
+from truehand.observers.text.menu_icons import without_gutter_icons
+from truehand.observers.text.recognition import (
     BY_SHAPE,
     Piece,
     confidence_of,
@@ -29,7 +29,7 @@ from truehand.observers.text.readings import (
     is_wide,
     text_of,
 )
-from truehand.observers.text.signs import KEY_REACH, is_on_key
+from truehand.observers.text.symbols import KEY_REACH, is_on_key
 
 _SPACE, _STRETCHED = 0.72, 4.0
 """In ems: the widest ordinary space, and the widest that justification is taken to make."""

@@ -17,7 +17,7 @@ from truehand.model.geometry import PixelBox
 from truehand.observers.text.components import Plane, components
 from truehand.observers.text.decoding import Decoder
 from truehand.observers.text.models import LINE_HEIGHT, open_detector, open_recogniser
-from truehand.observers.text.readings import (
+from truehand.observers.text.recognition import (
     Character,
     Reading,
     confidence_of,

@@ -23,20 +23,20 @@ from truehand.model.frame import Frame, window_on
 from truehand.model.geometry import PixelBox
 from truehand.model.ports import TextReader
 from truehand.model.screen import BoxText, TextLine, Wanted
-from truehand.observers.excerpts import merged, same_tiles
+from truehand.observers.frame_cache import merged, same_tiles
 from truehand.observers.text.boxes import read_box
-from truehand.observers.text.glyphs import Glyphs
-from truehand.observers.text.guessing import likeliest_first
+from truehand.observers.text.cache import Ink, Page, TextCache
 from truehand.observers.text.ink import textured
 from truehand.observers.text.joining import join
 from truehand.observers.text.languages import beyond_ppocr, packs_for
 from truehand.observers.text.models import release_memory
-from truehand.observers.text.narrowing import Unread, finished, is_dense, next_suspects, still_needed
-from truehand.observers.text.pages import Ink, Page, Pages
 from truehand.observers.text.ppocr import Detector, PpocrRecogniser
-from truehand.observers.text.readings import Piece, Reading, Recogniser, confidence_of, without_icons
+from truehand.observers.text.prefilter import Glyphs
+from truehand.observers.text.recognition import Piece, Reading, Recogniser, confidence_of, without_icons
+from truehand.observers.text.row_ranking import likeliest_first
+from truehand.observers.text.segmentation import RecentRows, rows_in, survey
+from truehand.observers.text.strip_selection import Unread, finished, is_dense, next_suspects, still_needed
 from truehand.observers.text.strips import Strip
-from truehand.observers.text.survey import RecentRows, rows_in, survey
 from truehand.observers.text.tesseract import TesseractRecogniser
 
 T = TypeVar("T")
@@ -88,7 +88,7 @@ class _Reader:
         self._recogniser, self._packs, self._threads = recogniser, packs, threads
         self._detector = Detector()
         self._tidying: asyncio.TimerHandle | None = None
-        self._pages, self._glyphs, self._rows = Pages(), Glyphs(), RecentRows()
+        self._pages, self._glyphs, self._rows = TextCache(), Glyphs(), RecentRows()
         self._readings: OrderedDict[bytes, Reading] = OrderedDict()
 
     async def read(

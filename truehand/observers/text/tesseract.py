@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from truehand.model.errors import TruehandError
-from truehand.observers.text.readings import Character, Reading, is_wide, trimmed
+from truehand.observers.text.recognition import Character, Reading, is_wide, trimmed
 from truehand.observers.text.strips import Strip
 
 _MARGIN, _DEADLINE = 16, 30

@@ -6,7 +6,7 @@ import asyncio
 import contextlib
 
 from truehand.config import Configuration
-from truehand.daemon.mqtt.fleet import follow_nodes, list_nodes
+from truehand.daemon.mqtt.nodes import follow_nodes, list_nodes
 from truehand.model.errors import TruehandError
 from truehand.model.outcome import Json
 

@@ -11,17 +11,17 @@ import numpy as np
 
 from truehand.model.frame import Frame, Pixels, window_on
 from truehand.model.geometry import PixelBox
-from truehand.observers.excerpts import merged
-from truehand.observers.text.captions import in_captions
+from truehand.observers.frame_cache import merged
 from truehand.observers.text.components import RULE, components, find_marks
 from truehand.observers.text.decorations import is_blob
 from truehand.observers.text.dotted_lines import without_dotted_lines
 from truehand.observers.text.grid import column_lines, in_columns, in_rows, without_touched
+from truehand.observers.text.icon_labels import in_captions
 from truehand.observers.text.icons import may_share_label, united
 from truehand.observers.text.ink import extract_strips, shortened
 from truehand.observers.text.rows import gather
-from truehand.observers.text.signs import is_on_key, sign_of
 from truehand.observers.text.strips import Strip, tight
+from truehand.observers.text.symbols import is_on_key, sign_of
 
 _RECENT_ROWS, _LARGEST_ROW = 96, 150_000
 _CONTEXT = 64, 40

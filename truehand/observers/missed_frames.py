@@ -17,7 +17,7 @@ _MOST = 24
 _RESTLESS = 3
 
 
-class Backlog:
+class MissedFrames:
     """`span` is how long a thing must stay to matter. After each change, pictures are taken for that long."""
 
     def __init__(self, stream: FrameStream, span: float) -> None:

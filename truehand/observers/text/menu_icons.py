@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from truehand.model.geometry import PixelBox
-from truehand.observers.text.readings import LIKE_NOT, Piece, text_of, trimmed
+from truehand.observers.text.recognition import LIKE_NOT, Piece, text_of, trimmed
 
 _ROWS_AWAY = 8
 """In heights of ink: how far up and down the other items are looked for."""

@@ -8,10 +8,10 @@ from dataclasses import dataclass, replace
 from truehand.model.frame import Frame
 from truehand.model.geometry import PixelBox
 from truehand.model.screen import TextLine, Wanted
-from truehand.observers.excerpts import excerpt, merged
+from truehand.observers.frame_cache import excerpt, merged
 from truehand.observers.scrolling import scroll_of, uncovered
-from truehand.observers.text.narrowing import Unread
-from truehand.observers.text.readings import Piece
+from truehand.observers.text.recognition import Piece
+from truehand.observers.text.strip_selection import Unread
 
 _MOST_PAGES, _MOST_PIXELS = 48, 12_000_000
 
@@ -67,7 +67,7 @@ def _scrolled(ink: Ink, area: PixelBox, down: int, covers: Sequence[PixelBox]) -
     return kept, torn
 
 
-class Pages:
+class TextCache:
     def __init__(self) -> None:
         self._pages: dict[PixelBox, Page] = {}
 

@@ -13,8 +13,8 @@ from truehand.model.geometry import PixelBox
 from truehand.model.screen import TextLine, Wanted
 from truehand.model.text import label_key, squeezed
 from truehand.observers.text.components import Plane
-from truehand.observers.text.glyphs import Glyphs, Words
-from truehand.observers.text.readings import Piece, text_of
+from truehand.observers.text.prefilter import Glyphs, Words
+from truehand.observers.text.recognition import Piece, text_of
 from truehand.observers.text.strips import Strip
 
 _DENSE = 400

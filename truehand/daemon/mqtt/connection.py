@@ -63,7 +63,7 @@ class _Client(aiomqtt.Client):
         super()._on_disconnect(*arguments, **named)
 
 
-class Link:
+class BrokerConnection:
     def __init__(self, client: _Client, settings: MqttSettings, url: str) -> None:
         self.url = url
         self._client = client
@@ -112,7 +112,7 @@ class Link:
 @contextlib.asynccontextmanager
 async def open_link(
     settings: MqttSettings, state_dir: Path, client_id: str | None = None, will: aiomqtt.Will | None = None
-) -> AsyncIterator[Link]:
+) -> AsyncIterator[BrokerConnection]:
     options = await asyncio.to_thread(_options, settings, state_dir)
     url = f"mqtt://{HOST}:{options['port']}" if settings.local else settings.shown_url
     client = _Client(identifier=client_id or f"truehand-{secrets.token_hex(6)}", will=will, **options)
@@ -122,7 +122,7 @@ async def open_link(
                 await client.__aenter__()
         except aiomqtt.MqttError as error:
             raise _not_connected(error, settings, url) from None
-        yield Link(client, settings, url)
+        yield BrokerConnection(client, settings, url)
     finally:
         with contextlib.suppress(aiomqtt.MqttError, TimeoutError, OSError), _cancellable():
             async with asyncio.timeout(2):

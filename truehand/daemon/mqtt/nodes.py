@@ -9,7 +9,7 @@ from pathlib import Path
 
 from truehand.config.service import MqttSettings
 from truehand.daemon.cloudevents import decode
-from truehand.daemon.mqtt.link import BrokerError, NotAllowed, open_link
+from truehand.daemon.mqtt.connection import BrokerError, NotAllowed, open_link
 from truehand.daemon.mqtt.messages import node_topic
 from truehand.model.events import Event
 

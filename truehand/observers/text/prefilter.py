@@ -18,7 +18,7 @@ import numpy as np
 
 from truehand.model.text import label_key, plain
 from truehand.observers.text.components import spans
-from truehand.observers.text.readings import Character, Piece, confidence_of, is_wide
+from truehand.observers.text.recognition import Character, Piece, confidence_of, is_wide
 from truehand.observers.text.strips import Strip
 
 _SOLID = 100

@@ -12,7 +12,7 @@ from PIL import Image, ImageDraw, ImageFont
 from truehand.model.frame import Frame
 from truehand.model.geometry import PixelBox
 from truehand.observers.text.components import Plane
-from truehand.observers.text.readings import is_wide
+from truehand.observers.text.recognition import is_wide
 
 _SIZE, _BANDS, _COLUMNS_A_LETTER = 32, 5, 2.5
 _RESPELT = 0.1

@@ -24,7 +24,7 @@ class _Change:
     """It includes the change of windows or of the resolution."""
 
 
-class Stillness:
+class Debouncer:
     def __init__(self, frames: int, duration: float, ignore: Sequence[Rect] = ()) -> None:
         self.due: float | None = None
         """When it wants another frame even if nothing changes."""

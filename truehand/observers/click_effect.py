@@ -10,7 +10,7 @@ import numpy as np
 
 from truehand.model.frame import Frame, window_on
 from truehand.model.geometry import PixelBox
-from truehand.observers.resemblance import same_but_for_caret, same_shape
+from truehand.observers.same_picture import same_but_for_caret, same_shape
 
 _NOISE, _NUDGE = 3, 3
 _HIGHLIGHT = 48
@@ -37,7 +37,7 @@ class Click:
 
 
 @dataclass(frozen=True, slots=True)
-class _Blot:
+class _ChangedArea:
     """Changed pixels that hang together, such as the strokes of a word or the dots of a ring."""
 
     box: PixelBox
@@ -92,7 +92,7 @@ def _colours(frame: Frame, label: PixelBox) -> np.typing.NDArray[np.float64]:
 
 def _blots(
     before: Frame, after: Frame, area: PixelBox, ignored: Sequence[PixelBox], line: int
-) -> list[_Blot]:
+) -> list[_ChangedArea]:
     if not (changes := after.changes_since(before, area)):
         return []
     box = PixelBox.around(changes)
@@ -107,7 +107,7 @@ def _blots(
         big = height - 4 > line and width - 4 > 2 * line
         edged = (numbers[y + 2, x : x + width] == number).mean() > 0.7
         is_ring = big and edged and (middle == number).mean() < 0.5
-        blots.append(_Blot(PixelBox(box.x + x, box.y + y, width - 4, height - 4), bool(is_ring)))
+        blots.append(_ChangedArea(PixelBox(box.x + x, box.y + y, width - 4, height - 4), bool(is_ring)))
     return blots
 
 

@@ -16,8 +16,8 @@ from truehand.model.geometry import PixelBox
 from truehand.model.screen import TextLine
 from truehand.observers.text.components import components, spans
 from truehand.observers.text.icons import keeps_to_line
-from truehand.observers.text.signs import sign_of
 from truehand.observers.text.strips import INKED, Strip, baseline, tight
+from truehand.observers.text.symbols import sign_of
 
 _BOXY = set("口回日目白田三国國图圖品区")
 BY_SHAPE = 0.96
