@@ -131,6 +131,17 @@ def test_a_row_of_a_table_is_not_left_out(rig, ledger, source, which, taken, ver
     assert (outcome.success, len(ledger.booked)) == (verified, len(taken)), outcome.message
 
 
+@pytest.mark.parametrize("payees", [("Ada", ""), ("", "")], ids=["one cell", "a column"])
+def test_a_row_is_not_sent_in_part(rig, ledger, payees):
+    (rig.folder / "due.csv").write_text("Payee,Amount\nAda,10\nBob,20\n")
+    rows = list(zip(payees, ("10", "20"), strict=True))
+    parts = [part(CONFIRMED, *(each for each in values(*cells) if each["value"])) for cells in rows]
+    actions = [each for cells in rows for each in row(*cells) if each["text"] or each is SEND]
+    outcome = rig.do("Book the payments in due.csv", Planned(parts, [actions], {"read_first": ["due.csv"]}))
+    assert (ending(outcome), ledger.booked) == ("unverified goal_not_proven", rows)
+    assert "with the rest of its row" in outcome.message
+
+
 def test_a_chinese_name_that_is_listed_with_another_is_not_left_out(rig, ledger):
     ledger.book.text = "记账"
     ledger.answers("记账成功")

@@ -41,7 +41,32 @@ class Rows:
                 self.exhausted = False
                 yield f'The row "{", ".join(left[0])}" is in nothing that was proven.'
                 return
+            if cell := self._cell_left_out(table, taken, list(zip(carried, sent, strict=True))):
+                self.exhausted = False
+                yield f'"{cell}" was not sent with the rest of its row.'
+                return
             self.exhausted = True
+
+    def _cell_left_out(
+        self,
+        table: Table,
+        taken: Sequence[tuple[str, ...]],
+        sent: Sequence[tuple[Sequence[str], Sequence[str]]],
+    ) -> str | None:
+        """A column is needed if any row's value came from it, or if the form has a field of its name."""
+        forms = {row: [pair for pair in sent if _carries(pair[0], row, table)] for row in taken}
+        needed = {
+            n for row in taken for own, _ in forms[row] for n, cell in enumerate(row) if _has(own, cell)
+        }
+        fields = {
+            label_key(e.label) for t in self._history.inputs if t.sends for e in t.form if e.kind == "field"
+        }
+        needed |= {n for n, header in enumerate(table[0]) if header.strip() and label_key(header) in fields}
+        for row in taken:
+            cells = [cell for n, cell in enumerate(row) if n in needed and cell.strip()]
+            if left := min(([c for c in cells if not _has(texts, c)] for _, texts in forms[row]), key=len):
+                return left[0]
+        return None
 
     def _is_file(self, table: Table) -> bool:
         is_list = len(table[0]) > 1 and not table[0][0].endswith((":", "："))
@@ -72,11 +97,15 @@ def _shape(row: Sequence[str]) -> tuple[bool, ...]:
     return tuple(map(_has_digit, row))
 
 
+def _has(texts: Sequence[str], cell: str) -> bool:
+    return bool(cell.strip()) and any(same_value(text, cell) or quotes(text, cell) for text in texts)
+
+
 def _carries(texts: Sequence[str], row: Sequence[str], table: Table) -> bool:
     """Whether the values have more of this row than of any other, apart from rows that they have as well."""
 
     def cells(of: Sequence[str]) -> set[str]:
-        return {c for c in of if c.strip() and any(same_value(t, c) or quotes(t, c) for t in texts)}
+        return {cell for cell in of if _has(texts, cell)}
 
     own = cells(row)
     return bool(own) and not any(own < cells(other) for other in table)
