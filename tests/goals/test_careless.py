@@ -142,6 +142,16 @@ def test_a_row_is_not_sent_in_part(rig, ledger, payees):
     assert "with the rest of its row" in outcome.message
 
 
+@with_and_without_tree
+@pytest.mark.parametrize("reads", [True, False])
+def test_a_value_that_the_goal_points_to_is_not_left_out(rig, ledger, reads):
+    ledger.window.label("Total:", 300, 240)
+    ledger.window.label("481.20", 400, 240)
+    actions = [*[action("read", "Total", "total")] * reads, action("type", "Payee", "Ada"), SEND]
+    model = Planned([part(CONFIRMED, check("field", "Payee", "Ada"))], [actions])
+    assert 'without "481.20"' in rig.do("Book the total to Ada", model).message
+
+
 def test_a_chinese_name_that_is_listed_with_another_is_not_left_out(rig, ledger):
     ledger.book.text = "记账"
     ledger.answers("记账成功")

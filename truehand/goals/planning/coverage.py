@@ -92,6 +92,7 @@ def gaps(contract: Contract, history: History, seen: Observation | None) -> Iter
     if contract.settled_by_user:
         return
     proven = [text for part in reached for text in _about(part)]
+    yield from rows.not_carried(sendings, proven)
     done = [*proven, *(each.label for each in history.inputs if each.attempt.changed and each.went_well)]
     yield from _unused_clauses(contract, history, reached, done)
     yield from _half_lists(

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from truehand.goals.observing import Observation
-from truehand.goals.planning.history import History
+from truehand.goals.planning.history import History, Taken
 from truehand.goals.planning.request import Request
 from truehand.goals.words import quotes, words_of
 from truehand.model.screen import Element
@@ -46,6 +47,20 @@ class Rows:
                 yield f'"{cell}" was not sent with the rest of its row.'
                 return
             self.exhausted = True
+
+    def not_carried(self, sendings: Sequence[Taken], proven: Sequence[str]) -> Iterator[str]:
+        """A form with room left went without a value that was read, or whose label the goal names."""
+        if not any(taken.sends and _may_have_room(taken) for taken in sendings):
+            return
+        asked, wanted = self._request.in_words(), list(self._history.facts.values())
+        for screen in self._history.screens:
+            for label, value in pairwise(screen.items):
+                texts = {label.role, value.role} <= {"", "label", "cell"} and label.window == value.window
+                is_pair = texts and label.text.endswith((":", "：")) and not value.text.endswith((":", "："))
+                if is_pair and words_of(label.text) and quotes(asked, label.text.rstrip(":：")):
+                    wanted.append(value.text)
+        for text in (text for text in wanted if text.strip() and not _has(proven, text)):
+            yield f'The form was sent without "{text}".'
 
     def _cell_left_out(
         self,
@@ -95,6 +110,13 @@ def _has_digit(cell: str) -> bool:
 
 def _shape(row: Sequence[str]) -> tuple[bool, ...]:
     return tuple(map(_has_digit, row))
+
+
+def _may_have_room(taken: Taken) -> bool:
+    """With no tree, only the fields that were typed into are known."""
+    pane, fields = taken.case.pane, [entry for entry in taken.form if entry.kind == "field"]
+    listed = any("editable" in i.states for i in taken.case.scene.items if pane and i.window == pane.id)
+    return any(not entry.value.strip() for entry in fields) or bool(fields and not listed)
 
 
 def _has(texts: Sequence[str], cell: str) -> bool:
