@@ -91,7 +91,7 @@ def main() -> int:
     parser.add_argument("--recorded", action="store_true", help="give the recorded replies again")
     parser.add_argument("--careless", action="store_true", help="the same, with one thing left out each time")
     parser.add_argument("--scripted", nargs="+", choices=list(MODELS))
-    parser.add_argument("--check-judges", action="store_true", help="with jobs that were written by hand")
+    parser.add_argument("--check-judges", action="store_true", help="with ordinary jobs, and no planner")
     parser.add_argument("--held-out", action="store_true", help="only the goals that are otherwise left out")
     parser.add_argument("--only", nargs="+", choices=[task.name for task in TASKS])
     parser.add_argument("--replay", action=argparse.BooleanOptionalAction, default=True)

@@ -257,3 +257,13 @@ def test_a_correction_cannot_move_a_check_to_another_box(rig, ledger):
 def test_a_value_belongs_to_the_label_that_it_is_given_for(goal, own, other):
     assert misplacement(goal, "Acme", own, [own, other]) is None
     assert f'given for "{own}"' in misplacement(goal, "Acme", other, [own, other])
+
+
+@pytest.mark.parametrize(("later", "success"), [("Payment 8 is booked", True), ("Payment 8 is held", False)])
+def test_a_replay_expects_all_the_lasting_words_of_the_confirmation(rig, ledger, later, success):
+    ledger.book.on_click = lambda: ledger.status.show("Payment 7 is booked")
+    planned = Planned([part(CONFIRMED, *values("Ada", "12.50"))], [row("Ada", "12.50")])
+    assert rig.do(GOAL, planned).success
+    ledger.status.show("")
+    ledger.book.on_click = lambda: ledger.status.show(later)
+    assert rig.do(GOAL).success == success

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from pathlib import PurePath
 
 from truehand.goals.observing import Observation, pane_id_of
 from truehand.goals.pairing import bare, misplacement
@@ -89,7 +90,9 @@ class Gate:
         if any(names(asked, each.label) for each in taken.chain):
             return None
         buttons = coverage.buttons_in(first.before, first.window) if first.before and first.window else []
-        better = [each for each in buttons if names(asked, each) and not self._was_pressed(each)]
+        # An upload control is a button that comes to show its file's name.
+        files = {PurePath(each.step.get("choose_file", "")).name for each in self._history.inputs}
+        better = [b for b in buttons if names(asked, b) and b not in files and not self._was_pressed(b)]
         if better and first.label:
             return f'It came with {first.attempt.action}, but the goal speaks of "{better[0]}".'
         consumed = self._dirty(first) and taken.after and not self._still_filled(first, taken.after)

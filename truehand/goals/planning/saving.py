@@ -104,10 +104,13 @@ def _expectation(part: Part, history: History, evidence: Evidence) -> Json:
         # Its numbers and the form's values will differ next time.
         values = [re.escape(text) for text in history.typed]
         pieces = re.split("|".join([*values, r"\S*\d\S*"]), line := next(iter(part.answers)))
-        words = max(pieces, key=lambda piece: len(words_of(piece))).strip(" .,:;#，。：")
-        if not words_of(words):
+        fixed = [piece.strip(" .,:;#，。：") for piece in pieces if words_of(piece)]
+        if not fixed:
             raise BadInput(f'The confirmation, "{line}", would be different next time.')
-        return {"text": line} if len(pieces) == 1 else {"contains": words}
+        if len(fixed) == 1:
+            return {"text": line} if len(pieces) == 1 else {"contains": fixed[0]}
+        # One stretch alone, such as "Ticket" of "Ticket 312 is resolved", would not tell how it ended.
+        return {"regex": ".+".join(r"\s*".join(map(re.escape, words.split())) for words in fixed)}
     written = evidence.written(part)
     if (
         part.kind == "file"
