@@ -41,7 +41,8 @@ async def test_work_waits_out_a_real_lock(tmp_path, monkeypatch):
     async with open_service(site.configuration, daemon=True) as service:
         with journal_of(site) as db:
             run = asyncio.create_task(service.run(RunRequest(job="gated")))
-            await eventually(lambda: db.execute("SELECT 1 FROM open_runs, marks").fetchall())
+            watching = "SELECT 1 FROM open_runs, marks WHERE name LIKE 'files/%'"
+            await eventually(lambda: db.execute(watching).fetchall())
             db.execute("BEGIN IMMEDIATE")
             (tmp_path / "in" / "a.pdf").write_text("a")
             site.open_gate()

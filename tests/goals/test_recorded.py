@@ -23,9 +23,8 @@ def test_a_mail_is_verified_with_one_question():
     assert 'Attached: "report.pdf"' in question
 
 
-@pytest.mark.parametrize(
-    "omission", [("bob@example.org", True), pytest.param(("report.pdf", True), marks=pytest.mark.slow)]
-)
+@pytest.mark.parametrize("omission", [("bob@example.org", True), ("report.pdf", True)])
+@pytest.mark.slow
 def test_a_mail_that_lacks_something_is_not_sent(omission):
     trial = played("mail", *omission)
     assert (trial.outcome["success"], trial.questions) == (False, [])

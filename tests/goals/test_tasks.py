@@ -154,6 +154,7 @@ def test_a_model_can_move_files_with_no_display_and_no_configuration(downloads, 
 
 @pytest.mark.slow
 @pytest.mark.desktop
+@pytest.mark.slow
 def test_a_real_program_is_learnt_once_and_replayed_free(tmp_path):
     task = next(task for task in TASKS if task.name == "book")
     with serving(Honest(task.script, [check("confirmed")])) as endpoint:

@@ -1,7 +1,7 @@
 from datetime import date
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from truehand.policies import dates
@@ -60,6 +60,7 @@ def test_the_trial_date_fits_one_order_only(day, shown):
 
 
 @given(st.integers(0, 200), st.integers(0, 200), st.sampled_from([1, -1]), st.sampled_from([10, -10, 0]))
+@example(198, 0, -1, -10)
 def test_a_slider_is_reached_whichever_way_its_keys_go(value, wanted, small, large):
     moves, stepper = {"right": small, "left": -small, "pageup": large, "pagedown": -large}, Stepper(wanted)
     presses = 0

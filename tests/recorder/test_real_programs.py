@@ -23,6 +23,7 @@ class "*" style "dark"
 """
 
 
+@pytest.mark.slow
 async def test_an_editor_saves_a_note(studio):
     note, editor = studio.desktop.home / "note.txt", ["mousepad", "--disable-server"]
     first = await studio.open(editor, "Mousepad")

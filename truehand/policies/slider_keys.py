@@ -42,9 +42,10 @@ class Stepper:
         small, large = (pair if way > 0 else pair[::-1] for pair in _PAIRS)
         if small[0] not in self._moves:
             return list(small)
-        untried = large[0] not in self._moves and abs(way) > _FAR * abs(self._moves[small[0]])
+        far = abs(way) > _FAR * abs(self._moves[small[0]])
+        untried = far and large[0] not in self._moves
         nearer = [key for key, move in self._moves.items() if abs(way - move) < abs(way)]
-        dead = any(key in large for key, _ in self._tried)
-        return [large[0]] * (untried and not dead) + sorted(
-            nearer, key=lambda key: abs(way - self._moves[key])
-        )
+        dead = set(large) <= {key for key, _ in self._tried}
+        # A large step that the slider's end cut short has passed for a small one.
+        nearer.sort(key=lambda key: (abs(way - self._moves[key]), (key in large) != far))
+        return list(large) * (untried and not dead) + nearer

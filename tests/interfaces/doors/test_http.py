@@ -94,6 +94,7 @@ def test_a_run_is_streamed_journalled_and_as_documented(http, folder):
 
 
 @pytest.mark.desktop
+@pytest.mark.slow
 def test_the_manuals_example(wide, ledger, tmp_path):
     configure(tmp_path)
     (script,) = examples("http.md", "sh")

@@ -83,6 +83,7 @@ async def test_the_documented_set_up_serves_without_a_configuration_or_a_display
 
 
 @pytest.mark.desktop
+@pytest.mark.slow
 async def test_an_agent_at_the_ledger(wide, ledger, tmp_path):
     configure(tmp_path, guards={"approval": {"timeout": "0.2s"}})
     async with mcp_client(wide.env, tmp_path) as client:

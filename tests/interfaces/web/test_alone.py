@@ -158,6 +158,7 @@ def test_a_goal_is_listed_by_its_words(page, link, folder):
     expect(page.locator(".run").first).to_contain_text(goal)
 
 
+@pytest.mark.slow
 def test_an_agents_token_neither_approves_nor_resumes(page, link, http, folder):
     page.goto(link)
     press(page, "Run greet")

@@ -142,6 +142,7 @@ def test_an_approval_shows_its_picture_and_only_a_yes_clicks(page, site):
     expect(page.locator(".feed")).to_contain_text("delete refused, not sent")
 
 
+@pytest.mark.slow
 def test_cancel_and_the_emergency_stop(page, site):
     press(page, "Run patient")
     ends(page, "running")

@@ -23,6 +23,7 @@ from truehand.model.screen import Element, Wanted
 from truehand.observers.controls import has_ink
 from truehand.observers.controls.fusion import same_glyphs
 from truehand.observers.controls.highlight import highlights
+from truehand.observers.controls.ink import FAINTEST_INK
 from truehand.observers.same_picture import same_but_for_caret
 from truehand.observers.sight import Look
 from truehand.policies import layout
@@ -215,7 +216,8 @@ async def _once(context: StepContext, shows: Callable[[Look], bool]) -> Look | N
 
 def _only_within(then: Look, look: Look, change: PixelBox, places: Sequence[PixelBox]) -> bool:
     """One box of change may span two fields."""
-    differs = (then.frame.crop(change) != look.frame.crop(change)).any(axis=2)
+    # A browser that draws a part of its page again shades some edges a little differently.
+    differs = abs(then.frame.crop(change).astype(int) - look.frame.crop(change)).max(axis=2) >= FAINTEST_INK
     for place in places:
         if (part := place.clip(change)).area:
             part = part.moved(-change.x, -change.y)
