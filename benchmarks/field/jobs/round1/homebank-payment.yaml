@@ -8,5 +8,6 @@ steps:
       Payee: Northwind
       Category: Stationery
       Memo: Envelopes
-  - {click: Add, expect: {gone: {window: Add transaction}}}
+  - click: Add
+  - {click: Close, expect: {gone: {window: Add transaction}}}
   - {menu: File > Save, expect: {file: office.xhb, contains: Envelopes}}
