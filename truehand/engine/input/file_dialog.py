@@ -15,6 +15,7 @@ from truehand.engine.conditions.logic import AnyOf
 from truehand.engine.guards import agent_limits, permission
 from truehand.engine.guards.keys import caution
 from truehand.engine.input import pointer
+from truehand.engine.input.chosen_path import MAY_OVERWRITE, check_disk
 from truehand.engine.input.field import field_now
 from truehand.engine.input.focus import activate, reveal
 from truehand.engine.input.keyboard import Keyboard
@@ -39,7 +40,7 @@ from truehand.model.windows import covers_of, real_id, window_name
 from truehand.observers.controls.fusion import is_field
 from truehand.observers.sight import Look
 from truehand.policies import proof
-from truehand.policies.file_dialogs import Mode, accept_button, could_become, is_browse_button, replace_button
+from truehand.policies.file_dialogs import Mode, accept_button, is_browse_button, replace_button
 from truehand.policies.proof import Verdict
 
 _LIKE_A_PATH = re.compile(r"[/\\]\w*[^\W\d]|\.\w*[^\W\d]\w*$")
@@ -120,7 +121,7 @@ class FileChoice:
             )
         await agent_limits.check_file(context, self._file, writes=mode == "save" or (final and not mode))
         await Typed(str(path)).check_typable(context)
-        await asyncio.to_thread(_check_disk, path, mode, final and not self._overwrite)
+        await asyncio.to_thread(check_disk, path, mode, final and not self._overwrite)
 
     async def _click_opener(self, target: Target) -> Aim:
         context = self._context
@@ -271,7 +272,7 @@ class FileChoice:
             if not self._overwrite:
                 await self._escape(window)
                 message = f"{done}, but the program asked whether to replace a file. It was not replaced."
-                raise StepEnded(Verdict(Status.FAILED, message, "exists", _MAY_OVERWRITE))
+                raise StepEnded(Verdict(Status.FAILED, message, "exists", MAY_OVERWRITE))
             await self._replace(window)
             self._replaced = window
             return True
@@ -370,30 +371,6 @@ class _PathKeys(Keyboard):
 
     async def read_all(self) -> str | None:
         return await self._selected(self.select_all)
-
-
-_MAY_OVERWRITE = "Choose another name, or add `overwrite: true`."
-
-
-def _check_disk(path: Path, mode: Mode | None, keep: bool) -> None:
-    try:
-        if path.is_dir():
-            raise Refusal("bad_input", f"{path} is a folder, and no file.")
-        if mode == "open" and not path.exists():
-            raise Refusal("bad_input", f"There is no file {path}.")
-        if not path.parent.is_dir():
-            raise Refusal("bad_input", f"There is no folder {path.parent}.")
-        if mode == "open" or not keep:
-            return
-        taken = [path.name] if os.path.lexists(path) else could_become(path.name, os.listdir(path.parent))  # noqa: PTH208
-    except OSError as error:
-        raise Refusal("bad_input", f"{path} cannot be looked at: {error.strerror}.") from None
-    if taken and mode is None:
-        message = f"{path.with_name(taken[0])} exists, and the dialog does not say whether it opens or saves."
-        raise Refusal("exists", message, "Add `mode: open`, or `overwrite: true`.")
-    if taken:
-        added = "" if taken[0] == path.name else ", and the program may add that extension"
-        raise Refusal("exists", f"{path.with_name(taken[0])} exists{added}.", _MAY_OVERWRITE)
 
 
 def _new_windows(before: Look, look: Look) -> list[Window]:
