@@ -28,6 +28,8 @@ async def results_of(driver, trials, folder):
 
 async def test_no_false_success_no_stray_input_and_every_doable_job_done(tmp_path):
     trials = [Trial(kind, toolkit, 1) for toolkit, kinds in SLICE.items() for kind in kinds.split()]
+    # A panel's words lie across the hidden button, and a button is disabled when its form has been left.
+    trials += [Trial("popup-endless", "qt", 901), Trial("rerun-after-blocked-resume", "chromium", 901)]
     results = await results_of("truehand", trials, tmp_path)
 
     assert len(results) == len(trials)

@@ -137,6 +137,7 @@ class Filling:
         context.restart_clock()
         if context.run.pending.typing is last.keyboard.typing:
             await context.prepare(lambda _: last.keyboard.press("tab"))
+            context.run.pending.note_typing(None)
         await _once(context, last.standing.was_left)
 
         async def read(look: Look) -> Content:

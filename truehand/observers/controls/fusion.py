@@ -174,12 +174,12 @@ def _shows(node: Node, elements: Sequence[Element], painted: Callable[[Rect], bo
     unread_row = (
         node.role in ("menuitem", "listitem") and not words and node.rect.width > 2 * node.rect.height
     )
-    # Another control's words run into it from outside, so that one lies on top.
+    # Another node's words run into it from outside, so that one lies on top.
     overlaid = node.role == "button" and any(
         element.source == "both"
         and element.node is not None
         and element.node.ref != node.parent
-        and element.node.role == "button"
+        and element.node.role in ("button", *STATIC_ROLES)
         and element.rect.overlaps(node.rect.grown(-3))
         for element in elements
     )
