@@ -1,5 +1,6 @@
 """Rows and columns from pixels. A grid may be refused, but never puts a text in another cell."""
 
+import numpy as np
 import pytest
 from PIL import ImageDraw
 
@@ -115,3 +116,11 @@ def test_a_number_set_against_the_next_header_is_not_under_that_header(ruled):
     grid = grid_under(canvas.frame, words[2], canvas.frame.box, words)
     under = [(column.x, column.right) for column in grid.columns if column.overlaps(words[2])]
     assert all(left >= 170 and 250 <= right <= 255 for left, right in under) and len(under) >= ruled
+
+
+def test_a_caret_that_blinks_beside_a_table_is_no_scrolling():
+    pixels = np.full((200, 300, 3), 255, np.uint8)
+    with_caret = pixels.copy()
+    with_caret[150:166, 80] = 0
+    first = Frame.of(pixels)
+    assert Stitching(first, first.box, first.box).add(Frame.of(with_caret)) == 0

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from truehand.model.frame import Frame, Pixels
 from truehand.model.geometry import PixelBox
+from truehand.observers.same_picture import same_but_for_caret
 
 _LEAST_OVERLAP = 6
 """In rows of pixels that show something."""
@@ -33,10 +34,9 @@ class Stitching:
 
     def add(self, frame: Frame) -> int | None:
         """How far the view has moved. None if it cannot be told, as among identical rows."""
-        changes = frame.changes_since(self._last, self._columns)
-        if not changes:
+        if same_but_for_caret(frame, self._last, self._columns):
             return 0
-        moving = PixelBox.around(changes)
+        moving = PixelBox.around(frame.changes_since(self._last, self._columns))
         moving = PixelBox(self._columns.x, moving.y, self._columns.width, moving.height)
         distance = _distance(self._last.crop(moving), frame.crop(moving))
         if not distance:
