@@ -93,7 +93,8 @@ async def work(site, shut_down):
 
         async def keyed():
             with contextlib.suppress(TruehandError):
-                return (await service.run(RunRequest(job="keyed", key="k"))).reason != "journal_unavailable"
+                # A run that was turned away has no key, and one that the disk stopped later has used it.
+                return (await service.run(RunRequest(job="keyed", key="k"))).run_id in keys(site)
 
         async def idle():
             ended = {job for (job,) in sql(site, "SELECT job FROM outcomes")}

@@ -8,7 +8,7 @@ import sys
 from collections.abc import AsyncIterator, Collection
 from contextlib import closing
 
-from truehand.journal.database import Database, JournalError
+from truehand.journal.database import Database
 from truehand.journal.rows import OUTCOME, outcome_from, step_from, value_from
 from truehand.model.errors import BadInput
 from truehand.model.outcome import Outcome, Status, StepResult
@@ -79,10 +79,8 @@ class History:
         return await self._outcomes(query, json.dumps(list(jobs)), steps=False)
 
     async def outcome_for_key(self, key: str) -> Outcome | None:
-        query = "WHERE run_id IN (SELECT run_id FROM runs WHERE key = ?) ORDER BY seq"
-        runs = await self._outcomes(query, stored_key(key))
-        # A run that the disk kept from starting has not used up its key.
-        return next((run for run in runs if run.input_sent or run.reason != JournalError.reason), None)
+        query = "WHERE run_id IN (SELECT run_id FROM runs WHERE key = ?) ORDER BY seq LIMIT 1"
+        return next(iter(await self._outcomes(query, stored_key(key))), None)
 
     async def find(self, reference: str) -> Outcome:
         """The run that `last`, a run id, or a unique beginning or end of one stands for."""
