@@ -1,0 +1,3 @@
+window: Stock list
+steps:
+  - {extract: Article, to: stock.csv}
