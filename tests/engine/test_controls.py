@@ -143,3 +143,30 @@ def test_a_list_that_the_page_draws_late_is_closed_by_leaving_its_field(rig, led
     ledger.payee.commits = lambda text: (cover.hide(), text)[1]
     assert ending(rig.run("{fill: {Payee: Ber, Team: Sales}}")) == "verified"
     assert (ledger.payee.value, team.value, cover.clicks) == ("Ber", "Sales", 0)
+
+
+@pytest.mark.parametrize("rig", ["pixels"], indirect=True)
+def test_a_box_in_a_calendar_is_not_taken_for_the_field_under_it(rig, ledger):
+    team = ledger.window.field("Team", 30, 260)
+    month = ledger.window.add("textbox", "", team.place.moved(4, 1), visible=False, value="March")
+    ledger.payee.accepts = lambda text: (setattr(month, "visible", True), text)[1]
+    ledger.payee.commits = lambda text: (month.hide(), text)[1]
+    assert ending(rig.run("{fill: {Payee: Ber, Team: Sales}}")) == "verified"
+    assert (team.value, month.value, month.clicks) == ("Sales", "March", 0)
+
+
+def test_a_tick_box_that_comes_late_is_still_known_for_what_it_is(rig, ledger):
+    weekly = ledger.window.tick_box("Weekly", 30, 260, visible=False)
+    ledger.payee.accepts = lambda text: (rig.later(1.5, lambda: setattr(weekly, "visible", True)), text)[1]
+    assert ending(rig.run("{fill: {Payee: A, Weekly: 'yes'}}")) == "verified" and weekly.checked
+
+
+@with_and_without_tree
+def test_a_list_that_is_slow_to_close_gets_no_escape(rig, ledger):
+    def drop_down():
+        menu = rig.screen.open("", Rect(140, 310, 240, 80), "Ledger", kind=WindowKind.MENU)
+        menu.button("USD", 5, 5, lambda: rig.later(1.5, lambda: (currency.set("USD"), menu.close())))
+
+    currency = ledger.window.field("Currency", 30, 240, "combobox", value="EUR", on_click=drop_down)
+    assert ending(rig.run("{select: USD, from: Currency}")) == "verified"
+    assert "escape" not in [each.what for each in rig.sent]

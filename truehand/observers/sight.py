@@ -195,9 +195,9 @@ class Look:
         return (await self._lines(window, within, wanted))[0]
 
     async def _lines(
-        self, window: Window, within: Rect | None, wanted: Wanted | None
+        self, window: Window, within: Rect | None, wanted: Wanted | None, masks: Sequence[Rect] = ()
     ) -> tuple[list[Element], bool]:
-        """And whether they are all."""
+        """And whether they are all. Nothing under the `masks` is read."""
         area = window.rect if within is None else within.clip(window.rect)
         covers = [cover.outer for cover in covers_of(self.stack, window) if cover.outer.overlaps(area)]
         box = self.pixels(area)
@@ -205,7 +205,7 @@ class Look:
             return [], True
         # What moves behind a dialog is no reason to leave the dialog unread.
         unread = [rect for rect in self.unread if window.outer.grown(_SLACK).encloses(rect)]
-        hidden = [self.pixels(rect) for rect in (*covers, *unread) if rect.overlaps(area)]
+        hidden = [self.pixels(rect) for rect in (*covers, *unread, *masks) if rect.overlaps(area)]
         if wanted is None:
             lines, whole = await self.sight.reader.read(self.frame, box, hidden), True
         else:

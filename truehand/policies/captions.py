@@ -59,7 +59,8 @@ def parted(line: Element, shapes: Sequence[Shape]) -> list[Element]:
         gaps = [
             min(abs(x - mark.rect.center.x) for x in side) - mark.rect.width / 2 for side in sides if side
         ]
-        apart = bool(gaps) and min(gaps) >= 0.45 * line.rect.height
+        size = line.rect.height if mark.role == "icon" else min(line.rect.height, mark.rect.height)
+        apart = bool(gaps) and min(gaps) >= 0.45 * size
         meaningful = any(letter.isdigit() or letter in "-−" or negates(letter, "") for letter in under)
         if apart and len(under) <= 1 and not (mark.role == "icon" and (meaningful or all(sides))):
             cuts += [] if meaningful and under != ["0"] else [mark.rect]

@@ -78,7 +78,7 @@ def _stuck(group: list[Move]) -> Move | None:
     return next((m for m in group if m.state in ("left", "failed") and m.reason != "vanished"), None)
 
 
-def _keep_together(group: list[Move]) -> None:
+def keep_together(group: list[Move]) -> None:
     """If one of them stays, so do the others. Those that a rename has moved already come back."""
     if len(group) == 1 or not (stuck := _stuck(group)):
         return
@@ -146,7 +146,7 @@ class _Batch:
         try:
             self._stage(moves)
             for group in groups:
-                _keep_together(group)
+                keep_together(group)
         finally:
             _drop_copies(moves)
         if staged := [move for move in moves if move.open]:
@@ -276,7 +276,7 @@ class _Batch:
         published = [move for move in group if move.open]
         if not _stuck(group):
             sources.retire([move for move in published if move.action != "copy"], self._writers)
-        _keep_together(group)
+        keep_together(group)
         for move in published:
             if move.open:
                 move.state = "done"

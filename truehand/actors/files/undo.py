@@ -11,11 +11,11 @@ from functools import cached_property
 from itertools import groupby
 from typing import Any
 
-from truehand.actors.files import companions, disk, names, trash, zips
+from truehand.actors.files import companions, disk, trash, zips
 from truehand.actors.files.faults import blame
 from truehand.actors.files.plan import Plan
 from truehand.actors.files.rules import Guard
-from truehand.actors.files.transfer import transfer
+from truehand.actors.files.transfer import keep_together, transfer
 from truehand.actors.files.volumes import Volumes
 from truehand.actors.files.work import Work
 from truehand.model.moves import Move
@@ -58,7 +58,9 @@ class Undo:
             pairs = [
                 (move, self._reverse(move)) for move in made if not (move.packs and move.action == "copy")
             ]
-            _keep_together({move.source: reverse for move, reverse in pairs})
+            by_first_path = {move.source: reverse for move, reverse in pairs}
+            for paths in companions.groups(list(by_first_path)):
+                keep_together([by_first_path[path] for path in paths])
             self._perform([reverse for _, reverse in pairs])
             stuck = {move.target for move, reverse in pairs if reverse.state in ("left", "failed")}
             self._perform(self._spent_zips(step, stuck))
@@ -162,12 +164,3 @@ class Undo:
             if self._guard.allows(folder) and disk.is_resolved(folder):
                 with suppress(OSError):  # it holds something else by now
                     os.rmdir(folder)
-
-
-def _keep_together(reverses: dict[str, Move]) -> None:
-    """If a file cannot go back, those that belong with it stay too. The keys are their first paths."""
-    for paths in companions.groups(list(reverses)):
-        group = [reverses[path] for path in paths]
-        if stuck := next((move for move in group if not move.open and move.reason != "vanished"), None):
-            for move in (move for move in group if move.open):
-                move.leave("with_companion", names.shown(os.path.basename(stuck.source)))

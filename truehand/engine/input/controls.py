@@ -5,20 +5,24 @@ from __future__ import annotations
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from truehand.engine.input.drop_down import DropDown, NoList
 from truehand.engine.input.filling import NOT_TYPED_INTO, Filling
+from truehand.engine.input.focus import reveal
 from truehand.engine.input.list_box import ListBox
+from truehand.engine.input.pointer import Aimer
 from truehand.engine.input.slider import slide
 from truehand.engine.input.text import Typed
 from truehand.engine.input.tick_box import pick_in_place, tick
 from truehand.engine.input.typing import FieldTyping
+from truehand.engine.locate.choose import missing
 from truehand.engine.locate.fields import find_field
 from truehand.engine.locate.match import find_all, only_controls
 from truehand.engine.locate.shapes import outline_of
 from truehand.engine.locate.states import tick_state
 from truehand.engine.run.context import StepContext
-from truehand.engine.run.endings import NotYet, Refusal
+from truehand.engine.run.endings import Refusal
 from truehand.engine.spec.target import Target
 from truehand.model.geometry import Rect
 from truehand.model.screen import Element
@@ -35,11 +39,15 @@ _YES_AND_NO = {
 
 async def fill_control(context: StepContext, label: Target, typed: Typed, filling: Filling) -> Verdict:
     if (wanted := _YES_AND_NO.get(plain(typed.text))) is not None:
-        view = context.view(await context.look())
-        with suppress(NotYet):
-            named = only_controls(await find_all(view, label))
-            if len(named) == 1 and await tick_state(view.look, named[0], named[0].node) is not None:
-                return await tick(context, label, wanted)
+
+        async def is_tick(look: Look) -> bool:
+            if not (named := only_controls(await find_all(view := context.view(look), label))):
+                await reveal(context, look, why := await missing(view, label))
+                raise why
+            return len(named) == 1 and await tick_state(look, named[0], named[0].node) is not None
+
+        if await context.prepare(is_tick):
+            return await tick(context, label, wanted)
     return await set_value(context, label, typed, filling)
 
 
@@ -47,24 +55,17 @@ async def set_value(
     context: StepContext, label: Target, typed: Typed, filling: Filling | None = None
 ) -> Verdict:
     """In a `fill`, a field that only looks like a list is tried as one first."""
-    is_option = bool(typed.text.strip()) and not (typed.secret or typed.has_keys)
-    fills = context.step.verb == "fill"
+    is_option, fills = typed.is_option, context.step.verb == "fill"
     role, field = await _kind(context, label, filling, by_eye=fills and is_option)
-    if role == "slider" and field and field.node:
+    if role == "slider" and field.node:
         return await slide(context, label, typed)
     if role == "list" and is_option:
         return await ListBox(context, [Target(text=typed.text)], field).pick()
-    if role == "combobox" and is_option and field and "editable" not in field.states:
+    if role == "combobox" and is_option and "editable" not in field.states:
         or_type = not (fills and field.node)
         with suppress(NoList):
             return await DropDown(context, Target(text=typed.text), label).pick(or_type=or_type)
-    typing = FieldTyping(context, label, typed, filling)
-    verdict = await typing.run()
-    if is_option and typing.offered_it and not verdict.status.good:
-        # It takes nothing but a choice from its list.
-        context.restart_clock()
-        return await DropDown(context, Target(text=typed.text), label, searches=True).pick()
-    return verdict
+    return await FieldTyping(context, label, typed, filling).run()
 
 
 async def select(context: StepContext, options: Sequence[Target], label: Target | None) -> Verdict:
@@ -91,14 +92,12 @@ async def select(context: StepContext, options: Sequence[Target], label: Target 
 
 async def _kind(
     context: StepContext, label: Target, filling: Filling | None, *, by_eye: bool
-) -> tuple[str | None, Element | None]:
-    """Whatever keeps the control from being found is left to the step's own waiting to report."""
-    look = await context.look()
-    try:
-        view = context.view(look)
-        field = await (filling.find(view, label) if filling else find_field(view, label, NOT_TYPED_INTO))
-    except NotYet:
-        return None, None
+) -> tuple[str | None, Element]:
+    """It waits for the control, because what covers or precedes it may be of another kind."""
+    find = partial(filling.find if filling else partial(find_field, also=NOT_TYPED_INTO), target=label)
+    aimer = Aimer(context, find, "set", label.describe(), activates=False)
+    aim = await context.prepare(partial(aimer.locate, note=False))
+    look, field = aim.look, aim.element
     if field.node or field.is_cell or not (by_eye and _may_be_a_list(look, field.rect)):
         return field.role if field.node else None, field
     outline = await outline_of(look, field, ("combobox", "list"))

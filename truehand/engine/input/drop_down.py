@@ -16,7 +16,7 @@ from truehand.engine.input.scroll import Wheel
 from truehand.engine.input.suggestions import popup_of
 from truehand.engine.input.text import Typed
 from truehand.engine.locate.choose import choose, missing
-from truehand.engine.locate.content import LEGIBLE, Content, read_field
+from truehand.engine.locate.content import LEGIBLE, Content, read_field, without_label
 from truehand.engine.locate.fields import find_field
 from truehand.engine.locate.labels import says
 from truehand.engine.locate.match import find_all, only_controls
@@ -36,7 +36,7 @@ from truehand.observers.sight import Look
 from truehand.policies.proof import Verdict
 
 _LONGEST_LIST = 60
-_OPENS_WITHIN = 1.0
+_OPENS_WITHIN = _CLOSES_WITHIN = 1.0
 _ARROW = 24
 _TAG_CLOSER = re.compile(r" ?[×✕](?: |$)")
 
@@ -75,6 +75,7 @@ class DropDown:
             await self._close(field)
             raise
 
+        await self._let_close(field)
         await self._close(field)  # A list of several choices stays open.
 
         async def value(look: Look) -> Content:
@@ -232,20 +233,31 @@ class DropDown:
 
         await context.prepare(attempt)
 
+    async def _let_close(self, field: Aim) -> None:
+        """An Escape that is sent to a list that is only slow to go reaches its form, and closes that."""
+        context = self._context
+        assert context.run.last_seen is not None
+        clicked, limit = context.run.last_seen[0], now() + context.timeout
+        while await self._is_open(field, look := await context.look()) and look.time < limit:
+            if look.frame.changes_since(clicked.frame, look.pixels(field.element.rect)):
+                limit = min(limit, now() + _CLOSES_WITHIN)
+            await context.desk.stream.after(look.snapshot, 0.1)
+
+    async def _is_open(self, field: Aim, look: Look) -> bool:
+        view = self._context.view(look)
+        if any(popup.client == field.window.client for popup in _popups(view, field)):
+            return True
+        if (by_tree := await is_expanded(look, field.element)) is not None:
+            return by_tree
+        return bool(await self._lists(view, field) and await self._entries(view, field))
+
     async def _close(self, field: Aim) -> None:
         """An open list holds the pointer and the keyboard, and would stop the next job."""
         context = self._context
         await context.take_turn()
         await come_to_rest(context, field.look, field.window)
-        look = await context.look()
-        view = context.view(look)
-        is_open = any(popup.client == field.window.client for popup in _popups(view, field))
-        if not is_open and (is_open_by_tree := await is_expanded(look, field.element)) is not None:
-            is_open = is_open_by_tree
-        elif not is_open:  # With no list open, Escape might close the whole form.
-            is_open = bool(await self._lists(view, field) and await self._entries(view, field))
-        if not is_open:
-            return
+        if not await self._is_open(field, look := await context.look()):
+            return  # Escape might close the whole form.
         with suppress(NotYet, Refusal):
             await context.send(lambda: context.desk.desktop.input.chord(("escape",), into=field.over))
             await come_to_rest(context, look, field.window)
@@ -285,8 +297,8 @@ async def _words_in(look: Look, field: Element) -> list[Element]:
         return []
     lines = await look.lines(field.window, wanted=Wanted(areas=(field.rect,)))
     own = (e for e in lines if field.rect.grown(4).overlaps(e.rect) and e.confidence >= LEGIBLE)
-    words = (e for e in own if field.rect.y <= e.rect.center.y < field.rect.bottom)
-    words = (e for e in words if len(e.text) > 1 or not _arrow(field.rect).contains(e.rect.center))
+    level = without_label(field, [e for e in own if field.rect.y <= e.rect.center.y < field.rect.bottom])
+    words = (e for e in level if len(e.text) > 1 or not _arrow(field.rect).contains(e.rect.center))
     return [replace(e, text=tag) for e in words for tag in _TAG_CLOSER.split(e.text) if tag]
 
 

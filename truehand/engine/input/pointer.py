@@ -86,6 +86,8 @@ class Aimer:
             raise
         if element.window is None:
             raise NotYet("not_found", f"{self._name} is in no window.")
+        if not self._activates and suggestions.may_hide(context, look, element):
+            raise NotYet("covered", f"{self._name} is covered by something in its window.", passing=True)
         aim = Aim(element, element.window, look)
         if note and not context.trace.input_sent:
             context.trace.aimed_at(look, element, aim.point)

@@ -8,12 +8,14 @@ from functools import partial
 
 from truehand.engine.run.context import StepContext
 from truehand.engine.run.endings import NotYet
+from truehand.engine.run.judging import come_to_rest
 from truehand.engine.run.pending import Typing
 from truehand.engine.screen.view import View
 from truehand.model.geometry import PixelBox, Rect
 from truehand.model.screen import Element, Window, WindowKind
 from truehand.model.windows import real_id
 from truehand.observers import inferred_windows
+from truehand.observers.same_picture import same_shape
 from truehand.observers.sight import Look
 
 _LISTS = (WindowKind.MENU, WindowKind.NOTIFICATION)
@@ -68,12 +70,23 @@ async def leave_field(context: StepContext) -> None:
     pending = context.run.pending
     if (typing := pending.typing) is None or typing is not pending.unleft:
         return
-    if (focused := (await context.look()).focused()) and focused.id != typing.window.id:
+    if (focused := (look := await context.look()).focused()) and focused.id != typing.window.id:
         return
     # Tab would choose from the list, and Escape might close the form.
     back = partial(context.desk.desktop.input.chord, ("shift", "tab"), into=real_id(typing.window))
     await context.send(back, counts=False)
     pending.note_typing(None)
+    await come_to_rest(context, look, typing.window)
+
+
+def may_hide(context: StepContext, look: Look, field: Element) -> bool:
+    """By eye, a calendar or a list passes for the field that it lies over, so any change there is suspect."""
+    typing = context.run.pending.typing
+    if field.node or not (typing and typing.field and typing is context.run.pending.unleft):
+        return False
+    if typing.field.overlaps(field.rect) or typing.before.layout != look.layout:
+        return False
+    return not same_shape(typing.before.frame, look.frame, look.pixels(field.rect))
 
 
 async def make_way(context: StepContext, look: Look, find: Callable[[View], Awaitable[Element]]) -> None:

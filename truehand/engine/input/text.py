@@ -37,6 +37,11 @@ class Typed:
         """Enter may submit and Tab may leave the field, so such text is never typed twice."""
         return bool(_KEYS & set(self.text))
 
+    @property
+    def is_option(self) -> bool:
+        """Whether it could be an entry of a list."""
+        return bool(self.text.strip()) and not (self.secret or self.has_keys)
+
     def before_keys(self) -> tuple[Typed, str]:
         """The named field's own value, and the rest from the first key on."""
         end = min(self.text.find(key) for key in _KEYS if key in self.text)

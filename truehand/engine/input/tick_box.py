@@ -22,7 +22,7 @@ from truehand.model.screen import Element, Node, Wanted, WindowKind
 from truehand.model.windows import place_in
 from truehand.observers.controls.fusion import TICK_ROLES
 from truehand.observers.sight import Look
-from truehand.policies.labels import likeness
+from truehand.policies.labels import has_part, likeness
 from truehand.policies.proof import Verdict
 
 _OUT_OF_SIGHT = Content(None, "ocr")
@@ -104,7 +104,8 @@ async def _read(view: View, target: Target, label: Element, word: str) -> Conten
     if then and window and window.kind != WindowKind.MENU:
         rect = place_in(label.rect, then, window)
         still = any(
-            e.rect.overlaps(rect) and likeness(e.text, label.text) >= NEAR_MISS
+            e.rect.overlaps(rect)
+            and (has_part(e.text, label.text) or likeness(e.text, label.text) >= NEAR_MISS)
             for e in await look.lines(window, wanted=Wanted(areas=(rect,)))
         )
         if label.node or still:

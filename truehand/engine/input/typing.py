@@ -10,6 +10,7 @@ from functools import partial
 from truehand.engine.input import commit, form, pointer, suggestions
 from truehand.engine.input.cell import edit_cell
 from truehand.engine.input.date_field import DateField
+from truehand.engine.input.drop_down import DropDown
 from truehand.engine.input.field import await_focus, field_now, find_again, is_expanded
 from truehand.engine.input.filling import Entered, Filling, standing_value
 from truehand.engine.input.into_view import Search
@@ -63,7 +64,7 @@ class FieldTyping:
         self._untouched: Look | None = None
         """From before the first click. A second start finds the field's list open already."""
         self._had_calendar = self._by_tab = False
-        self.offered_it = False
+        self._offered_it = False
         """Whether the field's list had an entry that was just the text."""
         self._before: str | None = None
         """What the field showed, in case that has a unit which stays."""
@@ -73,7 +74,14 @@ class FieldTyping:
         effect = f"type {self._typed.quote()} into"
         find = partial(self._filling.find if self._filling else find_field, target=self._target)
         aimer = Aimer(self._context, find, effect, self._name, activates=False)
-        return await self._context.prepare(lambda look: self._attempt(aimer, look))
+        verdict = await self._context.prepare(lambda look: self._attempt(aimer, look))
+        if self._offered_it and self._typed.is_option and not verdict.status.good:
+            # It takes nothing but a choice from its list.
+            self._context.restart_clock()
+            return await DropDown(
+                self._context, Target(text=self._typed.text), self._target, searches=True
+            ).pick()
+        return verdict
 
     async def _attempt(self, aimer: Aimer, look: Look) -> Verdict:
         context, typed, name = self._context, self._typed, self._name
@@ -159,7 +167,7 @@ class FieldTyping:
         )
         if suggests and not passes_list:
             return await confirm(left=False, stays=stays, provisional=True)
-        self.offered_it = lists and await commit.offers(context, aim, typed.text)
+        self._offered_it = lists and await commit.offers(context, aim, typed.text)
         closed = await suggestions.close_popup(context, keyboard.typing)
         self._had_calendar = suggests and not closed and bool(dates.parse(typed.text))
         if lists and not closed and not dates.parse(typed.text):
@@ -222,6 +230,8 @@ class FieldTyping:
         finding, content = await self._read_back(aim, keyboard, typed)
         if content.text and not finding.held:
             self._try_another_way(typed, content.text, left=left)
+        if left and not (finding.held or self._offered_it):  # The click has opened its list again.
+            self._offered_it = await commit.offers(context, aim, typed.text)
         if left:
             await self._clear_page(first, stays=stays)
         if finding.held:
@@ -251,7 +261,7 @@ class FieldTyping:
 
         async def way_out(look: Look) -> tuple[str, ...] | None:
             # A list of tags takes Tab for a choice, and stays open.
-            if (expanded := await is_expanded(look, field)) is None and self.offered_it:
+            if (expanded := await is_expanded(look, field)) is None and self._offered_it:
                 expanded = await commit.offers(context, first, self._typed.text)
             if expanded:
                 return ("escape",)
@@ -275,7 +285,9 @@ class FieldTyping:
     async def _type(self, aim: Aim, typed: Typed, *, multiline: bool) -> Keyboard:
         context, field = self._context, aim.element
         keyboard = Keyboard(context, aim.look, aim.window, field.rect, field.node)
-        if not self._by_tab:
+        if self._by_tab and self._untouched:
+            keyboard.typing = replace(keyboard.typing, before=self._untouched)
+        else:
             await await_focus(context, aim)
         if typed.secret:
             context.run.services.redactor.typed_in(aim.window, field.rect)
@@ -295,8 +307,8 @@ class FieldTyping:
     def _is_empty(self, aim: Aim) -> bool:
         """By eye, as it was before Tab brought a caret into it."""
         field, look = aim.element, self._untouched if self._by_tab and self._untouched else aim.look
-        if field.node:
-            return field.node.value == ""
+        if field.node:  # A list may put its choice into its input only on getting the focus.
+            return field.node.value == "" and field.role != "combobox"
         return field.source == "ocr" and not has_ink(look.frame, look.pixels(field.rect))
 
     async def _may_leave(self, aim: Aim, keyboard: Keyboard) -> bool:

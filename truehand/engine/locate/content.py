@@ -17,6 +17,7 @@ from truehand.observers.controls.ink import has_raised_digits, looks_like_a_hint
 from truehand.observers.sight import Look
 from truehand.observers.tables import whole_words
 from truehand.policies import layout
+from truehand.policies.labels import has_part
 
 SURE = 0.95
 LEGIBLE = 0.9
@@ -52,7 +53,7 @@ async def read_field(look: Look, field: Element) -> Content:
     if is_masked(look.frame, box):
         return Content(None, "ocr", masked=True)
     shown = await look.lines(window, wanted=Wanted(areas=(field.rect,)))
-    inside = [line for line in shown if field.rect.contains(line.rect.center)]
+    inside = without_label(field, [line for line in shown if field.rect.contains(line.rect.center)])
     lines = layout.reading_order(
         [line if line.confidence >= SURE else await look.reread(line) for line in inside]
     )
@@ -69,6 +70,13 @@ async def read_field(look: Look, field: Element) -> Content:
     if any(map(str.isdigit, text)):
         return await read_text(look, seen, field.rect)
     return Content(text if confidence >= LEGIBLE else None, "ocr", confidence)
+
+
+def without_label(field: Element, lines: Sequence[Element]) -> list[Element]:
+    """A label may float in its field, over the value."""
+    rows = layout.rows_of(lines)
+    floats = len(rows) > 1 and has_part(" ".join(line.text for line in rows[0]), field.text.strip("*:： "))
+    return [line for row in rows[bool(field.text) and floats :] for line in row]
 
 
 def _fills(field: Rect, lines: Sequence[Element]) -> bool:

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import regex
 
 from truehand.model.geometry import Rect
-from truehand.model.screen import Element
+from truehand.model.screen import Element, Shape
 from truehand.observers.controls import tick_box
 from truehand.observers.controls.fusion import is_field
 from truehand.observers.sight import Look
@@ -47,16 +48,34 @@ def _stands_apart(line: Element) -> bool:
 def after_tick_box(look: Look, line: Element) -> Element | None:
     """The line without its first character, if that is really a tick box that was read as one."""
     text = line.text[1:].lstrip()
-    if line.source != "ocr" or line.window is None or not text or len(line.centers) != len(line.text):
+    if line.source != "ocr" or not text or len(line.centers) != len(line.text):
         return None
-    left = line.centers[-len(text)] - line.rect.height // 2
-    rest = Rect.from_edges(left, line.rect.y, line.rect.right, line.rect.bottom)
-    found = tick_box(look.frame, look.pixels(rest), look.pixels(line.window.rect))
-    box = look.layout.to_desktop(found[0]) if found else None
-    if box is None or not box.x <= line.centers[0] <= box.right or _is_writing(line, box):
+    if not _first_as_box(look, line):
         return None
+    rest = _rest(line)
     # The line's own confidence is that of its worst character, which was the box.
     return replace(line, text=text, rect=rest, centers=(), confidence=max(line.confidence, _ACTS_IF_CHECKED))
+
+
+def ticks_read_in(look: Look, line: Element, known: Sequence[Rect]) -> list[Shape]:
+    """The tick boxes, beyond those `known`, that were read as the last character of one of its words."""
+    found = []
+    for end in regex.finditer(r"\S(?= \S)", line.text) if len(line.centers) == len(line.text) else ():
+        rest = replace(line, text=line.text[end.start() :], centers=line.centers[end.start() :])
+        if (box := _first_as_box(look, rest)) and not any(map(box.overlaps, known)):
+            found.append(Shape("checkbox", box))
+    return found
+
+
+def _first_as_box(look: Look, line: Element) -> Rect | None:
+    found = line.window and tick_box(look.frame, look.pixels(_rest(line)), look.pixels(line.window.rect))
+    box = look.layout.to_desktop(found[0]) if found else None
+    return box if box and box.x <= line.centers[0] <= box.right and not _is_writing(line, box) else None
+
+
+def _rest(line: Element) -> Rect:
+    left = line.centers[-len(line.text[1:].lstrip())] - line.rect.height // 2
+    return Rect.from_edges(left, line.rect.y, line.rect.right, line.rect.bottom)
 
 
 def _is_writing(line: Element, outline: Rect) -> bool:

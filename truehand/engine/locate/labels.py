@@ -8,7 +8,7 @@ from dataclasses import replace
 import regex
 
 from truehand.engine.locate.content import SURE
-from truehand.engine.locate.icons import after_icon, after_tick_box
+from truehand.engine.locate.icons import after_icon, after_tick_box, ticks_read_in
 from truehand.engine.run.endings import Refusal
 from truehand.engine.screen.view import View
 from truehand.engine.spec.target import Target
@@ -87,7 +87,8 @@ async def _beside_marks(
     holding = [e for e in lines if e.source == "ocr" and not e.node and has_part(e.text, target.label or "")]
     for line in holding if len(holding) <= _MOST_DOUBTS else ():
         shapes = await look.shapes(line.window, line.rect) if line.window else []
-        parts = parted(line, [shape for shape in shapes if icons or shape.role != "icon"])
+        marks = [shape for shape in shapes if icons or shape.role != "icon"]
+        parts = parted(line, marks + ticks_read_in(look, line, [mark.rect for mark in marks]))
         for part in (each for each in parts if says(target, each.text)):
             if says(target, (again := await look.reread(part)).text):
                 found.append(replace(part, confidence=max(part.confidence, again.confidence)))

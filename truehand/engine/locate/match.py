@@ -16,6 +16,7 @@ from truehand.engine.spec.target import Target
 from truehand.model.geometry import Point, Rect
 from truehand.model.screen import Element, Node, WindowKind
 from truehand.model.windows import place_in, top_at
+from truehand.observers.close_look import closer
 from truehand.observers.controls import has_ink
 from truehand.observers.controls.fusion import TICK_ROLES, is_control, is_field
 from truehand.policies import layout
@@ -38,7 +39,10 @@ async def find_all(view: View, target: Target, *, titles: bool = False) -> list[
     if not view.proving and (unseen := await unlisted.unseen_window(view)):
         raise unseen
     found = [] if target.in_table and _is_cell(target) else await _candidates(view, target, titles)
-    return await _narrow(view, target, await unlisted.confined(view, found))
+    found = await _narrow(view, target, await unlisted.confined(view, found))
+    if view.closely and names_text(target) and not found:
+        return await find_all(replace(view, screen=closer(view.look), closely=False), target, titles=titles)
+    return found
 
 
 async def dialog_windows(view: View, target: Target) -> list[Element]:

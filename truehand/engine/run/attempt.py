@@ -48,6 +48,7 @@ class Attempt:
         self.human = (step.pace or place.job.pace) == "human"
         self.scope = replace(self.scope_of(self.step), tooltips=step.sees_tooltips)
         self.approved: set[str] = set()
+        self.looks_closely = False
         self._epoch = -1
         self.restart_clock()
 
@@ -105,6 +106,7 @@ class Attempt:
             self.settings.base_dir,
             look,
             self.scope,
+            closely=self.looks_closely,
             listed=services.listed,
             settings=services.settings,
             redactor=services.redactor,

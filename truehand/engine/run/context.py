@@ -30,6 +30,7 @@ from truehand.policies.step_state import Move, Phase, advance
 T = TypeVar("T")
 _FIRST_BACKOFF, _LONGEST_BACKOFF = 0.02, 0.4
 _LATE_LOOKS = 4
+_UNSEEN, _COMES_WITHIN = ("not_found", "covered"), 0.4
 _FAULTS_OF_NAMING, _SETTLED = ("ambiguous", "low_confidence"), 2.0
 
 
@@ -105,6 +106,9 @@ class StepContext(Attempt):
             except NotYet as why:
                 self.trace.note(why.message)
                 if await self._cleared_away(look, why):
+                    continue
+                if self._should_look_closer(look, why, first_tried):
+                    self.looks_closely = True
                     continue
                 if self._is_settled(look, why, first_tried):
                     raise await self._give_up(look, why, waited=False) from None
@@ -292,6 +296,13 @@ class StepContext(Attempt):
         if why.blocker and not (self.run.is_rule or self.dry_run):
             await self.desk.popups.blocked_by(look, why.blocker)
         return False
+
+    def _should_look_closer(self, look: Look, why: NotYet, since: float) -> bool:
+        """Not while the target may be on its way, because a close look would be slow to see it come."""
+        if self.looks_closely or self.run.is_rule or why.passing or why.reason not in _UNSEEN:
+            return False
+        still = min(self.desk.stream.still_for(look.frame.box), look.time - since)
+        return still >= _COMES_WITHIN or now() >= min(since + _SETTLED / 2, self.deadline)
 
     def _is_settled(self, look: Look, why: NotYet, since: float) -> bool:
         """Whether the target is there, and the fault lies in how it is named. A step's own timeout holds."""

@@ -33,6 +33,8 @@ class View:
     scope: Scope = field(default_factory=Scope)
     proving: bool = False
     """The reading is to prove an action, so what was already there does not count."""
+    closely: bool = False
+    """A target that is not found is sought in a second, slower reading too."""
     listed: Mapping[str, Element] = field(default_factory=dict)
     """Elements by the ids that `see` gave them."""
     moment_ns: int | None = None

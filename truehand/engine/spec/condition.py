@@ -69,7 +69,8 @@ class Condition(Spec):
         raise NotImplementedError
 
     async def read(self, view: View, previous: Reading | None = None) -> Reading:
-        reading = await self.check(view, previous)
+        # Its readings are compared with each other, so all must be made in the same way.
+        reading = await self.check(replace(view, closely=False), previous)
         was_false = previous is not None and (previous.was_false or previous.answer is False)
         return replace(reading, was_false=was_false and not reading.only_supports)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import threading
-from collections import OrderedDict
+from collections import OrderedDict, deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, partial
@@ -20,6 +20,7 @@ from truehand.model.screen import Detection, State
 from truehand.observers.controls.patches import Patch
 from truehand.observers.controls.proposals import ROLES, STATES, Maps, Proposal, softmax
 from truehand.observers.controls.tiles import TiledProposer, TiledWindow
+from truehand.observers.frame_cache import excerpt, same_tiles
 from truehand.observers.networks import open_network
 
 WEIGHTS = Path(__file__).parent
@@ -55,6 +56,8 @@ class ControlDetector:
         self.proposer = TiledProposer(partial(run, weights / PROPOSER))
         self._classifier = partial(run, weights / CLASSIFIER)
         self._known: OrderedDict[bytes, Maps] = OrderedDict()
+        self._answers: deque[tuple[Frame, PixelBox, PixelBox, tuple[Detection, ...]]] = deque(maxlen=4)
+        """A wait asks about a still window again and again."""
         self._lock = threading.Lock()
 
     def detect(self, frame: Frame, box: PixelBox, within: PixelBox | None = None) -> tuple[Detection, ...]:
@@ -67,9 +70,14 @@ class ControlDetector:
         if not wanted.area:
             return ()
         with self._lock:
+            for then, *asked, answer in self._answers:
+                if asked == [box, wanted] and same_tiles(then, frame, box):
+                    return answer
             proposals = self.proposer.proposals(TiledWindow(frame, box), wanted)
             found = [one for proposal in proposals for one in self._judged(frame, box, proposal, wanted)]
-        return tuple(sorted(found, key=lambda one: (one.box.y, one.box.x)))
+            answer = tuple(sorted(found, key=lambda one: (one.box.y, one.box.x)))
+            self._answers.append((excerpt(frame, box), box, wanted, answer))
+        return answer
 
     def _judged(
         self, frame: Frame, window: PixelBox, proposal: Proposal, wanted: PixelBox

@@ -203,7 +203,7 @@ class _Search:
             label.right + 2, label.bottom - 3, self._limit.right, label.bottom + 3 * unit // 2
         )
         for line in self._lines(area, _FAINTEST_UNDERLINE):
-            if area.x < line.x <= end:
+            if area.x < line.x <= end and line.y >= label.bottom - 1:  # or it has the label in a notch
                 return PixelBox.from_edges(
                     line.x, min(label.y - 2, 2 * self._middle - line.y), line.right, line.y
                 )

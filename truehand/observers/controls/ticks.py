@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from itertools import pairwise, takewhile
 
 import cv2
@@ -12,6 +13,7 @@ from truehand.model.frame import Frame, Pixels
 from truehand.model.geometry import PixelBox
 from truehand.observers.controls.ink import Colour, apart, background, blobs, chroma, cut, distance
 from truehand.observers.controls.surfaces import Surfaces
+from truehand.observers.text.dotted_lines import without_dotted_lines
 
 _FAINTEST_OUTLINE = 12
 _SWITCH = 1.45
@@ -27,7 +29,7 @@ def tick_box(frame: Frame, label: PixelBox, within: PixelBox) -> tuple[PixelBox,
     strip = strip.clip(within).clip(frame.box)
     if not strip.encloses(label) or not label.area:
         return None
-    pixels, text = frame.crop(strip), label.moved(-strip.x, -strip.y)
+    pixels, text = without_dotted_lines(frame.crop(strip)), label.moved(-strip.x, -strip.y)
     # Under the pointer, the label and its box may have a background of their own.
     for around in (text.grown(4 * unit, unit // 2), text.grown(2)):
         paper = background(cut(pixels, around.clip(strip.moved(-strip.x, -strip.y))))
@@ -62,8 +64,8 @@ def _choose(ink: NDArray[np.bool_], text: PixelBox, unit: int) -> PixelBox | Non
     def unbroken(side: list[PixelBox]) -> list[PixelBox]:
         return [b for _, b in takewhile(lambda pair: gap(*pair) <= 2.5 * unit, pairwise([text, *side]))]
 
-    def is_twin(box: PixelBox) -> bool:
-        alike = abs(box.width - before[0].width) <= 1 and abs(box.height - before[0].height) <= 1
+    def is_twin(box: PixelBox, of: Sequence[PixelBox] = before) -> bool:
+        alike = abs(box.width - of[0].width) <= 1 and abs(box.height - of[0].height) <= 1
         return alike and _is_control(ink, box, middle, unit)
 
     # In a row of several that begins with a box and ends in words, each belongs to the label after it.
@@ -74,7 +76,9 @@ def _choose(ink: NDArray[np.bool_], text: PixelBox, unit: int) -> PixelBox | Non
     left, right = first(before), first(after)
     if left and gap(left, text) <= 2.5 * unit:
         return left if right is None or gap(right, text) > 1.5 * gap(left, text) else None
-    return right
+    # Words close behind it may be its label, unless the row ends on a box too.
+    is_anothers = right and len(after) > 1 and gap(right, after[1]) < unit and not is_twin(line[-1], after)
+    return None if is_anothers else right
 
 
 def _is_control(ink: NDArray[np.bool_], box: PixelBox, middle: float, unit: int) -> bool:
@@ -117,8 +121,8 @@ def is_dash(pixels: Pixels) -> bool:
     height, width = pixels.shape[:2]
     middle = pixels[height // 5 : height - height // 5, width // 5 : width - width // 5]
     marked = distance(middle, background(middle)) > 40
-    _, _, across, down = cv2.boundingRect(marked.view(np.uint8))
-    return across >= 2 * down > 0
+    _, top, across, down = cv2.boundingRect(marked.view(np.uint8))
+    return across >= 2 * down > 0 and abs(2 * top + down - len(middle)) <= len(middle) / 3  # unlike a shade
 
 
 def _switch_state(frame: Frame, box: PixelBox) -> bool | None:

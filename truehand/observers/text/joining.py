@@ -41,7 +41,9 @@ _OPEN_ENDED = re.compile(r"[，、。；！？（“,;]$")
 
 def join(pieces: Sequence[Piece], frame: Frame) -> tuple[TextLine, ...]:
     """The labels that the pieces make, in reading order."""
-    page = _Page([piece for piece in pieces if piece.reading], frame)
+    # Two rows may come to the same ink, once the icon of one has been taken off.
+    surest = {piece.box: piece for piece in sorted(pieces, key=lambda piece: confidence_of(piece.reading))}
+    page = _Page([piece for piece in pieces if piece.reading and surest[piece.box] is piece], frame)
     keys, chains, taken = [], [], set()
     for piece in sorted(page.pieces, key=lambda piece: piece.box.x):
         if piece in taken:

@@ -1,0 +1,92 @@
+"""Cuttings from real programs, in which words stand too close to a control for the first reading."""
+
+import asyncio
+from dataclasses import replace
+from pathlib import Path
+
+import cv2
+import pytest
+
+from truehand.engine.locate.choose import find_one
+from truehand.engine.locate.content import read_field
+from truehand.engine.locate.fields import find_field
+from truehand.engine.locate.match import find_all
+from truehand.engine.locate.states import tick_state
+from truehand.engine.screen.view import View
+from truehand.engine.spec.target import Target
+from truehand.model.frame import Frame
+from truehand.model.geometry import PixelBox, Point, Rect
+from truehand.observers.controls import tick_box
+from truehand.observers.sight import Sight
+from truehand.observers.stream import Snapshot
+from truehand.observers.text import open_reader
+
+
+def pixels(name):
+    return cv2.imread(str(Path(__file__).with_name("crowded") / f"{name}.png"))
+
+
+@pytest.fixture(scope="module")
+def on():
+    """Gives what a coroutine makes of the view of a picture."""
+    with asyncio.Runner() as runner:
+        opened = open_reader(["en", "zh-Hans"])
+        sight = Sight(runner.run(opened.__aenter__()), None)
+
+        def ask(name, question):
+            look = sight.look(Snapshot(Frame.of(pixels(name)), None))
+            return runner.run(question(View(Path(), look, closely=True)))
+
+        yield ask
+        runner.run(opened.__aexit__(None, None, None))
+
+
+@pytest.mark.parametrize(
+    ("name", "label", "place"),
+    [
+        ("label-on-a-list", "Badge", (34, 121)),
+        ("pager", "2", (225, 111)),
+        ("toolbar", "Add", (206, 44)),
+        ("ticks", "Match case", (290, 15)),
+    ],
+)
+def test_a_label_is_found_once(on, name, label, place):
+    (found,) = on(name, lambda view: find_all(view, Target(text=label)))
+    assert found.rect.contains(Point(*place))
+
+
+def test_a_close_look_parts_no_label_that_was_read_well(on):
+    assert on("label-on-a-list", lambda view: find_all(view, Target(text="Novak"))) == []
+
+
+def test_a_label_that_touches_its_list_names_it(on):
+    field = on("label-on-a-list", lambda view: find_field(view, Target(text="Badge")))
+    assert Rect(10, 126, 100, 28).encloses(field.rect)
+
+
+def test_a_label_that_floats_in_a_field_is_no_part_of_its_value(on):
+    async def value(view):
+        label = await find_one(view, Target(text="Employee"))
+        return await read_field(view.look, replace(label, rect=Rect(18, 13, 660, 52)))
+
+    assert on("floating-label", value).text == "Zoë Müller"
+
+
+def test_the_shade_in_an_empty_tick_box_is_no_dash(on):
+    async def state(view):
+        label = await find_one(view, Target(text="Enable Sentence-level Segmenting"))
+        return await tick_state(view.look, label, None)
+
+    assert on("shaded-box", state) is False
+
+
+def test_an_outline_that_a_label_is_set_in_is_no_underline(on):
+    field = on("notch", lambda view: find_field(view, Target(text="Office")))
+    assert field.rect.contains(Point(200, 115))
+
+
+def test_a_label_whose_own_box_is_not_seen_does_not_take_the_next_ones():
+    picture = pixels("ticks")
+    picture[8:22, 237:249] = picture[7, 240]
+    frame = Frame.of(picture)
+    assert tick_box(frame, PixelBox(253, 9, 74, 11), frame.box) is None
