@@ -23,21 +23,22 @@ def main() -> None:
     parser.add_argument("--folder", type=Path, default=data.FOLDER, help="for the data and the checkpoints")
     parser.add_argument("--steps", type=int, default=9000, help="of training, for each network")
     parser.add_argument("--output", type=Path, default=WEIGHTS, help="the folder that gets the weights")
+    parser.add_argument("--start", type=Path, help="a folder with weights to go on from")
     options = parser.parse_args()
-    folder, steps, cooling = options.folder, options.steps, max(1, options.steps // 3)
+    folder, steps, start = options.folder, options.steps, options.start
     cv2.setNumThreads(1)
     torch.set_num_threads(1)
     torch.manual_seed(0)
 
     paths = data.samples(folder, "training")
     samples = [load(path) for path in paths]
-    fit(Proposer(), ProposerLessons(samples), folder / PROPOSER, steps, cooling)
+    fit(Proposer(), ProposerLessons(samples), folder / PROPOSER, steps, start)
     proposer = TiledProposer(partial(run, folder / PROPOSER))
     boxes = [
         proposed(proposer, pixels, folder / "boxes" / path.name)
         for path, (pixels, _) in zip(paths, samples, strict=True)
     ]
-    fit(Classifier(), ClassifierLessons(samples, boxes), folder / CLASSIFIER, steps, cooling)
+    fit(Classifier(), ClassifierLessons(samples, boxes), folder / CLASSIFIER, steps, start)
     options.output.mkdir(parents=True, exist_ok=True)
     for name in (PROPOSER, CLASSIFIER):
         shutil.copy(folder / name, options.output)

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
-from training.network import export
+from training.network import export, take_weights
 
 
 def scores_of(network: nn.Module, planes: list[np.ndarray]) -> Tensor:
@@ -19,9 +19,12 @@ def scores_of(network: nn.Module, planes: list[np.ndarray]) -> Tensor:
 
 
 def fit(
-    network: nn.Module, lessons: Callable[[nn.Module], Tensor], weights: Path, steps: int, cooling: int
+    network: nn.Module, lessons: Callable[[nn.Module], Tensor], weights: Path, steps: int, start: Path | None
 ) -> None:
-    """Goes on from the checkpoint beside `weights`. The rate falls to zero in the last `cooling` steps."""
+    """Goes on from the checkpoint beside `weights`, or else from the file of that name in `start`."""
+    if start:
+        take_weights(network, start / weights.name)
+    cooling = steps if start else max(1, steps // 3)  # The rate falls to zero in these last steps.
     average = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(0.95), use_buffers=True)
     matrices = [value for value in network.parameters() if value.ndim == 2]
     others = [value for value in network.parameters() if value.ndim != 2]

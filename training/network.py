@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import onnx
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -96,3 +97,15 @@ def export(network: nn.Module, path: Path) -> None:
         opset_version=17,
         dynamo=False,
     )
+
+
+def take_weights(network: nn.Module, path: Path) -> None:
+    """The reverse of `export`, which keeps every name but those of the matrices."""
+    graph = onnx.load(path).graph
+    values = {each.name: torch.tensor(onnx.numpy_helper.to_array(each)) for each in graph.initializer}
+    kernels = {node.output[0]: values[node.input[1]] for node in graph.node if node.op_type == "Conv"}
+    for norm in (node for node in graph.node if node.op_type == "BatchNormalization"):
+        name = norm.input[1].replace("norm.weight", "matrix")
+        values[name] = kernels[norm.input[0]].permute(0, 2, 3, 1).flatten(1)
+    own = network.state_dict()
+    network.load_state_dict({key: own[key] if key.endswith("tracked") else values[key] for key in own})

@@ -15,7 +15,6 @@ from PIL import Image, ImageGrab
 from benchmarks.field import supplies
 from benchmarks.field.site import Site
 from tests.support.programs import chromium_argv
-from tests.support.waiting import eventually_sync
 from truehand.app.sandbox import PrivateDesktop
 
 SCREEN = (1280, 900)
@@ -66,12 +65,11 @@ class Scene:
         """Start a program, and wait until a window has `title` in its own and the program is at rest."""
         started = self._desktop.start(list(map(str, argv)), env=self.env, cwd=self.home)
         self._programs.append(psutil.Process(started.pid))
-        with suppress(AssertionError):
-            eventually_sync(
-                lambda: time.sleep(0.3) or started.poll() or title in str(self.titles()), DEADLINE
-            )
-        if not any(title in shown for shown in self.titles()):
-            raise RuntimeError(f"{argv[0]} shows no window with {title!r} in its title: {self.titles()}")
+        deadline = time.monotonic() + DEADLINE
+        while not any(title in shown for shown in self.titles()):
+            if started.poll() or time.monotonic() > deadline:
+                raise RuntimeError(f"{argv[0]} shows no window with {title!r} in its title: {self.titles()}")
+            time.sleep(0.3)
         self.settle()
 
     def serve(self, page: Path, npm: list[str]) -> Site:

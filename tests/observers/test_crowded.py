@@ -7,6 +7,7 @@ from pathlib import Path
 import cv2
 import pytest
 
+from truehand.engine.input.tick_box import has_tick
 from truehand.engine.locate.choose import find_one
 from truehand.engine.locate.content import read_field
 from truehand.engine.locate.fields import find_field
@@ -17,6 +18,7 @@ from truehand.engine.spec.target import Target
 from truehand.model.frame import Frame
 from truehand.model.geometry import PixelBox, Point, Rect
 from truehand.observers.controls import tick_box
+from truehand.observers.controls.thumbs import thumbs_in
 from truehand.observers.sight import Sight
 from truehand.observers.stream import Snapshot
 from truehand.observers.text import open_reader
@@ -47,6 +49,7 @@ def on():
         ("label-on-a-list", "Badge", (34, 121)),
         ("pager", "2", (225, 111)),
         ("toolbar", "Add", (206, 44)),
+        ("links", "Edit", (26, 20)),
         ("ticks", "Match case", (290, 15)),
     ],
 )
@@ -90,3 +93,29 @@ def test_a_label_whose_own_box_is_not_seen_does_not_take_the_next_ones():
     picture[8:22, 237:249] = picture[7, 240]
     frame = Frame.of(picture)
     assert tick_box(frame, PixelBox(253, 9, 74, 11), frame.box) is None
+
+
+def test_a_narrow_icon_casts_no_doubt_on_its_label(on):
+    (found,) = on("keys", lambda view: find_all(view, Target(text="Payroll")))
+    assert found.confidence >= 0.95
+
+
+def test_dots_that_run_together_are_a_masked_text(on):
+    async def content(view):
+        return await read_field(view.look, await find_field(view, Target(text="Enter Password")))
+
+    assert on("password", content).masked
+
+
+def test_the_icon_of_a_file_is_no_tick_box(on):
+    async def ticked(view):
+        return await has_tick(view.look, await find_one(view, Target(text="minutes.txt")))
+
+    assert on("files", ticked) is False
+
+
+@pytest.mark.parametrize(("name", "places"), [("thumb", [(159, 70)]), ("files", []), ("notch", [])])
+def test_a_scroll_bar_that_is_only_a_thumb_is_seen(name, places):
+    frame = Frame.of(pixels(name))
+    for thumb, place in zip(thumbs_in(frame, frame.box), places, strict=True):
+        assert thumb.grown(2).encloses(PixelBox(*place, 1, 1))

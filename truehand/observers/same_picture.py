@@ -9,6 +9,8 @@ from truehand.model.geometry import PixelBox
 from truehand.observers.difference import caret_in
 
 _ALIKE = 0.85
+_STROKE, _SHADE = 80, 20
+"""The least step in brightness at the edge of a letter, and the most that a smooth shade has."""
 
 
 def same_but_for_caret(before: Frame, after: Frame, box: PixelBox) -> bool:
@@ -25,6 +27,15 @@ def same_shape(before: Frame, after: Frame, box: PixelBox) -> bool:
     if min(strengths) < 1:
         return max(strengths) < 1
     return abs(float(one @ other)) / (strengths[0] * strengths[1]) >= _ALIKE
+
+
+def same_ink(before: Frame, after: Frame, box: PixelBox) -> bool:
+    """Whether no stroke has come or gone, however small, though colours may have changed."""
+    for change in before.changes_since(after, box):
+        one, other = (abs(_edges(frame, change.grown(1).clip(box))) for frame in (before, after))
+        if ((np.maximum(one, other) >= _STROKE) & (np.minimum(one, other) < _SHADE)).any():
+            return False
+    return True
 
 
 def _edges(frame: Frame, box: PixelBox) -> np.typing.NDArray[np.float32]:

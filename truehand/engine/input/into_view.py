@@ -9,7 +9,7 @@ from functools import partial
 
 from truehand.engine.guards import permission
 from truehand.engine.locate.choose import Missing
-from truehand.engine.locate.panes import Pane, panes_of
+from truehand.engine.locate.panes import Pane, front_window, panes_of
 from truehand.engine.run import effects
 from truehand.engine.run.context import StepContext
 from truehand.engine.run.endings import NotYet, Refusal
@@ -19,7 +19,7 @@ from truehand.engine.screen.view import View
 from truehand.engine.spec.target import Target
 from truehand.model.geometry import Rect
 from truehand.model.screen import Element, Window, WindowKind
-from truehand.model.windows import real_id
+from truehand.model.windows import real_id, top_at
 from truehand.observers.same_picture import same_but_for_caret
 from truehand.observers.sight import Look
 
@@ -72,7 +72,7 @@ class Search:
             raise NotYet("preempted", "A popup was dismissed.", passing=True)
         self.over, began = True, now()
         try:
-            for pane in (await panes_of(view))[:_MOST_PANES]:
+            for pane in (await panes_of(view) or await self._panes_under_pointer(view))[:_MOST_PANES]:
                 if self._is_allowed(look, pane) and (await self._in(pane, 1) or await self._in(pane, -1)):
                     break
             else:
@@ -84,6 +84,18 @@ class Search:
             message = f"The expectation, {context.step.expect.describe()}, is already true further along."
             raise Refusal("already_true", message, "Expect something new.")
         raise NotYet("moving", "Scrolled to bring the target into view.", passing=True)
+
+    async def _panes_under_pointer(self, view: View) -> list[Pane]:
+        """Some panes show their bar only while the pointer moves in them."""
+        context, look, window = self._context, view.look, front_window(view)
+        if window is None or await look.nodes(window) or top_at(look.stack, window.rect.center) != window:
+            return []
+        if not self._is_allowed(look, Pane(window, window.rect)):
+            return []
+        for point in (window.rect.moved(2, 0).center, window.rect.center):
+            await context.send(partial(context.desk.move, point), counts=False)
+        await moved_since(context, look, window)
+        return await panes_of(context.view(await context.look()))
 
     def _is_allowed(self, look: Look, pane: Pane) -> bool:
         with suppress(Refusal):

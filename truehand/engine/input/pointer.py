@@ -20,12 +20,12 @@ from truehand.engine.run.context import StepContext
 from truehand.engine.run.endings import NotYet
 from truehand.engine.run.trace import now
 from truehand.model.geometry import Point, Rect
-from truehand.model.screen import Element, Window, WindowId, WindowKind
+from truehand.model.screen import Element, Wanted, Window, WindowId, WindowKind
 from truehand.model.windows import modal_over, real_id, top_at, window_name
 from truehand.observers import inferred_windows
 from truehand.observers.controls import looks_veiled
-from truehand.observers.controls.fusion import is_field
-from truehand.observers.same_picture import same_shape
+from truehand.observers.controls.fusion import is_field, same_glyphs
+from truehand.observers.same_picture import same_ink, same_shape
 from truehand.observers.sight import Look
 from truehand.policies.labels import first_word_in
 from truehand.policies.menus import opened_by_pointing
@@ -43,10 +43,12 @@ class Aim:
     element: Element
     window: Window
     look: Look
+    spot: Point | None = None
+    """Where to press, if not in the middle."""
 
     @property
     def point(self) -> Point:
-        return self.element.rect.center
+        return self.spot or self.element.rect.center
 
     @property
     def over(self) -> WindowId | None:
@@ -88,7 +90,7 @@ class Aimer:
             raise NotYet("not_found", f"{self._name} is in no window.")
         if not self._activates and suggestions.may_hide(context, look, element):
             raise NotYet("covered", f"{self._name} is covered by something in its window.", passing=True)
-        aim = Aim(element, element.window, look)
+        aim = Aim(element, element.window, look, None if self._activates else await _value_in(look, element))
         if note and not context.trace.input_sent:
             context.trace.aimed_at(look, element, aim.point)
         permission.check_place(context, look, aim.window, aim.point)
@@ -156,7 +158,10 @@ class Aimer:
     async def _locate_again(self, first: Aim) -> Aim:
         """Hovering can move things, and reading takes time."""
         look = await self._context.look()
-        second = await self.locate(look)
+        if _is_only_tinted(first, look):
+            await self._check_reachable(second := replace(first, look=look))
+        else:
+            second = await self.locate(look)
         drift = max(abs(second.point.x - first.point.x), abs(second.point.y - first.point.y))
         if drift > _DRIFT or second.window.id != first.window.id:
             raise NotYet("moving", f"{self._name} moved as the pointer came.", passing=True)
@@ -237,6 +242,34 @@ async def _within_window(situation: Situation, aim: Aim) -> Situation:
     if disabled and not (node or element.centers) and (outline := await outline_of(look, element)):
         disabled = "disabled" in outline.states  # A field's placeholder and icon are grey in any case.
     return replace(situation, dimmed=dimmed, disabled=disabled)
+
+
+def _is_only_tinted(aim: Aim, look: Look) -> bool:
+    """A hover colour can only spoil a reading. All of the window counts, as a target may have a landmark."""
+    then = aim.look
+    if (
+        aim.element.node
+        or look.snapshot.windows is None
+        or (then.layout, then.stack) != (look.layout, look.stack)
+    ):
+        return False
+    return all(
+        same_ink(then.frame, look.frame, look.pixels(w.rect))
+        for w in look.stack
+        if w.client == aim.window.client
+    )
+
+
+async def _value_in(look: Look, field: Element) -> Point | None:
+    """A tree's field takes in its buttons. In a spin box they may reach the middle, and change its value."""
+    node, rect = field.node, field.rect
+    if not (field.window and node and node.value and is_field(node) and rect == node.rect):
+        return None
+    if not any(map(str.isdigit, node.value)) or "multiline" in node.states:
+        return None
+    lines = await look.lines(field.window, wanted=Wanted(areas=(rect,)))
+    own = (e.rect.center for e in lines if rect.encloses(e.rect) and same_glyphs(e.text, node.value))
+    return next(own, None)
 
 
 def _is_under(element: Element, point: Point) -> bool:

@@ -64,6 +64,8 @@ async def read_field(look: Look, field: Element) -> Content:
     if any(looks_like_a_hint(look.frame, look.pixels(line.rect)) for line in lines):
         return Content(None, "ocr")
     if not lines:  # A lone digit or sign is easily passed over.
+        if (outline := await shapes.outline_of(look, field)) and "masked" in outline.states:
+            return Content(None, "ocr", masked=True)
         return await read_area(look, window, field.rect)
     text, confidence = " ".join(line.text for line in lines), min(line.confidence for line in lines)
     seen = Element(text, Rect.around(line.rect for line in lines), confidence, "ocr", window)

@@ -72,7 +72,7 @@ async def _field_of(look: Look, label: Element, target: Target, also: Collection
     if node and takes_value(node):
         typed = names_text(target) and label.source == "ocr" and not target.role and _is_value(label, node)
         return None if typed else replace(label, rect=node.rect, node=node, cut=False)
-    if label.source == "both" and label.role in ("button", "tab", "menu", "menuitem"):
+    if node and label.source != "ocr" and (node.role in ("button", "tab", "menuitem") or _is_menu(node)):
         return None  # A button's words name the button, and not the field after it.
     line = label.rect.height
     near = Rect(window.rect.x, label.rect.y - 4 * line, window.rect.width, 16 * line)
@@ -94,13 +94,18 @@ async def _field_of(look: Look, label: Element, target: Target, also: Collection
     return drawn
 
 
+def _is_menu(node: Node) -> bool:
+    """One in a bar. A page gives this role to any panel that pops up, but no name."""
+    return node.role == "menu" and bool(node.name)
+
+
 def _is_value(text: Element, field: Node) -> bool:
     """Any other text inside a field is its placeholder, or a label that floats in it."""
     return has_part(field.value or "", text.text)
 
 
 async def _drawn_field(look: Look, window: Window, label: Element, texts: list[Element]) -> Element | None:
-    if holder := await shapes.hinted_by(look, label):
+    if holder := await shapes.hinted_by(look, label, texts):
         return replace(label, rect=shapes.inside(holder), source="shape", shape=holder, node=None, centers=())
     rect = await shapes.field_of(look, window, label, texts)
     return replace(label, rect=rect, node=None, centers=()) if rect else None

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import asyncio
 from dataclasses import dataclass
 
 from truehand.engine.screen.view import View
 from truehand.model.geometry import Point, Rect
 from truehand.model.screen import Window, WindowKind
 from truehand.model.windows import modal_over, top_at
+from truehand.observers.controls.thumbs import thumbs_in
 
 _SLENDER = 4
 
@@ -23,11 +25,14 @@ class Pane:
         return self.bar.center
 
 
+def front_window(view: View) -> Window | None:
+    framed = (w for w in view.windows if w.visible and w.kind in (WindowKind.NORMAL, WindowKind.DIALOG))
+    return next((each for each in framed if not modal_over(view.look.stack, each)), None)
+
+
 async def panes_of(view: View) -> list[Pane]:
     """Those of the scope's front window that scroll up and down, the tallest first."""
-    look = view.look
-    framed = (w for w in view.windows if w.visible and w.kind in (WindowKind.NORMAL, WindowKind.DIALOG))
-    window = next((each for each in framed if not modal_over(look.stack, each)), None)
+    look, window = view.look, front_window(view)
     if window is None:
         return []
     nodes = await look.nodes(window) or ()
@@ -35,6 +40,9 @@ async def panes_of(view: View) -> list[Pane]:
     pages = [node.rect for node in nodes if node.role == "document" and "editable" not in node.states]
     if pages or not bars:
         bars += [shape.rect for shape in await look.shapes(window) if shape.role == "scrollbar"]
+    if pages or not nodes:
+        thumbs = await asyncio.to_thread(thumbs_in, look.frame, look.pixels(window.rect))
+        bars += map(look.layout.to_desktop, thumbs)
     bars += [Rect(page.right - 8, page.y, 6, page.height) for page in pages]
     panes: list[Pane] = []
     for bar in sorted(bars, key=lambda bar: -bar.height):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from truehand.model.geometry import Rect
@@ -73,9 +73,14 @@ async def outline_of(look: Look, element: Element, roles: Collection[str] = FIEL
     return min(round_it, key=lambda shape: shape.rect.area, default=None)
 
 
-async def hinted_by(look: Look, text: Element) -> Shape | None:
-    """The field whose placeholder the text is. What has been typed into a field is not so faint."""
-    is_faint = text.source == "ocr" and apart(*text_colours(look.frame, look.pixels(text.rect))) < _FAINT
+async def hinted_by(look: Look, text: Element, others: Sequence[Element]) -> Shape | None:
+    """The field whose placeholder or floating label the text is. What was typed is not so faint."""
+    is_read, rect = text.source in ("ocr", "both"), text.rect
+    is_faint = is_read and apart(*text_colours(look.frame, look.pixels(rect))) < _FAINT
+    values = [e.rect for e in others if is_read and layout.wraps_to(text, e) and abs(e.rect.x - rect.x) <= 2]
+    if not is_faint and values and (holder := await outline_of(look, text)):
+        both = Rect.around([rect, values[0]])
+        return holder if holder.rect.encloses(both) and holder.rect.height < 2 * both.height + 8 else None
     holder = await outline_of(look, text) if is_faint else None
     return holder if holder and holder.rect.encloses(text.rect) else None
 

@@ -137,7 +137,11 @@ def is_masked(frame: Frame, field: PixelBox) -> bool:
     if not pixels.size:
         return False
     strength = distance(pixels, background(pixels))
-    ink = strength > max(FAINTEST_INK, 0.4 * int(strength.max()))
+    # The smoothed rims of close dots run together, and their cores do not.
+    return any(_is_dots(strength > max(FAINTEST_INK, share * int(strength.max()))) for share in (0.4, 0.75))
+
+
+def _is_dots(ink: NDArray[np.bool_]) -> bool:
     carets = [mark for mark in blobs(ink) if mark.height >= max(13, 2.2 * mark.width)]
     for caret in carets[:1]:
         ink[:, caret.x : caret.right] = False

@@ -21,6 +21,7 @@ _LONGEST = 22
 
 def extract_strips(pixels: Pixels, row: PixelBox, unframe: bool = True) -> list[Strip] | None:
     """The strips of one row, or None if its background is too uneven to take out."""
+    row = _ending_on_paper(pixels, row)
     left, top = max(0, row.x - 1), max(0, row.y - 1)
     patch = pixels[top : row.bottom, left : row.right].astype(np.float32)
     if not patch.size:
@@ -78,6 +79,15 @@ def shortened(strip: Strip) -> list[Strip]:
         parts += filter(None, [tight(strip.ink[:, start:end], strip.box.x + start, strip.box.y)])
         start = end
     return [*parts, strip.columns(start, width)]
+
+
+def _ending_on_paper(pixels: Pixels, row: PixelBox) -> PixelBox:
+    """A row may end on its underline, which must not be taken for the background."""
+    if row.height < 8 or not (row.y >= 1 and row.bottom <= len(pixels)):
+        return row
+    above, *ends = pixels[[row.y - 1, row.bottom - 2, row.bottom - 1], row.x : row.right].astype(np.int16)
+    gap, last = ((np.abs(end - above).max(axis=1) > 3 * EDGE).mean() for end in ends)
+    return PixelBox(row.x, row.y, row.width, row.height - 1) if last > 0.7 and gap < 0.2 else row
 
 
 def _paper(patch: Plane) -> Plane:

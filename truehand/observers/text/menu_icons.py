@@ -52,7 +52,12 @@ def _after_shape(label: list[Piece]) -> list[Piece]:
         )
         rest = [Piece(first.strip.columns(start, first.box.width), after), *label[1:]] if after else []
     shape, text = first.strip.columns(0, end).box, text_of(own)
-    if not rest or len(text) > 1 or text.isdigit() or text in LIKE_NOT or rest[0].reading[0].text.isdigit():
+    if not rest or _is_word(text) or text.isdigit() or text in LIKE_NOT or rest[0].reading[0].text.isdigit():
         return []
     square = 0.65 <= shape.width / shape.height <= 1.55 and shape.height >= 0.65 * rest[0].box.height
     return rest if square and rest[0].box.x - shape.right >= 4 else []
+
+
+def _is_word(text: str) -> bool:
+    """An icon can be read as two characters, but seldom as two letters."""
+    return len(text) > 2 or (len(text) == 2 and text.isalnum())

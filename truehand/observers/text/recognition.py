@@ -122,7 +122,8 @@ def without_icons(strip: Strip, reading: Reading) -> Piece:
             small = shape.box.width <= 1.6 * strip.box.height
             if not small or is_character(shape, own, rest):
                 break
-            if not (_is_icon(shape, own, in_line=True) or is_emblem(shape.box, own, rest.box)):
+            towers = not own and shape.box.height > 1.5 * rest.box.height
+            if not (towers or _is_icon(shape, own, in_line=True) or is_emblem(shape.box, own, rest.box)):
                 break
             reading = trimmed([c for c in reading if (c.center < reach) != (side == 0)])
             del words[side]
