@@ -163,7 +163,7 @@ class Planned:
 
 def uncritical(message: dict) -> dict:
     lines = [each["answered_with"][0] for each in message["plan"] if "answered_with" in each]
-    return {"confirmations": lines, "keep": True}
+    return {"confirmations": lines, "accounted": message["unmatched"], "keep": True}
 
 
 MODELS = {

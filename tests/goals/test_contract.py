@@ -1,8 +1,11 @@
 """A model that does its work is not held up: few calls, one question, and each part's status."""
 
+from pathlib import Path
+
 import pytest
 
 from benchmarks.goals.scripted import Planned, action, check, part
+from tests.engine.test_file_dialogs import Chooser
 from tests.goals.test_careless import CONFIRMED, SEND, TWO, row, values
 from tests.goals.test_planning import GOAL, details
 from tests.scripted import ending, with_and_without_tree
@@ -178,3 +181,50 @@ def test_a_goals_clauses_and_values(tmp_path, goal, clauses, found):
         clauses,
         set(filter(None, found.split("|"))),
     )
+
+
+@with_and_without_tree
+def test_a_field_is_listed_as_one(rig, ledger):
+    rig.do(GOAL, model := booking())
+    assert any('textbox "Payee"' in line for line in model.asked[0][1]["screen"][0]["elements"])
+
+
+def test_a_model_is_not_advised_to_use_a_jobs_keys(rig, ledger):
+    ledger.payee.accepts = lambda text: text[:2]
+    rig.do(GOAL, model := booking())
+    note = model.asked[2][1]["note"]
+    assert ('"Ad"' in note, "`" in note) == (True, False), note
+
+
+@pytest.mark.parametrize(
+    ("name", "elsewhere"), [("~/out.txt", "verified"), ("out.txt", "refused needs_model")]
+)
+def test_a_saved_goal_follows_the_home_folder_and_keeps_to_its_own(rig, ledger, monkeypatch, name, elsewhere):
+    def move_home(folder):
+        (home := rig.folder / folder).mkdir()
+        for variable in ("HOME", "USERPROFILE"):
+            monkeypatch.setenv(variable, str(home))
+        ledger.book.on_click = lambda: (home / "out.txt").write_text("booked")
+        return home
+
+    first, goal = move_home("first"), f"Book it into {name}"
+    model = Planned([part(check("file", str(first / "out.txt")))], [[action("click", "Book")]])
+    assert str(first) not in Path(details(rig.do(goal, model, folder="~"))["saved"]).read_text()
+    move_home("second")
+    assert ending(rig.do(goal, folder=str(rig.folder))) == elsewhere
+    (rig.folder / "second/out.txt").unlink(missing_ok=True)
+    assert ending(rig.do(goal, folder="~")) == "verified"
+
+
+def test_an_upload_control_that_shows_its_files_name_is_not_taken_for_the_goals_button(rig, ledger):
+    def choose():
+        chooser = Chooser(rig, "Open")
+        chooser.accept.on_click = lambda: [chooser.take(), upload.show("taxi.png")]
+
+    (rig.folder / "taxi.png").touch()
+    upload = ledger.window.button("Receipt", 300, 180, choose)
+    rig.person_says(True)
+    parts = [part(CONFIRMED, *values("Ada", "5"), check("added", "taxi.png"))]
+    actions = [action("choose_file", "Receipt", "taxi.png"), *row("Ada", "5")]
+    outcome = rig.do("Pay 5 to Ada for the taxi with taxi.png", Planned(parts, [actions]))
+    assert ending(outcome) == "verified", outcome.message

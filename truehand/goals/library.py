@@ -40,19 +40,23 @@ class Saved:
     """With the values of the goal that matched."""
 
 
-async def keep(run: GoalRun, steps: Sequence[Json], variables: Mapping[str, str], template: str) -> None:
-    """A goal that is done stays done if it cannot be saved."""
+async def keep(
+    run: GoalRun, steps: Sequence[Json], variables: Mapping[str, str], template: str, *, here: bool = False
+) -> None:
+    """A goal that is done stays done if it cannot be saved. With `here`, it is only for this folder."""
     context, by_rules = run.context, run.record["way"] == "rules"
     job: Json = {"description": template, "window": context.scope.name, "variables": dict(variables)}
     job = {key: value for key, value in job.items() if value} | {"steps": list(steps)}
+    job, place = _from_home(job, run.goal), {"folder": _from_home(str(run.cwd))} if here else {}
     if context.run.services.redactor.value(job) != job:
         run.record["not_saved"] = "It has a secret in it."
     elif (folder := _folder(run)) and not context.dry_run:
         name = free_name(re.sub(r"\S*[/\\]", "", template), fallback="goal")[:40].strip("-_")
         check = _own_check(run) and _with_places(_own_check(run), variables)
-        digest = hashlib.sha256(repr((template, check, job.get("window"))).encode()).hexdigest()[:8]
+        identity = (template, check, job.get("window"), *place.values())
+        digest = hashlib.sha256(repr(identity).encode()).hexdigest()[:8]
         path = (folder / "everyday" if by_rules else folder) / f"{name}-{digest}.yaml"
-        header = render_inline({"format": _FORMAT, "expect": check or None})
+        header = render_inline({"format": _FORMAT, "expect": check or None, **place})
         try:
             text = f"version: 1\nx-goal: {header}\n{render_job(name, job)}"
             await asyncio.to_thread(write, path, text)
@@ -88,7 +92,8 @@ def find(run: GoalRun) -> Saved | None:
         except (LookupError, TypeError, ValueError, AttributeError):
             continue
         same_check = expand(header.get("expect", ""), values) == _own_check(run)
-        if same_check and written.get("window") == run.context.scope.name:
+        same_folder = header.get("folder") in (None, _from_home(str(run.cwd)))
+        if same_check and same_folder and written.get("window") == run.context.scope.name:
             job = parse(text, path).jobs[name]
             return Saved(path, text, name, written, job, {**job.variables, **values})
     return None
@@ -123,6 +128,18 @@ def _with_places(value: Any, variables: Mapping[str, str]) -> Any:
     if isinstance(value, str) and variables:
         names = {text: name for name, text in variables.items()}
         return re.sub("|".join(map(_whole, names)), lambda found: f"{{{names[found[0]]}}}", value)
+    return value
+
+
+def _from_home(value: Any, goal: str = "") -> Any:
+    """With ~ for the home folder, unless the goal spells that out, so the job can move to another."""
+    if isinstance(value, dict):
+        return {key: item if key == "type" else _from_home(item, goal) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_from_home(item, goal) for item in value]
+    home = Path.home()
+    if isinstance(value, str) and str(home) not in goal and Path(value).is_relative_to(home):
+        return Path("~", Path(value).relative_to(home)).as_posix()
     return value
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from truehand.engine.run.context import StepContext
@@ -100,10 +101,13 @@ async def observation_of(context: StepContext, look: Look) -> Observation:
     listed = {key: e for key, e in everything.elements.items() if e.source != "shape"}
     elements = {key: e for key, e in listed.items() if e.window and e.window.id in usable}
     seen = Survey(everything.frame, tuple(w for w in everything.windows if w.id in usable), elements)
-    return Observation(look, seen, outline_of(seen))
+    drawn = [e for e in everything.elements.values() if e.source == "shape"]
+    return Observation(look, seen, outline_of(seen, drawn))
 
 
-def outline_of(seen: Survey) -> Outline:
+def outline_of(seen: Survey, drawn: Sequence[Element] = ()) -> Outline:
+    """`drawn` are the fields that only the detector sees."""
+    captions = {(e.text, e.window): e.role or "" for e in drawn if e.text}
     unlisted = {e.window.id: e.window for e in seen.elements.values() if e.window and e.window.id < 0}
     panes = tuple(
         Pane(pane_id_of(w), w.title, w.app, w.kind.value, w.focused, bool(modal_over(seen.windows, w)))
@@ -111,7 +115,7 @@ def outline_of(seen: Survey) -> Outline:
     )
     fields = {e.node.ref for e in seen.elements.values() if e.node and e.source != "ocr" and is_field(e.node)}
     items = [
-        _item(element_id, element)
+        _item(element_id, element, captions.get((element.text, element.window), ""))
         for element_id, element in seen.elements.items()
         if not (
             element.source == "ocr" and element.node and element.node.ref in fields and element.node.value
@@ -120,12 +124,12 @@ def outline_of(seen: Survey) -> Outline:
     return Outline(panes, tuple(items))
 
 
-def _item(element_id: str, element: Element) -> Item:
+def _item(element_id: str, element: Element, caption_of: str) -> Item:
     node, window = element.node, pane_id_of(element.window) if element.window else ""
     if node is None:
         pressed = element.role in ("button", "tab", *TICK_ROLES)
         role, states = (element.role or "", tuple(sorted(element.states))) if pressed else ("", ())
-        return Item(element_id, element.text, role, states, window=window)
+        return Item(element_id, element.text, role, states, window=window, caption_of=caption_of)
     value = None if "masked" in node.states else node.value
     return Item(element_id, element.text, node.role, tuple(sorted(node.states)), value, window)
 

@@ -94,9 +94,12 @@ _REVIEW = """Review the work on `goal` as a strict inspector who did not do it. 
 itself has read for each part: the form as it was sent, and the new lines with which the program answered. \
 `history` has the actions, and `screen` is as it is now.
 
-Reply {"confirmations": [], "wrong": "", "keep": true}.
+Reply {"confirmations": [], "accounted": [], "wrong": "", "keep": true}.
 For each part with `answered_with`, copy into `confirmations` the one line that says that it succeeded. \
 Leave it out if no line does: a question, a draft, work in progress and a failure are no confirmation.
+`unmatched` has the words of the goal that are in nothing that was read. Copy each into `accounted`, but \
+only if what was read does what it says, or if it asks for nothing. Never copy one that an empty field or \
+another choice should have had, or that asks for the opposite or for more rows.
 Then hold every word of the goal against what was read. If anything is left out, in the wrong field, the \
 wrong way round, or added unasked, such as a recipient, an attachment, a row or a tick, say what in `wrong` \
 and set `keep` to false. Otherwise set `keep` to true."""

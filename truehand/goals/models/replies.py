@@ -89,6 +89,7 @@ class Turn(Reply):
 
 class Review(Reply):
     confirmations: list[str] = Field(default_factory=list, max_length=MOST_PARTS)
+    accounted: list[str] = Field(default_factory=list, max_length=MOST_PARTS)
     wrong: str = _remark()
     keep: bool
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -23,7 +24,7 @@ from truehand.goals.run import GoalRun
 from truehand.goals.verifier.case import THRESHOLD, Attempt, Case, Outline, Rating
 from truehand.goals.verifier.rules import activates, label_of
 from truehand.model.errors import BadInput
-from truehand.model.outcome import Json, Status
+from truehand.model.outcome import Json, Status, StepResult
 from truehand.model.screen import WindowKind
 from truehand.model.serial import to_json
 
@@ -35,6 +36,10 @@ _REGION = 120
 _LATE_LOOKS, _PAUSE = 3, 0.7
 """For an element that the last action is still bringing up."""
 _WAIT = 3.0
+_ADVICE = {
+    "ambiguous": "Name it by its id.",
+    "exists": 'Choose another name, or give the effect "overwrite" if the goal asks for that.',
+}
 
 
 class Actor:
@@ -214,11 +219,8 @@ class Actor:
             raise Refusal(result.reason or "", result.message, result.suggestion)
         stuck = taken.sends and result.input_sent and (taken.complaint or not changed)
         if not taken.went_well or stuck:
-            history.note = f"{taken.message} {result.suggestion or ''} Nothing after it was done.".replace(
-                "  ", " "
-            )
-            if taken.went_well:
-                history.note = f"{taken.message} Nothing after it was done."
+            advice = "" if taken.went_well else _advice(result)
+            history.note = " ".join(filter(None, [taken.message, advice, "Nothing after it was done."]))
         return taken.went_well and not stuck
 
     async def _wait(self) -> str:
@@ -236,3 +238,9 @@ class Actor:
         said = f"Round {case.action.element}: {', '.join(things) or 'nothing sure'}."
         self._history.impressions.append(said)
         return said
+
+
+def _advice(result: StepResult) -> str:
+    """A step's own advice is for those who write jobs, and a model has none of the keys that it names."""
+    own = result.suggestion or ""
+    return _ADVICE.get(result.reason or "", "" if re.search("[`{]", own) else own)

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from truehand.goals.models.replies import Check
 from truehand.goals.observing import Observation, pane_id_of
 from truehand.goals.pairing import misplacement
+from truehand.goals.planning import leftovers, rivals
 from truehand.goals.planning.contract import (
     EVENTS,
     FILES,
@@ -21,11 +22,12 @@ from truehand.goals.planning.contract import (
 from truehand.goals.planning.history import SETTING, History, Taken
 from truehand.goals.planning.request import Value, says_all
 from truehand.goals.planning.rows import Rows
-from truehand.goals.verifier.rules import pressed_by
+from truehand.goals.verifier.rules import backs_out, pressed_by
 from truehand.goals.words import BROWSERS, HAN, names, quotes, words_of
 from truehand.model.screen import Window, WindowKind
 from truehand.model.text import label_key
 from truehand.observers.controls.fusion import TICK_ROLES
+from truehand.policies.file_dialogs import is_browse_button
 from truehand.policies.labels import first_word_in
 
 _SUBMITTING = (
@@ -91,6 +93,7 @@ def gaps(contract: Contract, history: History, seen: Observation | None) -> Iter
     yield from rows.left_out([*(_texts(each) for each in sendings), *(part.read for part in reached)])
     if contract.settled_by_user:
         return
+    yield from filter(None, (rivals.other_box(contract, part, history) for part in reached if part.binding))
     proven = [text for part in reached for text in _about(part)]
     yield from rows.not_carried(sendings, proven)
     done = [*proven, *(each.label for each in history.inputs if each.attempt.changed and each.went_well)]
@@ -103,6 +106,13 @@ def gaps(contract: Contract, history: History, seen: Observation | None) -> Iter
         if not (rows.exhausted or any(map(says_all, done)) or (listed and not rows.used)):
             yield f'Nothing shows that "{contract.request.clauses[clause]}" was done for all of them.'
     yield from _unfinished(contract, history, reached, seen)
+
+
+def unmatched(contract: Contract, history: History) -> list[str]:
+    """The goal's words that nothing proven has. A program's own answer may echo anything, and is left out."""
+    proven = [text for part in contract.parts for text in _about(part) if text not in part.answers]
+    rows = [text for taken in history.inputs for text in rivals.row_of(taken)]
+    return leftovers.unmatched(contract.request, [*proven, *rows])
 
 
 def _has_turn_later(contract: Contract, part: Part | None, clause: int) -> bool:
@@ -235,12 +245,12 @@ def _unused_values(contract: Contract, history: History, reached: Sequence[Part]
         values = [v for v in contract.values if v.clause == clause and not is_settled(v)]
         if left := min((absent(values, part) for part in events), key=len, default=values):
             # "Book 5 to Ada" is one row, but "from Ada to Bob" may be one value each for two programs.
-            spread = contract.by_clause and all(any(not absent([v], p) for p in events) for v in values)
-            if not spread:
-                yield f'"{left[0].text}" of the goal is in nothing that was proven.'
-    for value in (value for value in contract.excused if value.kind == "quotation"):
-        if not value.among([*history.ever_shown, *history.typed]):
-            yield f'"{value.text}" of the goal has played no part.'
+            forms = [{e.label for e in p.by.form} for p in events if p.by and absent(values, p) != values]
+            apart = contract.by_clause and all(forms.count(form) == 1 for form in forms if form)
+            if not (apart and all(any(not absent([v], p) for p in events) for v in values)):
+                yield f'"{left[0].text}" of the goal is in nothing that was proven, or not with its clause.'
+    excused = [value for value in contract.excused if not _is_context(value, history)]
+    yield from leftovers.idle_values(contract, history, excused, reached)
 
 
 def _unused_clauses(
@@ -248,7 +258,8 @@ def _unused_clauses(
 ) -> Iterator[str]:
     """A clause needs a part of its own, or a word in common with what was done."""
     request, said = contract.request, ". ".join(done)
-    controls = [i for s in history.screens for i in s.items if i.role in ("button", *TICK_ROLES) and i.text]
+    roles = ("button", "link", *TICK_ROLES)
+    controls = [i for s in history.screens for i in s.items if i.role in roles and i.text]
     verbs = {"menu", "launch", "read", "press", "files", "choose_file", "fill"}
     said += " ".join(
         f" {t.do} {t.case.action.text}" for t in history.actions if t.do in verbs and t.went_well
@@ -313,7 +324,7 @@ def _unfinished(
             continue
         applied = any(t in answered or (_may_apply(t, asked) and _closes(t, window)) for t in since)
         queried = any(part.kind == "answer" for part in reached)
-        button = None if applied or queried else _button_to_apply(last_set.after, window, contract)
+        button = None if applied or queried else _button_to_apply(last_set.after, window, contract, last_set)
         if button and not _read_again(contract, history, window, since):
             yield f'What was set in "{window.title}" is not proven to have been kept with "{button}".'
     for window in seen.seen.windows if seen and not results else ():
@@ -342,11 +353,19 @@ def _read_again(contract: Contract, history: History, window: Window, since: Seq
     return any(_closes(taken, window) for taken in since) and bool(states) and all(s.showing for s in states)
 
 
-def _button_to_apply(seen: Observation, window: Window, contract: Contract) -> str | None:
+def _button_to_apply(seen: Observation, window: Window, contract: Contract, last_set: Taken) -> str | None:
     request = contract.request
     asked, is_form = request.in_words(), window.kind == WindowKind.DIALOG or BROWSERS.search(window.app)
     own = [item for item in seen.scene.items if item.window == pane_id_of(window)]
     fields = {label_key(state.check.target) for state in contract.states}
+    # Whatever it is called, the button after a line of text is what takes that text.
+    lines = [
+        n
+        for n, item in enumerate(own)
+        if last_set.do == "type" and item.text in last_set.entered and item.role in ("", "textbox")
+        if "multiline" not in item.states
+    ]
+    following = next((item for n in lines for item in own[n:] if item.role == "button" and item.text), None)
     for item in own:
         label = item.text
         could_be = item.role == "button" or (not item.role and len(words_of(label)) == 1)
@@ -360,12 +379,9 @@ def _button_to_apply(seen: Observation, window: Window, contract: Contract) -> s
         generic = (submits(label) or "default" in item.states) and (
             is_form or label_key(label) not in ("save", "保存")
         )
-        leads = any(
-            names(" ".join(words_of(prose)[:1]) if prose.isascii() else prose, label)
-            for prose in request.prose
-        )
+        generic = generic or (item is following and not (backs_out(label) or is_browse_button(label)))
         if (
             generic and not _ONLY_ENTERING.search(asked) and label_key(label) not in ("close", "关闭")
-        ) or leads:
+        ) or request.leads_with(label):
             return label
     return None

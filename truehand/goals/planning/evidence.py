@@ -14,6 +14,7 @@ from truehand.engine.run.watch import Watch
 from truehand.engine.spec.condition import Condition, Reading
 from truehand.goals.everyday.documents import rows_of
 from truehand.goals.observing import Observation
+from truehand.goals.planning import leftovers, rivals
 from truehand.goals.planning.contract import (
     EVENTS,
     FILES,
@@ -25,12 +26,13 @@ from truehand.goals.planning.contract import (
     texts_of,
     written,
 )
+from truehand.goals.planning.coverage import submits
 from truehand.goals.planning.forms import Forms
 from truehand.goals.planning.gate import Gate
 from truehand.goals.planning.history import History, Taken, new_items
 from truehand.goals.run import GoalRun
 from truehand.goals.verifier.rules import backs_out
-from truehand.goals.words import quotes, shares, words_of
+from truehand.goals.words import names, quotes, shares, words_of
 from truehand.model.errors import BadInput
 from truehand.model.outcome import Json, Status
 from truehand.model.screen import Element, Window, WindowKind
@@ -118,6 +120,10 @@ class Evidence:
             window = taken.window
             if not text.strip() or any(plain(text) == plain(each) for each in self._history.typed):
                 part.reset(f'"{text}" is empty or was typed, and is not the program\'s answer.')
+            elif leftovers.is_stale(text, taken, self._history):
+                part.reset(f'"{text}" was there before the program was given anything to answer.')
+            elif why := rivals.other_cell(self._contract.request, part, taken, text, self._history):
+                part.reset(why)
             elif window and taken.before and (not part.check.window or fit(part.check.window, window)):
                 message = f'The answer is "{text}", read in "{window.title}"'
                 part.verdict = proof.of_state(proof.at_once(True), message, taken.result.verification)
@@ -190,6 +196,8 @@ class Evidence:
             return f'The program says "{taken.complaint}".'
         if part.kind in (*MESSAGES, "gone") and seen and _asks(taken, seen, part):
             return "The program is still asking a question."
+        if part.kind in MESSAGES and seen and (button := _next_button(taken, seen)):
+            return f'The program shows the values again with "{button}", so they may not have been sent yet.'
         for other in (p for p in self._contract.parts if p.by is taken and p is not part):
             # One answer cannot stand for two rows, nor for two different things that the goal asks.
             apart = other.check == part.check or bool(
@@ -320,6 +328,21 @@ def _new_dialog(taken: Taken, seen: Observation) -> Window | None:
     known = taken.chain[0].before
     opened = (w for w in seen.seen.windows if known and not known.look.window(w.id))
     return next((window for window in opened if window.kind == WindowKind.DIALOG), None)
+
+
+def _next_button(taken: Taken, seen: Observation) -> str | None:
+    """A page that repeats a form's values in its place, and offers to send them, is a preview."""
+    pane, form = (
+        taken.case.pane,
+        {e.label: e.value for e in taken.form if e.kind == "field" and e.value.strip()},
+    )
+    own = [item for item in seen.scene.items if pane and item.window == pane.id]
+    if not taken.before or any(i.text in form and (not i.role or "editable" in i.states) for i in own):
+        return None
+    new = new_items(taken.before.scene, seen.scene)
+    buttons = (i.text for i in own if i.role == "button" and (i in new or i.text == taken.label))
+    offers = (label for label in buttons if submits(label) or names(taken.label, label))
+    return next(offers, None) if any(quotes(i.text, value) for i in new for value in form.values()) else None
 
 
 def _asks(taken: Taken, seen: Observation, part: Part) -> bool:

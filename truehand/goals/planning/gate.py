@@ -8,7 +8,7 @@ from pathlib import PurePath
 
 from truehand.goals.observing import Observation, pane_id_of
 from truehand.goals.pairing import bare, misplacement
-from truehand.goals.planning import coverage
+from truehand.goals.planning import coverage, leftovers, rivals
 from truehand.goals.planning.contract import EVENTS, MESSAGES, Contract, Part, State, filled, in_words
 from truehand.goals.planning.forms import Forms
 from truehand.goals.planning.history import SETTING, Entry, History, Taken, new_items
@@ -16,7 +16,6 @@ from truehand.goals.verifier.rules import backs_out, chord_of, pressed_by
 from truehand.goals.words import mentions, names, quotes, same_script, shares, terms, words_of
 from truehand.model.screen import WindowKind
 from truehand.model.text import label_key
-from truehand.policies import layout
 from truehand.policies.file_dialogs import is_browse_button
 from truehand.policies.labels import first_word_in
 
@@ -87,6 +86,11 @@ class Gate:
     def unasked(self, part: Part, taken: Taken, said: Sequence[str]) -> str | None:
         """Why this action cannot be what the part asks for, whatever words it has brought up."""
         asked, first = self._request.in_words(part.covers), taken.chain[0]
+        pressed = pressed_by(taken.case)
+        if part.kind == "gone" and pressed and not self._request.leads_with(taken.label):
+            leads_away = pressed.role in ("link", "tab") or (pressed.role == "button" and not taken.sends)
+            if leads_away and not (taken.follows or rivals.row_of(taken) or coverage.submits(taken.label)):
+                return f"It went with {taken.attempt.action}, which may only show another page."
         if any(names(asked, each.label) for each in taken.chain):
             return None
         buttons = coverage.buttons_in(first.before, first.window) if first.before and first.window else []
@@ -137,7 +141,7 @@ class Gate:
         lead = f"{action[0].upper()}{action[1:]}" + (
             f' in "{title}"' if title and title not in action else ""
         )
-        lead += f", in the row of {', '.join(row)}" if (row := _row_of(taken)) else ""
+        lead += f", in the row of {', '.join(row)}" if (row := rivals.row_of(taken)) else ""
         own = self._own(taken)
         shown = [e for e in taken.form if e.value.strip() and (e.value != "not ticked" or e in own)]
         shown.sort(key=lambda entry: entry not in own)
@@ -174,10 +178,13 @@ class Gate:
                 found.missing.append(f"The plan needs that {wanted}, but {state.last.seen}.")
         has_room = any(entry.kind == "field" and not entry.value for entry in taken.form)
         may_send = part and (part.kind in MESSAGES or (part.own and has_room)) and self._dirty(taken)
-        if taken.sends and part and part.kind == "gone" and (row := _row_of(taken)):
+        if taken.sends and part and part.kind == "gone" and (row := rivals.row_of(taken)):
             target = filled(part.check, facts).target
             if not any(quotes(cell, target) for cell in row):
                 found.missing.append(f'It is in the row of "{row[0]}", and not of "{target}".')
+        picks = [each for each in (*self._since_sent(taken), taken) if rivals.row_of(each)]
+        if part and part.kind in (*MESSAGES, "closed") and picks:
+            found.doubts += filter(None, [rivals.other_row(self._request, part, picks[-1])])
         if taken.sends or may_send:
             owed = coverage.owed(self._contract, self._history, part, taken)
             lacking = [f'"{value.text}" of the goal is not in the form.' for value in owed]
@@ -225,6 +232,9 @@ class Gate:
                     yield f'The goal speaks of "{entry.label}", which is empty.'
             elif entry in own and entry.kind == "field":
                 yield from filter(None, [misplacement(request.text, entry.value, entry.label, labels)])
+        fields = [entry.value for entry in own if entry.kind in ("field", "added")]
+        for address in leftovers.made_up_addresses(self._history, fields):
+            yield f'"{address}" is not in the goal, and has been read nowhere.'
         failed = {label: t for t in self._since_sent(taken) if t.attempt.sent for label in t.entered}
         yield from dict.fromkeys(t.message for t in failed.values() if t.result.reason == "read_back_differs")
 
@@ -314,23 +324,3 @@ class Gate:
         return bool(
             waiting and has_fields and (named or plain_enter or (is_button and coverage.submits(taken.label)))
         )
-
-
-def _row_of(taken: Taken) -> list[str]:
-    """What stands beside a button that each row has."""
-    seen = taken.before
-    pressed = seen.seen.elements.get(taken.case.action.element) if seen else None
-    others = (
-        [e for e in seen.elements_in(pressed.window) if e is not pressed]
-        if seen and pressed and pressed.window
-        else []
-    )
-    if not (
-        pressed and any(e.text == pressed.text and layout.same_column(e.rect, pressed.rect) for e in others)
-    ):
-        return []
-    return [
-        e.text
-        for e in others
-        if layout.same_row(e.rect, pressed.rect) and e.text.strip() and e.role != "button"
-    ]

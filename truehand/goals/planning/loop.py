@@ -10,7 +10,7 @@ from truehand.goals.everyday.documents import rows_of
 from truehand.goals.models.client import Model
 from truehand.goals.models.replies import Plan, Review, Turn
 from truehand.goals.observing import Observation, observe
-from truehand.goals.planning import coverage, saving
+from truehand.goals.planning import coverage, leftovers, saving
 from truehand.goals.planning.acting import Actor
 from truehand.goals.planning.choosing import Chooser
 from truehand.goals.planning.contract import EVENTS, Contract, Part, accept
@@ -253,12 +253,15 @@ class _Work:
         await evidence.recheck(self._actor.seen)
         objection = self._gap()
         if objection is None and self._reviewed[0] != len(history.inputs) + len(history.facts):
-            review = Review(keep=True)
+            review, left = Review(keep=True), None
             if not contract.settled_by_user:
                 history.note, picture = "", await _picture(self._model, self._actor.seen)
-                review = await self._model.ask(Review, self._briefing(), picture)
+                unmatched = coverage.unmatched(contract, history) if contract.by_clause else []
+                review = await self._model.ask(Review, self._briefing() | {"unmatched": unmatched}, picture)
+                left = leftovers.passed_over(unmatched, review.accounted)
                 await evidence.confirm(review.confirmations)
             said = None if review.keep else f"The review found: {review.wrong.strip()[:300] or 'a fault'}"
+            said = said or (left and f'"{left}" of the goal is in nothing that was read, nor in the review.')
             self._reviewed = len(history.inputs) + len(history.facts), said
         unconfirmed = any(part.binding and part.status == "answered" for part in contract.parts)
         objection = objection or self._reviewed[1] or self._gap()

@@ -11,18 +11,18 @@ from typing import Literal
 
 from truehand.engine.spec.base import resolve_path
 from truehand.goals.everyday.sentence import MARK, Sentence
-from truehand.goals.words import HAN, JOINT, quotes, terms, words_of
+from truehand.goals.words import HAN, JOINT, names, quotes, terms, words_of
 from truehand.model.text import plain
 from truehand.policies.values import same_value
 from truehand.policies.wording import negates
 
 Kind = Literal["file", "address", "quotation", "number", "name"]
 
-_ADDRESS = r"[A-Za-z0-9_.+-]+@[A-Za-z0-9.-]*[A-Za-z0-9]"
+ADDRESS = r"[A-Za-z0-9_.+-]+@[A-Za-z0-9.-]*[A-Za-z0-9]"
 _EXTENSION = r"\.[A-Za-z][A-Za-z0-9]{1,4}(?![A-Za-z0-9])"
 _URL = re.compile(r"(?<![\"“'])\b[a-z]+://[!#-&(-~]*[\w/]", re.ASCII)
 _SHAPES: tuple[tuple[Kind, str], ...] = (
-    ("address", _ADDRESS),
+    ("address", ADDRESS),
     ("file", rf"(?:[A-Za-z0-9_-]{{2,}}|[A-Za-z0-9](?=\.\w{{3}})|(?<=[{HAN}]))(?:{_EXTENSION})+"),
     ("number", r"(?:[A-Za-z]+-?)?\d(?:[\d.,:/-]*\d)?"),
     ("name", rf"(?<![.!?]\s)(?<=[\s{HAN}，、：(])[A-ZÀ-Þ][^\W{HAN}]+(?: [A-ZÀ-Þ][^\W{HAN}]+)*"),
@@ -99,6 +99,11 @@ class Request:
         labels = [v.text for v in self.values if v.clause in chosen and v.kind == "quotation"]
         return ". ".join([*(self.prose[n] for n in chosen), *(t for t in labels if len(t.split()) <= 3)])
 
+    def leads_with(self, label: str) -> bool:
+        """Whether a clause begins with the label's word, as its verb does. Chinese may have it anywhere."""
+        heads = (" ".join(words_of(prose)[:1]) if prose.isascii() else prose for prose in self.prose)
+        return any(names(head, label) for head in heads)
+
     def rules_out(self, label: str) -> bool:
         """As "without gift wrap" and "do not send it" do."""
         first = next(iter(words_of(label)), None)
@@ -116,7 +121,7 @@ def says_all(label: str) -> bool:
 
 
 def _kind_of(text: str, *, quoted: bool) -> Kind:
-    if re.fullmatch(_ADDRESS, text):
+    if re.fullmatch(ADDRESS, text):
         return "address"
     if re.fullmatch(r"[\d/]*\d", text):
         return "number"

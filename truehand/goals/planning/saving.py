@@ -24,7 +24,11 @@ async def save(run: GoalRun, history: History, contract: Contract, evidence: Evi
     except BadInput as error:
         run.record["not_saved"] = error.message
         return
-    await library.keep(run, *library.parametrised(run.goal, steps))
+    # The steps have whole paths, which the same words would not mean in another folder.
+    request, written = contract.request, repr(steps)
+    relative = (v.text for v in request.values if v.kind == "file" and not re.match(r"[~/]|\w:", v.text))
+    here = any(repr(str(request.path(text)))[1:-1] in written for text in relative)
+    await library.keep(run, *library.parametrised(run.goal, steps), here=here)
 
 
 def _steps(history: History, contract: Contract, evidence: Evidence) -> Iterator[Json]:

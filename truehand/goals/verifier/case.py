@@ -28,11 +28,17 @@ class Item:
     value: str | None = None
     window: str = ""
     """Its window's id."""
+    caption_of: str = ""
+    """Without a tree, the role of the field that this text is the label of."""
+
+    @property
+    def kind(self) -> str:
+        return self.role or self.caption_of or "text"
 
     def __str__(self) -> str:
         value = f' = "{self.value}"' if self.value is not None else ""
         states = f" ({', '.join(self.states)})" if self.states else ""
-        return f'{self.role or "text"} "{self.text}"{value}{states}'
+        return f'{self.kind} "{self.text}"{value}{states}'
 
 
 @dataclass(frozen=True, slots=True)
@@ -125,7 +131,7 @@ class Case:
     def action_text(self) -> str:
         """Without ids, such as `type "Ada" into textbox "Payee"`."""
         action, item, pane = self.action, self.item, self.scene.pane(self.action.element)
-        place = f'{item.role or "text"} "{item.text}"' if item else action.element
+        place = f'{item.kind} "{item.text}"' if item else action.element
         place = f'window "{pane.title}"' if pane else place
         if action.do in (*POINTING, "read") or not action.text:
             return f"{action.do} {place}"
