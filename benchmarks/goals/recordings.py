@@ -71,6 +71,8 @@ class Playback:
         if shape != "Plan" or len(own) > 1:
             self._left = [each for each in self._left if not (own and each is own[0])]
         reply = own[0]["reply"] if own else {"finished": True}
+        if shape == "Review":  # One that was recorded without this key kept the work as a whole.
+            reply = {"accounted": message["unmatched"]} | reply
         reply = self._careless(reply) if self.omit and (shape == "Turn" or self.in_plan) else reply
         return _renamed(reply, {name: key for key, name in _ids(message).items()})
 
