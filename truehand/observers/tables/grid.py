@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from truehand.model.frame import Frame
 from truehand.model.geometry import PixelBox
@@ -15,6 +15,7 @@ from truehand.observers.tables.rows import Rows
 _SMALLEST_UNIT = 10
 _HEADER_HEIGHT, _ROW_HEIGHT = 5, 10
 """At most, in heights of the text."""
+_FEW_RULES = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,7 +26,7 @@ class Grid:
     """The header's first."""
     columns: tuple[PixelBox, ...]
     goes_on: bool = False
-    """What follows its last row lines up with its columns, and so may be more of it."""
+    """A row shows only in part, or what follows the last one lines up with the columns."""
     merged: tuple[PixelBox, ...] = ()
     """The cells that lack a wall or a rule that the others have."""
 
@@ -59,7 +60,8 @@ def grid_under(frame: Frame, header: PixelBox, within: PixelBox, words: Sequence
         )
         if not any(left + 2 < divider[0] and divider[1] < right - 2 for left, right in headers)
     ]
-    rows = Rows(work, area, headers, dividers).spans()
+    finder = Rows(work, area, headers, dividers)
+    rows = finder.whole(found := finder.spans())
     if len(rows) < 2:
         return None
     top, bottom = rows[0][0], rows[-1][1]
@@ -87,7 +89,7 @@ def grid_under(frame: Frame, header: PixelBox, within: PixelBox, words: Sequence
     return Grid(
         tuple(PixelBox.from_edges(area.x, start, area.right, end) for start, end in rows),
         tuple(PixelBox.from_edges(start, top, end, bottom) for start, end in columns),
-        bool(after.area) and not is_framed and any(map(lines_up, work.lines(after))),
+        rows != found or (bool(after.area) and not is_framed and any(map(lines_up, work.lines(after)))),
         _merged(work, rows[1:], columns),
     )
 
@@ -100,7 +102,7 @@ def _merged(work: Linework, rows: Sequence[Span], columns: Sequence[Span]) -> tu
         return bool(work.walls(cell(row, (left[1] - 2, right[0] + 2)).grown(0, -(row[1] - row[0]) // 3)))
 
     def has_rule(column: Span, upper: Span, lower: Span) -> bool:
-        between = cell((upper[1] - 2, lower[0] + 2), column)
+        between = cell((upper[1] - work.thickness // 2, lower[0] + work.thickness // 2), column)
         return bool(work.rules_across(between.grown(-between.width // 4, 0)))
 
     walls = {(cell(r, a), cell(r, b)): has_wall(r, a, b) for r in rows for a, b in pairwise(columns)}
@@ -180,10 +182,29 @@ def _is_one_record(work: Linework, top: PixelBox, bottom: int) -> bool:
 def _under(work: Linework, header: PixelBox) -> PixelBox:
     """As wide as the rule under the header, or else as the pane that it stands in."""
     unit, box = work.unit, work.box
-    for rule in work.rules(header.x + header.width // 2):
-        if 0 <= rule.y - header.bottom + 2 <= _HEADER_HEIGHT * unit and rule.width > header.width + 3 * unit:
-            return PixelBox.from_edges(rule.x, box.y, rule.right, box.bottom)
     walls = work.walls(PixelBox(box.x, header.y, box.width, _HEADER_HEIGHT * unit))
-    left = max((end for _, end in walls if end <= header.x), default=box.x)
-    right = min((start for start, _ in walls if start >= header.right), default=box.right)
+
+    def is_shared(rule: PixelBox) -> bool:
+        """Unlike a cursor's frame, which lies under one header, or is thick and has sides that begin at it."""
+        over = PixelBox(rule.x, header.y, rule.width, header.height).grown(-unit // 2, 0)
+        sides = (
+            [bool(work.walls(PixelBox(x - unit // 2, y, unit, unit // 2))) for x in (rule.x, rule.right)]
+            for y in (rule.y - unit, min(rule.bottom + 2, box.bottom - 1))
+        )
+        is_frame = rule.height > 2 and list(sides) == [[False, False], [True, True]]
+        return len(work.inked(over, unit)) > 1 and not is_frame
+
+    def side(ends: Sequence[int]) -> int:
+        """The header of a pane beside the table may share its first rule, but not those of its rows."""
+        usual = sorted(ends)[len(ends) // 2]
+        return usual if any(a - work.thickness <= usual <= b + work.thickness for a, b in walls) else ends[0]
+
+    under = (rule for rule in work.rules(header.x + header.width // 2) if rule.y >= header.bottom - 2)
+    rules = list(islice(filter(is_shared, map(work.whole, under)), _FEW_RULES))
+    if rules and rules[0].y - header.bottom <= _HEADER_HEIGHT * unit:
+        left = max(rules[0].x, side([rule.x for rule in rules]))
+        right = min(rules[0].right, side([rule.right for rule in rules]))
+    else:
+        left = max((end for _, end in walls if end <= header.x), default=box.x)
+        right = min((start for start, _ in walls if start >= header.right), default=box.right)
     return PixelBox.from_edges(left, box.y, right, box.bottom)

@@ -45,6 +45,7 @@ class Linework:
         self._pixels = frame.crop(self.box)
         down, across = _steps(self._pixels, 0), _steps(self._pixels, 1)
         level, upright = down >= _FAINTEST_EDGE, across >= _FAINTEST_EDGE
+        self._stepped = level.view(np.uint8)
         self._level = _straight(level & ~(upright | np.roll(upright, 1, 0)), (1, 3 * unit // 2), unit)
         # In a grid of low rows, a wall is long only together with its crossings.
         crossings = cv2.dilate(self._level, np.ones((3, 1), np.uint8)) > 0
@@ -52,8 +53,12 @@ class Linework:
         self._upright = _straight(
             upright & ~(level | np.roll(level, 1, 1)) | crossed, (5 * unit // 4, 1), unit
         )
+        grey = np.asarray(cv2.cvtColor(self._pixels, cv2.COLOR_BGR2GRAY))
+        self._level |= _dashed(grey, 2 * unit, unit)
+        self._upright |= cv2.transpose(_dashed(np.asarray(cv2.transpose(grey)), unit, unit))
         edges = cv2.dilate(self._level | self._upright, np.ones((3, 3), np.uint8)) > 0
-        self._ink = ((np.maximum(down, across) > FAINTEST_INK) & ~edges).view(np.uint8)
+        ink = ((np.maximum(down, across) > FAINTEST_INK) & ~edges).view(np.uint8)
+        self._ink = _without_remnants(ink, edges.view(np.uint8), unit)
 
     def rules(self, x: int) -> list[PixelBox]:
         """The level edges that pass over `x`, from the top. Both edges of a drawn line are one rule."""
@@ -65,6 +70,14 @@ class Linework:
                 rule = PixelBox.around((found.pop(), rule))
             found.append(rule)
         return found
+
+    def whole(self, rule: PixelBox) -> PixelBox:
+        """The rule with what lies beyond a cursor's frame, or beyond letters that it cuts through."""
+        strip = PixelBox(self.box.x, rule.y, self.box.width, rule.height).grown(0, 2)
+        marked = (self._part(self._level, strip) | self._part(self._stepped, strip)).max(axis=0)
+        runs = joined(spans(marked, self.box.x), self.unit // 4)
+        left, right = next(run for run in runs if overlap(run, (rule.x, rule.right)))
+        return PixelBox.from_edges(left, rule.y, right, rule.bottom)
 
     def rules_across(self, area: PixelBox) -> list[Span]:
         """The heights at which a level edge runs nearly from side to side."""
@@ -140,6 +153,35 @@ def _steps(pixels: Pixels, axis: int) -> Mask:
     np.moveaxis(before, axis, 0)[0] = np.moveaxis(pixels, axis, 0)[0]
     blue, green, red = cv2.split(cv2.absdiff(pixels, before))
     return np.asarray(cv2.max(cv2.max(blue, green), red))
+
+
+def _without_remnants(ink: Mask, edges: Mask, unit: int) -> Mask:
+    """What hangs on an edge and is less than a letter is a part of it, such as a cursor's handle."""
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(ink)
+    attached = np.zeros(len(stats), bool)
+    attached[labels[cv2.dilate(edges, np.ones((5, 5), np.uint8)) & ink > 0]] = True
+    sides = np.sort(stats[:, 2:4], axis=1)
+    is_kept = ~attached | ((2 * sides[:, 0] > unit) & (4 * sides[:, 1] > 3 * unit))
+    return np.asarray(ink & is_kept.view(np.uint8)[labels])
+
+
+def _dashed(grey: Mask, least: int, unit: int) -> Mask:
+    """Level rows of dots or dashes: they turn dark and light again and again, with plain paper on both sides."""
+
+    def shaped(mask: Mask, how: int, rows: int, columns: int) -> Mask:
+        kernel = np.ones((rows | 1, columns | 1), np.uint8)
+        return np.asarray(cv2.morphologyEx(mask, how, kernel, borderValue=(0,)))
+
+    before = np.roll(grey, 1, 1)
+    lighter, darker = (
+        shaped((cv2.subtract(*pair) > FAINTEST_INK).view(np.uint8), cv2.MORPH_CLOSE, 1, 2 * unit // 3)
+        for pair in ((grey, before), (before, grey))
+    )
+    plain = shaped((cv2.absdiff(grey, before) <= FAINTEST_INK).view(np.uint8), cv2.MORPH_OPEN, 1, least)
+    thin = shaped(plain, cv2.MORPH_CLOSE, max(3, unit // 4), 1)
+    long = shaped(lighter & darker & thin, cv2.MORPH_OPEN, 1, least)
+    # Letters may touch it, and its corners are not thin.
+    return shaped(shaped(long, cv2.MORPH_CLOSE, 1, 2 * unit), cv2.MORPH_DILATE, 1, unit)
 
 
 def _straight(edge: NDArray[np.bool_], least: tuple[int, int], unit: int) -> Mask:

@@ -28,13 +28,34 @@ class Rows:
         """The header's first."""
         lines = self._work.lines(self._area)
         end = self._end_of_walls(lines[0])
-        lines = [line for line in lines if line.top < end] if end else self._while_regular(lines)
-        rows = self._bounded(self._unwrapped(lines))
+        kept = [line for line in lines if line.top < end] if end else lines[:1]
+        # A highlight may hide the walls of its row.
+        if not end or any(self._is_full(n) and self._is_in_step(kept, n) for n in lines[len(kept) :][:1]):
+            kept = self._while_regular(kept, lines[len(kept) :])
+        rows = self._bounded(self._unwrapped(kept))
         if end:  # Walls mark out even the rows that have nothing in them.
             bands = [(upper[1], lower[0]) for upper, lower in pairwise(self._rules) if lower[0] <= end + 2]
             empty = [b for b in bands if b[0] >= rows[0][1] and not any(overlap(b, row) for row in rows)]
             rows = sorted(rows + [b for b in empty if self._work.unit <= b[1] - b[0] <= 8 * self._work.unit])
         return rows
+
+    def whole(self, rows: Sequence[Span]) -> list[Span]:
+        """Without a first or a last row that is scrolled partly out of view."""
+        written = {row: lines for row in rows[1:] if (lines := self._work.lines(self._strip(*row)))}
+        gap = min((b[0].top - a[-1].bottom for a, b in pairwise(written.values())), default=0)
+
+        def is_cut(row: Span, edge: int) -> bool:
+            """It is not as high as another, and an edge has taken most of its padding."""
+            if row not in written or not (edge == self._area.bottom or any(edge in r for r in self._rules)):
+                return False
+            room = min(abs(written[row][0].top - edge), abs(written[row][-1].bottom - edge))
+            excess = [(b - a) - (row[1] - row[0]) for a, b in written if (a, b) != row]
+            lacks_padding = 4 * room < gap or (room <= 2 and min(excess, default=0) > 0)
+            return lacks_padding and all(abs(each) > self._work.thickness for each in excess)
+
+        ends = [(rows[1], rows[1][0]), (rows[-1], rows[-1][1])] if len(rows) > 1 else []
+        cut = [row for row, edge in ends if is_cut(row, edge)]
+        return [row for row in rows if row not in cut]
 
     def _end_of_walls(self, header: Line) -> int | None:
         """Where the dividers end, if they go on down through the body."""
@@ -53,9 +74,10 @@ class Rows:
             y += 2
         return y if y - header.bottom > 2.5 * unit else None
 
-    def _while_regular(self, lines: Sequence[Line]) -> list[Line]:
-        unit, kept = self._work.unit, [lines[0]]
-        for above, line in pairwise(lines):
+    def _while_regular(self, first: Sequence[Line], lines: Sequence[Line]) -> list[Line]:
+        unit, kept = self._work.unit, list(first)
+        for index, line in enumerate(lines):
+            above = kept[-1]
             gaps = [lower.top - upper.bottom for upper, lower in pairwise(kept)]
             room = max(gaps) + unit * (3 if self._is_full(line) else 1) if gaps else _FIRST_GAP * unit
             most_rules = max((len(self._between(*pair)) for pair in pairwise(kept)), default=2)
@@ -64,17 +86,15 @@ class Rows:
                 parted
                 or self._straddles(line)
                 or self._is_outdented(kept, line)
-                or self._lies_outside(kept, line)
+                or self._lies_outside(kept, lines[index:])
             ):
                 break
             kept.append(line)
-        while len(kept) > 2 and not self._is_full(kept[-1]) and not self._shares_paper(kept[-1], kept[1:-1]):
-            kept.pop()
         return kept
 
     def _shares_paper(self, line: Line, others: Sequence[Line]) -> bool:
         own, *rest = (self._work.paper(self._strip(each.top, each.bottom)) for each in (line, *others))
-        return len(rest) < 2 or any(apart(own, paper) <= 3 for paper in rest)
+        return len(rest) < 3 or any(apart(own, paper) <= 3 for paper in rest)
 
     def _straddles(self, line: Line) -> bool:
         words = self._work.inked(self._strip(line.top, line.bottom), self._work.unit // 2)
@@ -95,13 +115,30 @@ class Rows:
             len(kept) > 2 and len(cells) == 1 and start(line) < min(map(start, kept)) - self._work.unit // 2
         )
 
-    def _lies_outside(self, kept: Sequence[Line], line: Line) -> bool:
+    def _lies_outside(self, kept: Sequence[Line], rest: Sequence[Line]) -> bool:
         """After a rule with none to follow, a row is set like those before it, and a status bar is not."""
+        line, unit = rest[0], self._work.unit
         before = self._between(kept[-1], line)
-        reach = line.bottom + 2 * (line.top - before[-1][1]) + self._work.unit if before else 0
-        if len(kept) < 2 or not before or any(line.bottom <= rule[0] <= reach for rule in self._rules):
+        if len(kept) < 2 or not before:
             return False
-        return not (self._is_full(line) and self._shares_paper(line, kept[1:]))
+        last = next((a for a, b in pairwise(rest) if b.top - a.bottom > unit or self._between(a, b)), rest[-1])
+        reach = last.bottom + 2 * (line.top - before[-1][1]) + unit
+        if any(line.bottom - 2 <= rule[0] <= reach for rule in self._rules):
+            return False
+        is_like = self._is_full(line) or self._is_in_step(kept, line)
+        return not (is_like and self._shares_paper(line, kept))
+
+    def _is_in_step(self, kept: Sequence[Line], line: Line) -> bool:
+        """Whether it follows at a distance that others have, with each cell flush with one above it."""
+
+        def cells(each: Line) -> list[Span]:
+            return self._work.inked(self._strip(each.top, each.bottom), self._work.unit)
+
+        slack, above = self._work.unit // 4, [cell for each in kept for cell in cells(each)]
+        return any(abs(a.pitch(b) - kept[-1].pitch(line)) <= slack for a, b in pairwise(kept)) and all(
+            any(min(abs(a - c), abs(b - d), abs(a + b - c - d) // 2) <= slack for c, d in above)
+            for a, b in cells(line)
+        )
 
     def _unwrapped(self, lines: Sequence[Line]) -> list[Span]:
         """The lines of a wrapped cell lie closer together than two rows do."""
