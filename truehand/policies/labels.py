@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 from difflib import SequenceMatcher
 
-from truehand.model.text import label_key, plain, squeezed
+from truehand.model.text import is_wide, label_key, plain, squeezed
 
 
 def same_label(seen: str, wanted: str) -> bool:
@@ -41,6 +41,13 @@ def inline_value(label: str) -> str:
     before_another = rf"{figure}(?=\s+[^\W\d]+{colon})"
     to_the_end = r"(?:(?![^\W\d]\s*[:：](?![/\\])).)+$"
     return rf"(?i)^(?:[^:：]+{colon}{figure}\s+)*{name}{colon}(?=\S)({before_another}|{to_the_end})"
+
+
+def figure_after(label: str) -> str:
+    """A pattern for the figure, with any unit, in "Total 12.50" or "合计¥36". It must end the line."""
+    amount = r"[-+−(]?(?:\p{Sc}\s?)?[-+−]?[.,]?\d[^\s:：]*"
+    space = r"\s*" if is_wide(label[-1:]) else r"\s+"
+    return rf"(?i)^{re.escape(label.strip())}{space}({amount}(?:\s[^\s\d:：]{{1,5}})?)$"
 
 
 def required_words(pattern: str) -> str | None:

@@ -22,6 +22,7 @@ from truehand.model.geometry import PixelBox, Rect
 from truehand.model.screen import Element, Wanted, Window
 from truehand.model.text import unwrapped
 from truehand.observers.controls import has_ink
+from truehand.observers.controls.fusion import same_glyphs
 from truehand.observers.sight import Look, Sight
 from truehand.observers.stream import Snapshot
 from truehand.observers.tables import Stitching, grid_under, is_blank
@@ -67,12 +68,12 @@ async def find_table(view: View, target: Target) -> Headed:
         raise NotYet("not_found", f"No table with rows can be made out at {target.describe()}.")
     head = table.rows[0]
     texts = await look.elements([table.window], Wanted(areas=(head,)))
-    words = [e for e in texts if e.source != "accessibility" and head.contains(e.rect.center)]
+    words = [e for e in texts if e.source != "accessibility" and head.grown(0, 3).encloses(e.rect)]
     columns, seen = dict[str, Rect](), Counter[str]()
     for column in table.columns:
         own = layout.reading_order(e for e in words if column.contains(e.rect.center))
         name = unwrapped(e.text for e in own if len(e.text) > 1 or len(own) == 1)
-        name = name or await _passed_over(look, table, column)
+        name = await _header(look, table, column, name)
         # A sheet's row numbers stand beside its header too.
         if name and not (name.isdecimal() and column == table.columns[0]):
             seen[name] += 1
@@ -82,11 +83,13 @@ async def find_table(view: View, target: Target) -> Headed:
     return Headed(look, table, columns, [headers[0].rect, *(e.rect for e in words if len(e.text) > 1)])
 
 
-async def _passed_over(look: Look, table: Table, column: Rect) -> str:
-    """A header that was not taken for text must not lose its column. A tick box or an icon is no name."""
-    text = (await look.read_box(table.window, table.rows[0].clip(column))).text
-    is_mark = len(text) == 1 and column == table.columns[0]
-    return text if any(map(str.isalnum, text)) and not is_mark else ""
+async def _header(look: Look, table: Table, column: Rect, read: str) -> str:
+    """Its box is read more exactly than a line of the window is. A tick box or an icon is no name."""
+    seen = await look.read_box(table.window, table.rows[0].clip(column))
+    if read:  # The box may also hold an arrow or a funnel.
+        return seen.text if seen.sure and same_glyphs(seen.text, read) else read
+    is_mark = len(seen.text) == 1 and column == table.columns[0]
+    return seen.text if any(map(str.isalnum, seen.text)) and not is_mark else ""
 
 
 class WholeTable:

@@ -63,6 +63,10 @@ async def area_titled(look: Look, title: Element) -> Rect | None:
     under = [
         e for e in layout.reading_order(texts) if e.rect.y >= title.rect.bottom and left <= e.rect.x < right
     ]
+    # A table's header is bold as well.
+    rows = layout.rows_of(under)
+    if len(rows) > 1 and len(rows[0]) > 1 and all(map(is_peer, rows[0])):
+        under = [e for e in under if e not in rows[0]]
     if not under or is_peer(under[0]):
         return None
     aligned = (e for e in under if abs(e.rect.x - title.rect.x) <= unit)

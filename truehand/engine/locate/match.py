@@ -258,7 +258,8 @@ async def _anchor(view: View, described: Target) -> Element:
         return anchors[0]
     if anchors:
         message = f"The landmark {described.describe()} is there {len(anchors)} times: {listing(anchors)}."
-        raise NotYet("ambiguous", message, "Choose a landmark that appears once.", candidates=anchors)
+        advice = "Choose a landmark that appears once, or name the place with `row`, `column` or `within`."
+        raise NotYet("ambiguous", message, advice, candidates=anchors)
     raise NotYet("not_found", f"The landmark {described.describe()} is not on the screen.")
 
 

@@ -7,6 +7,7 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from truehand.engine.locate.content import read_area
 from truehand.engine.locate.tables import cell_at, row_of
@@ -68,6 +69,9 @@ async def value_of(look: Look, label: Element, field: Element | None, *, beside:
             raise NotYet("ambiguous", message, _NAME_IT, candidates=[right, more])
         return right
     if below and (field or await around.is_value(below, alone=right is None)):
+        if not field and (second := around.second_value(below)):
+            message = f'"{label.text}" may head a column, which has "{second.text}" too.'
+            raise NotYet("ambiguous", message, _NAME_IT, candidates=[below, second])
         return below
     raise NotYet("not_found", f'No value is right of "{label.text}" or below it.', _NAME_IT)
 
@@ -118,9 +122,21 @@ class _Around:
 
     async def below(self) -> Element | None:
         mark = self._label.rect
-        under = [e for e in self._texts if e.rect.y >= mark.bottom - 1 and layout.same_column(e.rect, mark)]
-        first = min(under, key=lambda e: e.rect.y, default=None)
+        first = next(iter(self._under(mark)), None)
         return self._with_its_lines(first) if first and first.rect.y - mark.bottom <= 4 * self._unit else None
+
+    def second_value(self, below: Element) -> Element | None:
+        """Another under it and like it, perhaps after an empty cell. Figures do not wrap."""
+        if len(below.parts) > 1 and all(map(layout.is_figure, below.parts)):
+            return below.parts[1]
+        last, mark = below.parts[-1] if below.parts else below, self._label.rect
+        reach = last.rect.bottom + 2.5 * ((below.parts or [below])[0].rect.bottom - mark.bottom)
+        second = next(iter(self._under(Rect.around((mark, below.rect)))), None)
+        if second is None or second.rect.bottom > reach or self.is_label(second):
+            return None
+        # Where labels and values have one style, what follows a value may be the next label.
+        is_telling = not self.is_alike(below) or layout.is_figure(second)
+        return second if is_telling and self._in_one_style(last, second) else None
 
     def is_label(self, text: Element) -> bool:
         is_button = text.node is not None and (text.node.role == "button" or is_field(text.node))
@@ -129,9 +145,7 @@ class _Around:
         )
 
     def is_alike(self, text: Element) -> bool:
-        look, line = self._look, text.parts[0] if text.parts else text
-        own = self._label.parts[0] if self._label.parts else self._label
-        return text.is_cell or same_style(look.frame, look.pixels(line.rect), look.pixels(own.rect))
+        return text.is_cell or self._in_one_style(text, self._label)
 
     def skips_a_column(self, right: Element) -> bool:
         """Whether a row nearby has a cell between its own label and its own cell over this one."""
@@ -200,12 +214,25 @@ class _Around:
         if not self.is_alike(below) or layout.is_figure(below):
             return True
         mark = self._label.rect
+        column = self._under(Rect(mark.x, mark.y - 6 * self._unit, mark.width, 0))
+        for upper, lower in pairwise(e for e in column if e.rect.y <= below.rect.bottom + 2 * self._unit):
+            close = lower.rect.y - upper.rect.bottom <= min(below.rect.y - mark.bottom + 2, 2 * self._unit)
+            if close and abs(lower.rect.x - mark.x) <= 2 and self.is_alike(upper) and not self.is_alike(lower):
+                return False  # The values of this list have a style of their own.
         over = [
             e
             for e in self._texts
             if 0 <= mark.y - e.rect.bottom <= 3 * self._unit and abs(e.rect.x - mark.x) <= 2
         ]
         return not any([alone and await self.right(each) for each in (below, *over)])
+
+    def _under(self, rect: Rect) -> list[Element]:
+        under = (e for e in self._texts if e.rect.y >= rect.bottom - 1 and layout.same_column(e.rect, rect))
+        return sorted(under, key=lambda e: e.rect.y)
+
+    def _in_one_style(self, *texts: Element) -> bool:
+        boxes = (self._look.pixels((text.parts or [text])[0].rect) for text in texts)
+        return same_style(self._look.frame, *boxes)
 
     def _with_its_lines(self, value: Element) -> Element:
         """A line above or below is the same value if no label of its own stands before it."""
@@ -219,8 +246,7 @@ class _Around:
             return _has_colon(line) or any(layout.same_row(e.rect, line.rect) for e in before)
 
         def follows(upper: Element, lower: Element) -> bool:
-            boxes = (self._look.pixels(line.rect) for line in (upper, lower))
-            return layout.wraps_to(upper, lower) and same_style(self._look.frame, *boxes)
+            return layout.wraps_to(upper, lower) and self._in_one_style(upper, lower)
 
         free = [
             line for e in self._texts for line in e.parts or [e] if line not in lines and not has_label(line)

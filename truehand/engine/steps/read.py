@@ -29,8 +29,8 @@ from truehand.model.screen import CONTAINER_ROLES, Element, Wanted
 from truehand.model.text import label_key
 from truehand.observers.controls.fusion import FIELD_ROLES, is_field
 from truehand.observers.sight import Look
-from truehand.policies import proof
-from truehand.policies.labels import inline_value
+from truehand.policies import layout, proof
+from truehand.policies.labels import figure_after, inline_value
 from truehand.policies.proof import Finding, Verdict
 
 
@@ -91,7 +91,11 @@ class Read(Step, verb="read"):
         if target.text is None or target.role or target.in_table or await find_all(view, target):
             return None
         line = target.model_copy(update={"text": None, "regex": inline_value(target.text)})
-        return self.model_copy(update={"read": line}) if await find_all(view, line) else None
+        if not await find_all(view, line):
+            line = line.model_copy(update={"regex": figure_after(target.text)})
+            if not (found := await find_all(view, line)) or await _is_numbered_label(view, line, found[0]):
+                return None
+        return self.model_copy(update={"read": line})
 
     async def _read_text(self, look: Look, element: Element) -> Content:
         whole = await _whole_label(look, element)
@@ -131,6 +135,20 @@ class Read(Step, verb="read"):
         if target.right_of is None or target.model_fields_set - {"right_of", "window"}:
             return None
         return target.right_of.model_copy(update={"window": target.right_of.window or target.window})
+
+
+async def _is_numbered_label(view: View, target: Target, line: Element) -> bool:
+    """Whether it may be a label that has a value of its own, as "Address 2" or "Total 2025" may."""
+    if not line.text.split()[-1].isdecimal():
+        return False
+    with suppress(NotYet):
+        return bool(await find_field(view, target))
+    try:
+        value = await value_of(view.look, line, None)
+    except NotYet as why:
+        return why.reason == "ambiguous"
+    is_next_figure = regex.fullmatch(r"\p{L}\D* \S*\d\S*(?: \D+)?", value.text)
+    return not is_next_figure and (layout.is_figure(value) or layout.same_row(value.rect, line.rect))
 
 
 async def _whole_label(look: Look, found: Element) -> Element:

@@ -33,8 +33,9 @@ class Grid:
 
 def grid_under(frame: Frame, header: PixelBox, within: PixelBox, words: Sequence[PixelBox]) -> Grid | None:
     """`words` are the texts round about, among which are the other headers."""
-    level = [word for word in words if word.y < header.bottom and header.y < word.bottom]
-    unit = max(_SMALLEST_UNIT, min(2 * header.height, max(word.height for word in (header, *level))))
+    band = header.grown(0, header.height // 2)
+    level = [word for word in words if band.y <= word.y and word.bottom <= band.bottom]
+    unit = max(_SMALLEST_UNIT, *(word.height for word in (header, *level)))
     reach = PixelBox.from_edges(within.x, header.y - _HEADER_HEIGHT * unit, within.right, within.bottom)
     if not reach.clip(within).clip(frame.box).encloses(header):
         return None
@@ -184,15 +185,15 @@ def _under(work: Linework, header: PixelBox) -> PixelBox:
     unit, box = work.unit, work.box
     walls = work.walls(PixelBox(box.x, header.y, box.width, _HEADER_HEIGHT * unit))
 
+    def has_sides(rule: PixelBox, y: int) -> bool:
+        ends = (PixelBox(x - unit // 2, y, unit, unit // 2).clip(box) for x in (rule.x, rule.right))
+        return all(end.area and work.walls(end) for end in ends)
+
     def is_shared(rule: PixelBox) -> bool:
-        """Unlike a cursor's frame, which lies under one header, or is thick and has sides that begin at it."""
+        """Unlike a cursor's frame, which lies under one header, or is thick and leaves the headers out."""
         over = PixelBox(rule.x, header.y, rule.width, header.height).grown(-unit // 2, 0)
-        sides = (
-            [bool(work.walls(PixelBox(x - unit // 2, y, unit, unit // 2))) for x in (rule.x, rule.right)]
-            for y in (rule.y - unit, min(rule.bottom + 2, box.bottom - 1))
-        )
-        is_frame = rule.height > 2 and list(sides) == [[False, False], [True, True]]
-        return len(work.inked(over, unit)) > 1 and not is_frame
+        is_frame = rule.height > 2 and (has_sides(rule, rule.y - unit) or has_sides(rule, rule.bottom + 2))
+        return len(work.inked(over, unit)) > 1 and (not is_frame or has_sides(rule, header.y))
 
     def side(ends: Sequence[int]) -> int:
         """The header of a pane beside the table may share its first rule, but not those of its rows."""

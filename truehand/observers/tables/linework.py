@@ -43,7 +43,8 @@ class Linework:
         self.thickness = max(4, unit // 2)
         """The widest that a rule is, with the gap in a double one."""
         self._pixels = frame.crop(self.box)
-        down, across = _steps(self._pixels, 0), _steps(self._pixels, 1)
+        downwards, rightwards = _steps(self._pixels, 0), _steps(self._pixels, 1)
+        down, across = np.maximum(*downwards), np.maximum(*rightwards)
         level, upright = down >= _FAINTEST_EDGE, across >= _FAINTEST_EDGE
         self._stepped = level.view(np.uint8)
         self._level = _straight(level & ~(upright | np.roll(upright, 1, 0)), (1, 3 * unit // 2), unit)
@@ -53,9 +54,8 @@ class Linework:
         self._upright = _straight(
             upright & ~(level | np.roll(level, 1, 1)) | crossed, (5 * unit // 4, 1), unit
         )
-        grey = np.asarray(cv2.cvtColor(self._pixels, cv2.COLOR_BGR2GRAY))
-        self._level |= _dashed(grey, 2 * unit, unit)
-        self._upright |= cv2.transpose(_dashed(np.asarray(cv2.transpose(grey)), unit, unit))
+        self._level |= _dashed(rightwards, 2 * unit, unit)
+        self._upright |= cv2.transpose(_dashed([np.asarray(cv2.transpose(s)) for s in downwards], unit, unit))
         edges = cv2.dilate(self._level | self._upright, np.ones((3, 3), np.uint8)) > 0
         ink = ((np.maximum(down, across) > FAINTEST_INK) & ~edges).view(np.uint8)
         self._ink = _without_remnants(ink, edges.view(np.uint8), unit)
@@ -147,12 +147,12 @@ def _baseline(counts: NDArray[np.uint64]) -> int:
     return int(np.flatnonzero(counts >= 0.4 * counts.max())[-1])
 
 
-def _steps(pixels: Pixels, axis: int) -> Mask:
-    """How far each pixel is from the one before it."""
+def _steps(pixels: Pixels, axis: int) -> list[Mask]:
+    """How much lighter each pixel is than the one before it, and how much darker, in any channel."""
     before = np.roll(pixels, 1, axis)
     np.moveaxis(before, axis, 0)[0] = np.moveaxis(pixels, axis, 0)[0]
-    blue, green, red = cv2.split(cv2.absdiff(pixels, before))
-    return np.asarray(cv2.max(cv2.max(blue, green), red))
+    channels = (cv2.split(cv2.subtract(*pair)) for pair in ((pixels, before), (before, pixels)))
+    return [np.asarray(cv2.max(cv2.max(blue, green), red)) for blue, green, red in channels]
 
 
 def _without_remnants(ink: Mask, edges: Mask, unit: int) -> Mask:
@@ -165,19 +165,16 @@ def _without_remnants(ink: Mask, edges: Mask, unit: int) -> Mask:
     return np.asarray(ink & is_kept.view(np.uint8)[labels])
 
 
-def _dashed(grey: Mask, least: int, unit: int) -> Mask:
-    """Level rows of dots or dashes: they turn dark and light again and again, with plain paper on both sides."""
+def _dashed(steps: Sequence[Mask], least: int, unit: int) -> Mask:
+    """Level rows of dots or dashes: dark and light by turns, with plain paper on both sides."""
 
     def shaped(mask: Mask, how: int, rows: int, columns: int) -> Mask:
         kernel = np.ones((rows | 1, columns | 1), np.uint8)
         return np.asarray(cv2.morphologyEx(mask, how, kernel, borderValue=(0,)))
 
-    before = np.roll(grey, 1, 1)
-    lighter, darker = (
-        shaped((cv2.subtract(*pair) > FAINTEST_INK).view(np.uint8), cv2.MORPH_CLOSE, 1, 2 * unit // 3)
-        for pair in ((grey, before), (before, grey))
-    )
-    plain = shaped((cv2.absdiff(grey, before) <= FAINTEST_INK).view(np.uint8), cv2.MORPH_OPEN, 1, least)
+    marked = [(each > FAINTEST_INK).view(np.uint8) for each in steps]
+    lighter, darker = (shaped(each, cv2.MORPH_CLOSE, 1, 2 * unit // 3) for each in marked)
+    plain = shaped(1 - (marked[0] | marked[1]), cv2.MORPH_OPEN, 1, least)
     thin = shaped(plain, cv2.MORPH_CLOSE, max(3, unit // 4), 1)
     long = shaped(lighter & darker & thin, cv2.MORPH_OPEN, 1, least)
     # Letters may touch it, and its corners are not thin.
