@@ -151,6 +151,12 @@ def test_within_keeps_to_one_group(rig, page):
         ("订单号：SO-2411", "订单号", "SO-2411"),
         ("Count: 2 Total: $9.50 Mean: $4.75", "Total", "$9.50"),
         ("Count: 2 Total: $9.50 Mean: $4.75", "Mean", "$4.75"),
+        ("Total 1,280.70", "Total", "1,280.70"),
+        ("Weight -2.5 kg", "Weight", "-2.5 kg"),
+        ("合计¥36.00", "合计", "¥36.00"),
+        ("Lines 7", "Lines", "7"),
+        ("Balance due 310.20", "Balance", "refused not_found"),
+        ("Lines 7 Words 20", "Lines", "refused not_found"),
         ("Net total: 7", "Total", "refused not_found"),
         ("Gross: 5 kg Net: 3 kg", "Gross", "refused not_found"),
         ("Name: Ada Home town: Bath", "Name", "refused not_found"),
@@ -159,6 +165,13 @@ def test_within_keeps_to_one_group(rig, page):
 def test_a_value_in_its_labels_own_line_is_read_whole_or_not_at_all(rig, page, line, label, result):
     page.label(line, 30, 30)
     assert read(rig, label) == result
+
+
+@with_and_without_tree
+def test_the_number_in_a_label_is_not_its_value(rig, page):
+    page.label("Address 2", 30, 30)
+    page.label("Mill Lane", 160, 30)
+    assert read(rig, "Address") == "refused not_found"
 
 
 @with_and_without_tree

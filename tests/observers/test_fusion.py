@@ -37,6 +37,12 @@ def test_a_wrapped_button_is_one_label_but_an_item_and_its_shortcut_are_two():
     assert read == ["Approve all", "Open", "Ctrl+O"]
 
 
+def test_texts_far_apart_are_not_one_though_the_tree_runs_them_together():
+    run = Node("r", "label", "$90.00Discount-$9.00", Rect(0, 0, 300, 40))
+    lines = [line("$90.00", 250, 2), line("Discount", 0, 26), line("-$9.00", 250, 26)]
+    assert [element.text for element in fused(lines, [run])] == ["$90.00", "Discount", "-$9.00"]
+
+
 def test_another_text_or_another_control_in_the_same_place_is_another_element():
     old, new = ([Node(ref, "button", "Pay", Rect(0, 0, 80, 30))] for ref in "ab")
     assert not is_same(line("Pay", 20, 9), line("Undo", 20, 9))

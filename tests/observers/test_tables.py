@@ -40,6 +40,7 @@ def grid_of(table):
 def test_each_cell_is_where_its_row_and_column_cross(drawn):
     grids = [(table, grid_of(table)) for table in drawn]
     assert not [table.name for table, grid in grids if not grid or len(grid.columns) < len(table.rows[0])]
+    assert not [table.name for table, grid in grids if grid.merged or grid.goes_on]
     assert not [f"{table.name} {fault}" for table, grid in grids for fault in faults(table, grid)]
 
 

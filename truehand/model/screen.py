@@ -220,6 +220,8 @@ class Shape:
     rect: Rect
     states: frozenset[State] = frozenset()
     unsure: frozenset[State] = frozenset()
+    fixed: bool = False
+    """Its width was not chosen to fit its text."""
 
     @classmethod
     def of(cls, found: Detection, rect: Rect) -> Self:

@@ -222,7 +222,7 @@ class WholeTable:
         return _as_rows(
             [
                 {
-                    name: await read_cell(look, window, row.clip(column))
+                    name: await read_cell(look, window, row.clip(column), fixed=top.table.is_fixed(column))
                     for name, column in top.columns.items()
                 }
                 for row in top.table.rows[1:]
@@ -253,12 +253,14 @@ class WholeTable:
             columns[name] = own[0]
         tall = Sight(top.look.sight.reader, None).look(Snapshot(frame, None))
 
-        async def read(cell: PixelBox) -> Content:
+        async def read(cell: PixelBox, name: str) -> Content:
             middle = cell.grown(1 - cell.width // 2, 1 - cell.height // 2)
-            told = max((name for box, name in self._told if box.overlaps(middle)), key=len, default=None)
+            told = max((text for box, text in self._told if box.overlaps(middle)), key=len, default=None)
             rect = frame.layout.to_desktop(cell)
             margin = PixelBox(cell.right - 2 * _SCROLL_BAR, cell.y + 2, _SCROLL_BAR, cell.height - 4)
-            seen = await read_cell_by_eye(tall, tall.stack[0], rect)
+            seen = await read_cell_by_eye(
+                tall, tall.stack[0], rect, fixed=top.table.is_fixed(top.columns[name])
+            )
             if (
                 seen.text is None
                 and cell.right > grid.rows[0].right - _SCROLL_BAR
@@ -270,7 +272,7 @@ class WholeTable:
 
         return _as_rows(
             [
-                {name: await read(row.clip(column)) for name, column in columns.items()}
+                {name: await read(row.clip(column), name) for name, column in columns.items()}
                 for row in grid.rows[1:]
             ]
         )

@@ -39,7 +39,7 @@ class Content:
 async def read_field(look: Look, field: Element) -> Content:
     tree, window = look.sight.accessibility, field.window
     if field.is_cell and window:
-        return await read_cell(look, window, field.rect)
+        return await read_cell(look, window, field.rect, fixed=bool(field.shape and field.shape.fixed))
     node = await tree.refresh(field.node, window) if tree and field.node and window else None
     if node and "masked" in node.states:
         return Content(None, "accessibility", masked=True)
@@ -125,18 +125,20 @@ async def read_text(look: Look, text: Element, within: Rect | None = None) -> Co
     return Content(text.text if agree and text.confidence >= LEGIBLE else None, "ocr", text.confidence)
 
 
-async def read_cell(look: Look, window: Window, rect: Rect) -> Content:
+async def read_cell(look: Look, window: Window, rect: Rect, *, fixed: bool = False) -> Content:
     """The tree has the exact text, also of a cell that is too narrow, but it may lag behind the pixels."""
     if fields := await fields_listed_in(look, window, rect):
         field = Element("", fields[0].rect, 1.0, "accessibility", window, fields[0])
         return await read_field(look, field) if len(fields) == 1 else Content(None, "accessibility")
-    seen, node = await read_cell_by_eye(look, window, rect), await cell_node(look, window, rect)
+    seen, node = await read_cell_by_eye(look, window, rect, fixed=fixed), await cell_node(look, window, rect)
     return agreed(seen, node.name if node and look.shows(window, rect) else None)
 
 
-async def read_cell_by_eye(look: Look, window: Window, rect: Rect) -> Content:
+async def read_cell_by_eye(look: Look, window: Window, rect: Rect, *, fixed: bool = False) -> Content:
     """A tick box reads as yes or no, and never as the character that it looks like."""
     seen = await look.read_box(window, rect)
+    if fixed and len(seen.lines) == 1 and 2 * seen.lines[0].box.width > look.pixels(rect).width:
+        seen = await look.read_box(window, rect, fixed=True)  # One line that fills it has been clipped.
     if len(seen.text) <= 1 and (seen.lines or not seen.sure):
         ticks = [
             s

@@ -35,6 +35,10 @@ class Table:
     def is_merged(self, cell: Rect) -> bool:
         return any(each.contains(cell.center) for each in self.merged)
 
+    def is_fixed(self, column: Rect) -> bool:
+        """Columns that were sized to their texts are not as wide as each other."""
+        return sum(abs(each.width - column.width) <= 2 for each in self.columns) > 2
+
     @property
     def rect(self) -> Rect:
         return Rect.around(self.rows)
@@ -127,16 +131,21 @@ async def crossings(look: Look, headers: Sequence[Element], keys: Sequence[Eleme
                     "ambiguous", message, "Name the row by another of its cells, or the cell by its text."
                 )
             confidence = min(each.confidence for each in (header, rows.get(row, header)))
-            found[row.clip(column)] = await cell_at(look, table.window, row.clip(column), confidence)
+            cell = row.clip(column)
+            found[cell] = await cell_at(look, table.window, cell, confidence, fixed=table.is_fixed(column))
     if not made_out:  # So a condition about it is unknown, and not false.
         raise NotYet("low_confidence", f'No column of a table can be made out under "{headers[0].text}".')
     return list(found.values())
 
 
-async def cell_at(look: Look, window: Window, rect: Rect, confidence: float = 1.0) -> Element:
-    text = (await read_cell(look, window, rect)).text
+async def cell_at(
+    look: Look, window: Window, rect: Rect, confidence: float = 1.0, *, fixed: bool = False
+) -> Element:
+    text = (await read_cell(look, window, rect, fixed=fixed)).text
     node = await cell_node(look, window, rect)
-    return Element(text or "", rect, confidence, "shape", window, node, shape=Shape("cell", rect))
+    return Element(
+        text or "", rect, confidence, "shape", window, node, shape=Shape("cell", rect, fixed=fixed)
+    )
 
 
 async def addressed(look: Look, window: Window, row: int, column: int) -> Element | None:

@@ -217,7 +217,12 @@ class _Around:
         column = self._under(Rect(mark.x, mark.y - 6 * self._unit, mark.width, 0))
         for upper, lower in pairwise(e for e in column if e.rect.y <= below.rect.bottom + 2 * self._unit):
             close = lower.rect.y - upper.rect.bottom <= min(below.rect.y - mark.bottom + 2, 2 * self._unit)
-            if close and abs(lower.rect.x - mark.x) <= 2 and self.is_alike(upper) and not self.is_alike(lower):
+            if (
+                close
+                and abs(lower.rect.x - mark.x) <= 2
+                and self.is_alike(upper)
+                and not self.is_alike(lower)
+            ):
                 return False  # The values of this list have a style of their own.
         over = [
             e

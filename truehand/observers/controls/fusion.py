@@ -127,6 +127,8 @@ def _paragraph(parts: list[Element], label: Node, control: Node) -> list[Element
     stacked = len(parts) > 1 and all(is_next_line(*pair) for pair in pairwise(parts))
     if label.role not in STATIC_ROLES and not stacked:  # Such as an item and its shortcut.
         return [replace(part, node=control if is_control(control) else None) for part in parts]
+    if not all(a.rect.grown(2 * a.rect.height).overlaps(b.rect) for a, b in pairwise(parts)):
+        return parts  # A browser gives the texts of plain boxes as if they ran on.
     if control.role not in _PRESSED and all(label_key(part.text) in own_lines for part in parts):
         return [replace(part, confidence=1.0, source="both", node=control) for part in parts]
     read = sum(len(label_key(part.text)) for part in parts)

@@ -57,13 +57,29 @@ def _by_gutters(section: Span, headers: Sequence[Span], ink: Sequence[Span], uni
 def _groups(headers: Sequence[Span], ink: Sequence[Span], unit: int) -> list[Span]:
     """Words that lie close are one value, but never at the cost of joining two headers."""
     groups = joined([*headers, *ink], 0)
+
+    def has(index: int, some: Sequence[Span]) -> bool:
+        return 0 <= index < len(groups) and any(overlap(groups[index], span) for span in some)
+
+    def is_claimed(index: int, other: int) -> bool:
+        """Values with no header, beside a header with no values."""
+        return not has(index, headers) and has(other, headers) and not has(other, ink)
+
     while True:
         gaps = [
             (right[0] - left[1], index)
             for index, (left, right) in enumerate(pairwise(groups))
             if right[0] - left[1] < unit
             and sum(overlap((left[0], right[1]), h) for h in headers) <= 1
-            and all(any(overlap(side, span) for span in ink) for side in (left, right))
+            and has(index, ink)
+            and has(index + 1, ink)
+            and not (
+                right[0] - left[1] > 0.4 * unit
+                and (
+                    (has(index + 1, headers) and is_claimed(index, index - 1))
+                    or (has(index, headers) and is_claimed(index + 1, index + 2))
+                )
+            )
         ]
         if not gaps:
             return [group for group in groups if sum(overlap(group, header) for header in headers) <= 1]

@@ -50,7 +50,11 @@ def grid_under(frame: Frame, header: PixelBox, within: PixelBox, words: Sequence
         for w in (header, *words)
         if area.encloses(w.grown(-2)) and first.top <= w.y + w.height // 2 < first.bottom
     ]
-    headers = joined([(word.x, word.right) for word in named], 0)
+    headers = [(word.x, word.right) for word in named]
+    # A word that was not read still heads its column. An arrow or a funnel is narrower.
+    marks = work.inked(PixelBox.from_edges(area.x, first.top, area.right, first.bottom), unit // 3)
+    unread = [m for m in marks if m[1] - m[0] > 2 * unit and not any(overlap(m, h) for h in headers)]
+    headers = joined([*headers, *unread], 0)
     # A header may lack the walls of the rows under it, or lose them to a letter that touches one.
     body = PixelBox(area.x, first.bottom + unit // 2, area.width, _HEADER_HEIGHT * unit).clip(area)
     walls = work.walls(body) if body.height > 2 * unit else []

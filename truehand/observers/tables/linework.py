@@ -55,7 +55,7 @@ class Linework:
             upright & ~(level | np.roll(level, 1, 1)) | crossed, (5 * unit // 4, 1), unit
         )
         self._level |= _dashed(rightwards, 2 * unit, unit)
-        self._upright |= cv2.transpose(_dashed([np.asarray(cv2.transpose(s)) for s in downwards], unit, unit))
+        self._upright |= _dashed([np.asarray(cv2.transpose(s)) for s in downwards], unit, unit).T
         edges = cv2.dilate(self._level | self._upright, np.ones((3, 3), np.uint8)) > 0
         ink = ((np.maximum(down, across) > FAINTEST_INK) & ~edges).view(np.uint8)
         self._ink = _without_remnants(ink, edges.view(np.uint8), unit)
@@ -157,9 +157,10 @@ def _steps(pixels: Pixels, axis: int) -> list[Mask]:
 
 def _without_remnants(ink: Mask, edges: Mask, unit: int) -> Mask:
     """What hangs on an edge and is less than a letter is a part of it, such as a cursor's handle."""
-    _, labels, stats, _ = cv2.connectedComponentsWithStats(ink)
+    _, numbered, stats, _ = cv2.connectedComponentsWithStats(ink)
+    labels, near = np.asarray(numbered, np.int32), cv2.dilate(edges, np.ones((5, 5), np.uint8)) > 0
     attached = np.zeros(len(stats), bool)
-    attached[labels[cv2.dilate(edges, np.ones((5, 5), np.uint8)) & ink > 0]] = True
+    attached[labels[near]] = True
     sides = np.sort(stats[:, 2:4], axis=1)
     is_kept = ~attached | ((2 * sides[:, 0] > unit) & (4 * sides[:, 1] > 3 * unit))
     return np.asarray(ink & is_kept.view(np.uint8)[labels])
@@ -172,7 +173,7 @@ def _dashed(steps: Sequence[Mask], least: int, unit: int) -> Mask:
         kernel = np.ones((rows | 1, columns | 1), np.uint8)
         return np.asarray(cv2.morphologyEx(mask, how, kernel, borderValue=(0,)))
 
-    marked = [(each > FAINTEST_INK).view(np.uint8) for each in steps]
+    marked = [(each > 2 * _FAINTEST_EDGE).view(np.uint8) for each in steps]
     lighter, darker = (shaped(each, cv2.MORPH_CLOSE, 1, 2 * unit // 3) for each in marked)
     plain = shaped(1 - (marked[0] | marked[1]), cv2.MORPH_OPEN, 1, least)
     thin = shaped(plain, cv2.MORPH_CLOSE, max(3, unit // 4), 1)

@@ -7,6 +7,7 @@ from truehand.model.geometry import PixelBox
 from truehand.observers.tables.linework import Linework
 
 _SMALLEST_UNIT = 10
+_MARGIN = 7
 
 
 def whole_words(frame: Frame, text: PixelBox, within: PixelBox) -> PixelBox:
@@ -16,11 +17,12 @@ def whole_words(frame: Frame, text: PixelBox, within: PixelBox) -> PixelBox:
     near = work.inked(PixelBox(work.box.x, text.y, work.box.width, text.height), unit // 3)
     own = [span for span in near if span[0] < text.right and text.x < span[1]] or [(text.x, text.right)]
     left, right = max(own[0][0], text.x - unit), min(own[-1][1], text.right + unit)
-    return (
-        PixelBox.around((text, PixelBox.from_edges(left, text.y, right, text.bottom)))
-        .grown(3, 2)
-        .clip(within)
-    )
+    left, right = min(left, text.x), max(right, text.right)
+    # At the very edge of a box, a letter's stem may be taken for a border.
+    before = min([_MARGIN, *((left - end) // 2 for _, end in near if end <= left)])
+    after = min([_MARGIN, *((start - right) // 2 for start, _ in near if start >= right)])
+    box = PixelBox.from_edges(left - max(3, before), text.y, right + max(3, after), text.bottom)
+    return box.grown(0, 2).clip(within)
 
 
 def is_blank(frame: Frame, area: PixelBox) -> bool:

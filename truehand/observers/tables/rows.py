@@ -121,7 +121,9 @@ class Rows:
         before = self._between(kept[-1], line)
         if len(kept) < 2 or not before:
             return False
-        last = next((a for a, b in pairwise(rest) if b.top - a.bottom > unit or self._between(a, b)), rest[-1])
+        last = next(
+            (a for a, b in pairwise(rest) if b.top - a.bottom > unit or self._between(a, b)), rest[-1]
+        )
         reach = last.bottom + 2 * (line.top - before[-1][1]) + unit
         if any(line.bottom - 2 <= rule[0] <= reach for rule in self._rules):
             return False

@@ -230,12 +230,13 @@ def _erase_remnants(distance: Plane, borders: Plane, interior: Plane, box: Pixel
     level: Plane = runs(borders.view(np.uint8), _odd(min(_CARET, box.width)), 1) > 0
     upright = runs(borders.view(np.uint8), 1, _odd(min(_CARET, box.height))) > 0
     near = cv2.dilate((level | upright).view(np.uint8), np.ones((2 * _DOT + 1,) * 2, np.uint8))
-    middle = box.y + box.height // 2
+    middle, ends = box.y + box.height // 2, _beyond(level) | _beyond(upright.T).T
     for index, (x, y, width, height, _) in enumerate(stats.tolist()):
         own = labels == index + 1
         rim = not _core(box).overlaps(PixelBox(x, y, width, height))
         speck = rim and distance[own].max() <= min(_FAINT_DASH, distance.max() / 2)
-        if (speck or interior[own].mean() < 0.25) and near[own].any():
+        handle = rim and max(width, height) <= _RIM and ends[own].any()
+        if handle or ((speck or interior[own].mean() < 0.25) and near[own].any()):
             distance[own] = 0
         columns, rows = np.s_[max(0, x - 2) : x + width + 2], np.s_[y : y + height]
         above = y <= box.y or level[max(0, y - 1) : y + 1, columns].any()
@@ -249,6 +250,13 @@ def _erase_remnants(distance: Plane, borders: Plane, interior: Plane, box: Pixel
             (beside or ends_line) and not y < middle < y + height
         ):
             distance[own] = 0
+
+
+def _beyond(level: Plane) -> Plane:
+    """Just past the ends of level lines."""
+    lines = np.ascontiguousarray(level).view(np.uint8)
+    long, short = (cv2.dilate(lines, np.ones((_DOT, width), np.uint8)) for width in (2 * _RIM + 3, 1))
+    return np.asarray(long > short)
 
 
 def _hides_detail(pixels: Pixels, borders: Plane, box: PixelBox) -> bool:
