@@ -63,7 +63,7 @@ async def outline(view, target):
         ("pcmanfm", {"row": "todo.txt", "column": "Size"}, "40 bytes"),
         ("pcmanfm", {"row": "Home Folder", "column": "Size"}, "refused not_found"),
         ("gtk", {"row": "Dowel", "column": "Price"}, "-0.05"),
-        ("qt", {"row": "File", "column": "Price"}, "1,100.10"),
+        ("qt", {"row": "锤子", "column": "Price"}, "23.40"),
         ("tk", {"row": "Chisel", "column": "Remark"}, None),
         ("scrolled", {"row": "SO-4107", "column": "Net"}, "-141.49"),
         ("scrolled", {"row": "SO-4104", "column": "Net"}, "refused not_found"),
