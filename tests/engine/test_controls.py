@@ -3,6 +3,7 @@
 import pytest
 
 from tests.scripted import ending, with_and_without_tree
+from tests.scripted.programs import dialog
 from truehand.model.geometry import Rect
 from truehand.model.screen import WindowKind
 
@@ -170,3 +171,29 @@ def test_a_list_that_is_slow_to_close_gets_no_escape(rig, ledger):
     currency = ledger.window.field("Currency", 30, 240, "combobox", value="EUR", on_click=drop_down)
     assert ending(rig.run("{select: USD, from: Currency}")) == "verified"
     assert "escape" not in [each.what for each in rig.sent]
+
+
+@with_and_without_tree
+def test_a_number_field_that_keeps_home_and_end_for_itself_is_still_replaced(rig, ledger):
+    ledger.amount.set("5")
+    ledger.window.keys |= dict.fromkeys(("shift+home", "ctrl+shift+home"), lambda: None)
+    rig.run("{type: '240', into: Amount}")
+    assert ledger.amount.value == "240"
+
+
+def test_a_namesake_in_another_window_is_not_taken_for_a_field_on_a_closed_tab(rig, ledger):
+    form = dialog(rig.screen, "Entry", "Save", at=(380, 280), app="Ledger")
+    team = form.field("Team", 10, 60)
+    own = [each for each in form.controls if each.text == "Team"]
+    other = ledger.window.field("Team", 30, 260, value="Sales")
+    others = [each for each in ledger.window.controls if each.text == "Team"]
+
+    def turn_page():
+        for control in (*own, *others):
+            control.visible = control in others
+
+    for control in others:
+        control.hide()
+    form.button("More", 200, 10, turn_page)
+    rig.run("[{type: Audit, into: Team}, {click: More}, {click: Save}]")
+    assert (team.value, other.value, form.is_open) == ("Audit", "Sales", False)

@@ -102,3 +102,17 @@ def test_a_hamburger_is_opened_for_an_item_that_does_not_show(rig, menus):
 def test_a_dry_run_opens_nothing(rig, menus):
     assert rig.run("menu: File > Print", dry_run=True).status == "skipped"
     assert rig.sent == []
+
+
+@pytest.mark.parametrize("rig", ["pixels"], indirect=True)
+@pytest.mark.parametrize(("item", "chosen"), [("Insert", ["Insert"]), ("Add", [])])
+def test_a_shortcut_is_no_item(rig, item, chosen):
+    menus = Menus(rig)
+
+    def show():
+        menus.show(440, 62, item)
+        menus.open[0].label("Insert", 76, 10, on_click=lambda: menus.choose("the shortcut"))
+
+    menus.bar.on_click = lambda: menus.close() if menus.open else show()
+    rig.run("menu: File > Insert")
+    assert menus.chosen == chosen

@@ -19,6 +19,7 @@ from truehand.model.frame import Frame
 from truehand.model.geometry import PixelBox, Point, Rect
 from truehand.observers.controls import tick_box
 from truehand.observers.controls.thumbs import thumbs_in
+from truehand.observers.frame_cache import excerpt
 from truehand.observers.sight import Sight
 from truehand.observers.stream import Snapshot
 from truehand.observers.text import open_reader
@@ -49,6 +50,7 @@ def on():
         ("label-on-a-list", "Badge", (34, 121)),
         ("pager", "2", (225, 111)),
         ("toolbar", "Add", (206, 44)),
+        ("buttons", "Close", (150, 25)),
         ("links", "Edit", (26, 20)),
         ("ticks", "Match case", (290, 15)),
     ],
@@ -119,3 +121,16 @@ def test_a_scroll_bar_that_is_only_a_thumb_is_seen(name, places):
     frame = Frame.of(pixels(name))
     for thumb, place in zip(thumbs_in(frame, frame.box), places, strict=True):
         assert thumb.grown(2).encloses(PixelBox(*place, 1, 1))
+
+
+def test_a_window_can_be_read_from_a_picture_that_has_kept_nothing_round_it(on):
+    async def lines(view):
+        box = PixelBox(0, 128, 400, 72)
+        return await view.look.sight.reader.read(excerpt(view.look.frame, box), box)
+
+    assert "minutes.txt" in [line.text for line in on("files", lines)]
+
+
+def test_a_group_ends_with_its_frame_though_the_next_is_as_wide(on):
+    target = Target.model_validate({"text": "备注", "within": "出差申请"})
+    assert [each.rect.y < 250 for each in on("groups", lambda view: find_all(view, target))] == [True]

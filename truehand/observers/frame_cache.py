@@ -12,7 +12,8 @@ import numpy as np
 from truehand.model.frame import TILE, Frame, Pixels
 from truehand.model.geometry import PixelBox
 
-_FORGOTTEN: Pixels = np.empty((0, 0, 3), np.uint8)
+_FORGOTTEN: Pixels = np.zeros((TILE, TILE, 3), np.uint8)
+"""Black, for whatever looks a little beyond the edge of its window."""
 
 
 def excerpt(frame: Frame, box: PixelBox) -> Frame:

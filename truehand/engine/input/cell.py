@@ -14,6 +14,7 @@ from truehand.engine.locate.fields import find_field
 from truehand.engine.run.context import StepContext
 from truehand.engine.run.endings import NotYet, Refusal
 from truehand.engine.run.judging import come_to_rest
+from truehand.engine.run.trace import now
 from truehand.engine.spec.target import Target
 from truehand.model.screen import CELL_ROLES, Node, WindowKind
 from truehand.model.windows import window_name
@@ -23,6 +24,7 @@ from truehand.observers.sight import Look
 from truehand.policies.proof import Verdict
 from truehand.policies.values import same_value
 
+_OPENS_WITHIN = 2.0
 _NO_EDITOR = "If the program edits its cells elsewhere, `double_click` the cell and `type` there."
 
 
@@ -71,8 +73,17 @@ async def edit_cell(context: StepContext, aimer: Aimer, aim: Aim, target: Target
 
 
 async def _open_editor(context: StepContext, aim: Aim, name: str, had_focus: Node | None) -> Keyboard:
+    """A page may make its editor, and tell the tree of it, well after the click has shown."""
     await come_to_rest(context, aim.look, aim.window)
-    look = await context.look()
+    limit = now() + _OPENS_WITHIN
+    while not await _has_editor(look := await context.look(), aim, name, had_focus):
+        if look.time >= limit:
+            raise Refusal("no_focus", f"A double click opened no editor in {name}.", _NO_EDITOR)
+        await context.desk.stream.after(look.snapshot, 0.1)
+    return Keyboard(context, look, aim.window, aim.element.rect, None)
+
+
+async def _has_editor(look: Look, aim: Aim, name: str, had_focus: Node | None) -> bool:
     new = [w for w in look.stack if not aim.look.window(w.id) and w.kind != WindowKind.TOOLTIP]
     if new or not look.window(aim.window.id):
         what = f"opened {window_name(new[0])}" if new else "closed its window"
@@ -82,9 +93,7 @@ async def _open_editor(context: StepContext, aim: Aim, name: str, had_focus: Nod
     if focus and not editor and is_field(focus[-1]) and focus[-1].role not in (*CELL_ROLES, "table"):
         editor = None if had_focus is None or had_focus.ref != focus[-1].ref else False
     reacted = look.frame.changes_since(aim.look.frame, look.pixels(aim.element.rect.grown(2)))
-    if editor is False or not (editor or reacted):
-        raise Refusal("no_focus", f"A double click opened no editor in {name}.", _NO_EDITOR)
-    return Keyboard(context, look, aim.window, aim.element.rect, None)
+    return editor is not False and bool(editor or reacted)
 
 
 async def _editor(look: Look, aim: Aim) -> bool | None:

@@ -78,11 +78,11 @@ async def select(context: StepContext, options: Sequence[Target], label: Target 
     verdicts: list[Verdict] = []
     for option in options:
         context.restart_clock()
-        verdicts.append(await DropDown(context, option, label).pick())
+        verdicts.append(await DropDown(context, option, label, several=len(options) > 1).pick())
         if not verdicts[-1].status.good:
             return verdicts[-1]
     for option in options[:-1]:
-        if not await DropDown(context, option, label).shows():
+        if not await DropDown(context, option, label, several=True).shows():
             raise Refusal(
                 "read_back_differs", f"{label.describe()} did not keep {option.describe()} as well."
             )

@@ -38,7 +38,7 @@ from truehand.policies.proof import Verdict
 _LONGEST_LIST = 60
 _OPENS_WITHIN = _CLOSES_WITHIN = 1.0
 _ARROW = 24
-_TAG_CLOSER = re.compile(r" ?[×✕](?: |$)")
+_TAG_CLOSER = re.compile(r"^[×✕](?!\d) ?| ?[×✕](?: |$)")
 
 
 class NoList(Exception):
@@ -47,9 +47,16 @@ class NoList(Exception):
 
 class DropDown:
     def __init__(
-        self, context: StepContext, option: Target, label: Target, *, searches: bool = False
+        self,
+        context: StepContext,
+        option: Target,
+        label: Target,
+        *,
+        searches: bool = False,
+        several: bool = False,
     ) -> None:
-        """`searches` if the field is known to narrow its list to what is typed."""
+        """`searches` if the field is known to narrow its list to what is typed, and `several` to take many."""
+        self._several = several
         self._context, self._option, self._label, self._searches = context, option, label, searches
         self._name, self._wanted = label.describe(), label_key(option.label or "")
         self._known: list[Rect] = []
@@ -116,7 +123,7 @@ class DropDown:
             return content
         # A list that a script draws shows its choices over an empty input, beside an arrow.
         shown = await _words_in(look, field)
-        several = content.method == "accessibility"
+        several = self._several or content.method == "accessibility"
         if any(says(self._option, e.text) for e in shown) and (several or len(shown) == 1):
             return Content(self._wanted, "ocr", min(e.confidence for e in shown))
         return Content(" ".join(e.text for e in shown), "ocr") if several else content

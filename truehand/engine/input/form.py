@@ -111,6 +111,8 @@ async def _read_again(
         current = await find_field(view, target)
     except NotYet:
         return None
+    if current.window != window:  # Its own is on another tab, and this is a namesake.
+        return None
     content = await read(look, current)
     if content.text is None or abs(current.rect.height - field.rect.height) > field.rect.height // 4:
         return None

@@ -47,6 +47,7 @@ class _Habit(Enum):
     SEPARATES = "puts in its own separators"
     HIDES_TEXT = "held blanks"
     COMPLETES = "completes what is typed"
+    KEEPS_TEXT = "kept its old text"
     PLAIN_DATE = "takes a date as plain text"
 
 
@@ -228,8 +229,11 @@ class FieldTyping:
             await self._clear_page(first, stays=stays)
             return aim, keyboard, typed_verdict(at_once(True), typed, Content(typed.text, "ocr"), done)
         finding, content = await self._read_back(aim, keyboard, typed)
-        if content.text and not finding.held:
-            self._try_another_way(typed, content.text, left=left)
+        if not (finding.held or content.masked):
+            look = await context.look()
+            shown = content.text or (await read_field(look, field_now(look, aim.element, aim.window))).text
+            if shown:
+                self._try_another_way(typed, shown, left=left)
         if left and not (finding.held or self._offered_it):  # The click has opened its list again.
             self._offered_it = await commit.offers(context, aim, typed.text)
         if left:
@@ -248,6 +252,7 @@ class FieldTyping:
             _Habit.TAKES_TAB: left and _is_indented(shown, typed.text),
             _Habit.SEPARATES: not typed.secret and upset_a_mask(typed.text, shown),
             _Habit.HIDES_TEXT: self._starts == 1 and shown.strip() == typed.text,
+            _Habit.KEEPS_TEXT: _was_added_to(self._before, shown, typed.text),
             _Habit.COMPLETES: _was_completed(shown, typed.text),
         }
         if habit := next((each for each, seen in signs.items() if seen and each not in self._habits), None):
@@ -295,7 +300,7 @@ class FieldTyping:
         began, line_break = now(), typed.line_break(field.node, nodes or ())
         try:
             if self._starts > 1 or multiline or typed.secret or not self._is_empty(aim):
-                await keyboard.select_all()
+                await keyboard.select_all(plainly=_Habit.KEEPS_TEXT in self._habits)
             text = without_spacers(typed.text) if _Habit.SEPARATES in self._habits else typed.text
             await (keyboard.type(text, line_break) if text else keyboard.press("backspace"))
             if _Habit.COMPLETES in self._habits:  # What it has added is selected.
@@ -383,6 +388,11 @@ class FieldTyping:
 
 def _was_completed(text: str, typed: str) -> bool:
     return bool(typed) and len(text) > len(typed) and text.casefold().startswith(typed.casefold())
+
+
+def _was_added_to(old: str | None, text: str, typed: str) -> bool:
+    was, shown, new = (sorted(filter(str.isalnum, each)) for each in (old or "", text, typed))
+    return bool(was) and shown == sorted(was + new)
 
 
 def _is_indented(text: str, typed: str) -> bool:

@@ -57,6 +57,19 @@ def after_tick_box(look: Look, line: Element) -> Element | None:
     return replace(line, text=text, rect=rest, centers=(), confidence=max(line.confidence, _ACTS_IF_CHECKED))
 
 
+def icon_on_button(line: Element, shapes: Sequence[Shape]) -> list[Shape]:
+    """A button's words seldom begin with a lone letter, and its icon is often read as one."""
+    if (
+        line.text[1:2] != " "
+        or not line.centers
+        or any(s.role == "icon" and s.rect.overlaps(line.rect) for s in shapes)
+    ):
+        return []
+    first = Rect(line.rect.x, line.rect.y, 2 * (line.centers[0] - line.rect.x), line.rect.height)
+    on_button = any(shape.role == "button" and shape.rect.encloses(line.rect) for shape in shapes)
+    return [Shape("icon", first)] if on_button else []
+
+
 def ticks_read_in(look: Look, line: Element, known: Sequence[Rect]) -> list[Shape]:
     """The tick boxes, beyond those `known`, that were read as the last character of one of its words."""
     found = []

@@ -8,7 +8,7 @@ from dataclasses import replace
 import regex
 
 from truehand.engine.locate.content import SURE
-from truehand.engine.locate.icons import after_icon, after_tick_box, ticks_read_in
+from truehand.engine.locate.icons import after_icon, after_tick_box, icon_on_button, ticks_read_in
 from truehand.engine.run.endings import Refusal
 from truehand.engine.screen.view import View
 from truehand.engine.spec.target import Target
@@ -88,6 +88,7 @@ async def _beside_marks(
     for line in holding if len(holding) <= _MOST_DOUBTS else ():
         shapes = await look.shapes(line.window, line.rect) if line.window else []
         marks = [shape for shape in shapes if icons or shape.role != "icon"]
+        marks += icon_on_button(line, shapes) if icons else []
         parts = parted(line, marks + ticks_read_in(look, line, [mark.rect for mark in marks]))
         for part in (each for each in parts if says(target, each.text)):
             if says(target, (again := await look.reread(part)).text):

@@ -45,7 +45,7 @@ def is_in_bar(item: Element) -> bool:
 async def first_item(view: View, target: Target) -> Element:
     """In a menu that is open, or else in a menu bar, or else wherever it is."""
     view = view.named(target.window)
-    found = only_controls(await find_all(view, target) or await _before_shortcuts(view, target))
+    found = only_controls(await _items_named(view, target))
     if not found and _HAMBURGER.fullmatch(plain(target.label or "")):
         found = await hamburgers(view, by_eye=True)
     if not found:
@@ -86,7 +86,7 @@ class Opening:
     async def find(self, view: View, target: Target) -> Element:
         if windows := self.windows(view):
             view = replace(view, scope=replace(view.scope, only=windows[-1].id))
-        found = await find_all(view, target) or await _before_shortcuts(view, target)
+        found = await _items_named(view, target)
         if found and not windows:
             found = [each for each in found if await self._is_new(each)]
         if not found:
@@ -148,6 +148,28 @@ def _labels(elements: Sequence[Element]) -> list[Element]:
     named = (replace(each, text=_SHORTCUT.sub("", each.text)) for each in elements if each.role != "menubar")
     rows = layout.rows_of(each for each in named if len(each.text) > 1)
     return [row[0] for row in rows]
+
+
+async def _items_named(view: View, target: Target) -> list[Element]:
+    found = [each for each in await find_all(view, target) if not await _is_shortcut(view.look, each)]
+    return found or await _before_shortcuts(view, target)
+
+
+async def _is_shortcut(look: Look, text: Element) -> bool:
+    """A key such as Delete or Home ends the row of an item that may do something else."""
+    menu, rect = text.window, text.rect
+    if (
+        menu is None
+        or menu.kind != WindowKind.MENU
+        or text.source != "ocr"
+        or rect.center.x < menu.rect.center.x
+    ):
+        return False
+    row = await look.lines(
+        menu, wanted=Wanted(areas=(Rect(menu.rect.x, rect.y, menu.rect.width, rect.height),))
+    )
+    is_last = menu.rect.right - rect.right <= 3 * rect.height
+    return is_last and any(len(e.text) > 1 and layout.stands(e.rect, "left_of", rect) for e in row)
 
 
 async def _before_shortcuts(view: View, target: Target) -> list[Element]:

@@ -80,6 +80,8 @@ def frame_round(frame: Frame, title: PixelBox, within: PixelBox) -> PixelBox | N
         left, right = (work.walls(end) for end in ends)
         if left and right and rule.right >= title.right:
             found = PixelBox.from_edges(left[0][0], start, right[-1][1], rule.bottom)
+            if not work.walls(PixelBox(found.right - unit, found.bottom + 1, unit + 1, unit // 2)):
+                break  # A frame under it has its sides in the same places.
     if found is None:
         return None
     top = start

@@ -238,6 +238,10 @@ class _Reader:
             return replace(line, confidence=min(line.confidence, 1 - confidence / 2))
         # One model agreeing with itself is worth its better score; only another engine is fresh evidence.
         confidence = max(confidence, line.confidence)
+        if confidence < 0.95:  # So is ink that matches the reading shape for shape, at several sizes.
+            exact = read_box(self._recogniser, frame, line.box.grown(4, 2))
+            if exact.sure and _plain(exact.text) == text:
+                confidence = max(confidence, min(each.confidence for each in exact.lines))
         if confidence < 0.97 and self._cross_check:
             with suppress(TruehandError):
                 other, sure = opinion(self._cross_check)
