@@ -51,6 +51,8 @@ def on():
         ("pager", "2", (225, 111)),
         ("toolbar", "Add", (206, 44)),
         ("buttons", "Close", (150, 25)),
+        ("ok", "OK", (60, 20)),
+        ("narrow-word", "Till", (14, 72)),
         ("links", "Edit", (26, 20)),
         ("ticks", "Match case", (290, 15)),
     ],

@@ -325,6 +325,9 @@ class Reader:
         cut = any(not box.encloses(line.box) or re.search(r"\.\.\.|…|^##+$", line.text) for line in lines)
         return BoxText(lines, not cut and all(line.confidence >= 0.95 for line in lines), cut)
 
+    async def leftovers(self, frame, box):
+        return ()
+
     async def reread(self, frame, line):
         return line
 

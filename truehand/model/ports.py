@@ -197,5 +197,8 @@ class TextReader(Protocol):
         A `fixed` box, as a field is, does not grow with its text. Text that fills it counts as cut.
         """
 
+    async def leftovers(self, frame: Frame, box: PixelBox) -> tuple[TextLine, ...]:
+        """Slower readings of the ink that the last reading of `box` made nothing sure of."""
+
     async def reread(self, frame: Frame, line: TextLine) -> TextLine:
         """A slower, independent second reading of one doubtful line; agreement raises its confidence."""

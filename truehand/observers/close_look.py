@@ -1,4 +1,4 @@
-"""A second, slower reading of a window, in which the detector's controls part the text."""
+"""A second, slower reading of a window, for a target that the first one has lost."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from truehand.model.geometry import Rect
 from truehand.model.screen import Element, Shape, Wanted, Window
+from truehand.model.windows import covers_of
 from truehand.observers.controls.fusion import FIELD_ROLES, TICK_ROLES
 from truehand.observers.sight import Look
 
@@ -30,11 +31,15 @@ class _CloseLook(Look):
         self, window: Window, within: Rect | None, wanted: Wanted | None, masks: Sequence[Rect] = ()
     ) -> tuple[list[Element], bool]:
         lines, whole = await super()._lines(window, within, wanted)
-        masks = [mask for shape in await self.shapes(window, within) for mask in _masks(shape)]
-        if not masks:
-            return lines, whole
-        again, all_again = await super()._lines(window, within, wanted, masks)
-        return _better(lines, again, masks), whole and all_again
+        covers = [cover.outer for cover in covers_of(self.stack, window)]
+        box = self.pixels(window.rect if within is None else within.clip(window.rect))
+        others = [
+            self._element(line, window, covers) for line in await self.sight.reader.leftovers(self.frame, box)
+        ]
+        if masks := [mask for shape in await self.shapes(window, within) for mask in _masks(shape)]:
+            again, all_again = await super()._lines(window, within, wanted, masks)
+            lines, whole = _better(lines, again, masks), whole and all_again
+        return _better(lines, others, ()), whole
 
 
 def _masks(shape: Shape) -> list[Rect]:

@@ -55,7 +55,7 @@ class DropDown:
         searches: bool = False,
         several: bool = False,
     ) -> None:
-        """`searches` if the field is known to narrow its list to what is typed, and `several` to take many."""
+        """`searches` if the field narrows its list to what is typed, and `several` if it takes many."""
         self._several = several
         self._context, self._option, self._label, self._searches = context, option, label, searches
         self._name, self._wanted = label.describe(), label_key(option.label or "")

@@ -366,7 +366,7 @@ class FileChoice:
 class _PathKeys(Keyboard):
     """With Ctrl, Home and End would choose from a list of completions."""
 
-    async def select_all(self) -> None:
+    async def select_all(self, *, plainly: bool = False) -> None:
         await self.press(*(self._context.desk.desktop.select_all or ("ctrl", "a")))
 
     async def read_all(self) -> str | None:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
-from enum import Enum
 from functools import partial
 
 from truehand.engine.input import commit, form, pointer, suggestions
@@ -32,23 +31,15 @@ from truehand.observers.controls import has_ink
 from truehand.observers.sight import Look
 from truehand.policies import dates
 from truehand.policies.file_dialogs import is_file_dialog
+from truehand.policies.habits import Habit, habits_shown
 from truehand.policies.popups import is_dialog
 from truehand.policies.proof import UNREAD, Finding, Verdict, at_once
-from truehand.policies.values import same_value, upset_a_mask, without_spacers
+from truehand.policies.values import same_value, without_spacers
 
 _MASK_CHARACTERS = set("*•●·∙⬤")
 _FOCUS_LEAVES = 0.3
 _MOST_STARTS, _MOST_PANELS = 6, 4
 _NO_TAB = "If the field closes when it is left, type at the caret, with no `into`."
-
-
-class _Habit(Enum):
-    TAKES_TAB = "takes Tab as text"
-    SEPARATES = "puts in its own separators"
-    HIDES_TEXT = "held blanks"
-    COMPLETES = "completes what is typed"
-    KEEPS_TEXT = "kept its old text"
-    PLAIN_DATE = "takes a date as plain text"
 
 
 class FieldTyping:
@@ -60,7 +51,7 @@ class FieldTyping:
         self._resume: Callable[[], Awaitable[tuple[Aim, Keyboard, Verdict]]] | None = None
         """Reads back a value that was left to the form's one hold, should it not stand there."""
         self._name = target.describe()
-        self._starts, self._keys_sent, self._habits = 0, False, set[_Habit]()
+        self._starts, self._keys_sent, self._habits = 0, False, set[Habit]()
         self._way_out: tuple[str, ...] = ("tab",)
         self._untouched: Look | None = None
         """From before the first click. A second start finds the field's list open already."""
@@ -111,14 +102,14 @@ class FieldTyping:
             self._before = (await read_field(look, aim.element)).text
         aim = await self._reach(aimer, aim, value)
         self._starts, self._untouched = self._starts + 1, self._untouched or aim.look
-        is_plain = _Habit.PLAIN_DATE in self._habits
+        is_plain = Habit.PLAIN_DATE in self._habits
         dated = None if is_plain else await DateField.suspected(context, self._target, aim, value)
         if dated and await dated.has_segments():
             verdict = await dated.set(stay=bool(rest) or self._may_need_keyboard())
             keyboard = Keyboard(context, await context.look(), aim.window, aim.element.rect, None)
         elif dated:
-            self._habits.add(_Habit.PLAIN_DATE)
-            raise NotYet("interrupted", f"{name} {_Habit.PLAIN_DATE.value}.", passing=True)
+            self._habits.add(Habit.PLAIN_DATE)
+            raise NotYet("interrupted", f"{name} {Habit.PLAIN_DATE.value}.", passing=True)
         else:
             aim, keyboard, verdict = await self._enter(
                 aim, value, multiline=multiline, keys_follow=bool(rest)
@@ -248,14 +239,9 @@ class FieldTyping:
 
     def _try_another_way(self, typed: Typed, shown: str, *, left: bool) -> None:
         """Raises `NotYet` if the wrong text shows a habit of the field that can be allowed for."""
-        signs = {
-            _Habit.TAKES_TAB: left and _is_indented(shown, typed.text),
-            _Habit.SEPARATES: not typed.secret and upset_a_mask(typed.text, shown),
-            _Habit.HIDES_TEXT: self._starts == 1 and shown.strip() == typed.text,
-            _Habit.KEEPS_TEXT: _was_added_to(self._before, shown, typed.text),
-            _Habit.COMPLETES: _was_completed(shown, typed.text),
-        }
-        if habit := next((each for each, seen in signs.items() if seen and each not in self._habits), None):
+        seen = habits_shown(typed.text, shown, self._before, left=left, first=self._starts == 1)
+        tried = self._habits | ({Habit.SEPARATES} if typed.secret else set())
+        if habit := next((each for each in seen if each not in tried), None):
             self._habits.add(habit)
             raise NotYet("interrupted", f"{self._name} {habit.value}.", passing=True)
 
@@ -300,10 +286,10 @@ class FieldTyping:
         began, line_break = now(), typed.line_break(field.node, nodes or ())
         try:
             if self._starts > 1 or multiline or typed.secret or not self._is_empty(aim):
-                await keyboard.select_all(plainly=_Habit.KEEPS_TEXT in self._habits)
-            text = without_spacers(typed.text) if _Habit.SEPARATES in self._habits else typed.text
+                await keyboard.select_all(plainly=Habit.KEEPS_TEXT in self._habits)
+            text = without_spacers(typed.text) if Habit.SEPARATES in self._habits else typed.text
             await (keyboard.type(text, line_break) if text else keyboard.press("backspace"))
-            if _Habit.COMPLETES in self._habits:  # What it has added is selected.
+            if Habit.COMPLETES in self._habits:  # What it has added is selected.
                 await keyboard.press("delete")
         finally:
             context.extend_clock(now() - began if keyboard.typed else 0.0)
@@ -320,7 +306,7 @@ class FieldTyping:
         """Only a form's field: an editor that opens in place closes when it is left."""
         field, target = aim.element, self._target
         of_a_form = target.label or target.contains or target.regex or (field.node and field.node.name)
-        if _Habit.TAKES_TAB in self._habits or keyboard.in_terminal or aim.window.kind == WindowKind.MENU:
+        if Habit.TAKES_TAB in self._habits or keyboard.in_terminal or aim.window.kind == WindowKind.MENU:
             return False
         if is_dialog(aim.window) and is_file_dialog(await aim.look.elements([aim.window])):
             return False  # Tab would complete the name, or go to its folder.
@@ -384,16 +370,3 @@ class FieldTyping:
         if (first := await glance(look)).masked:
             return at_once(None), first
         return await read_back(context, by_eye, fits)
-
-
-def _was_completed(text: str, typed: str) -> bool:
-    return bool(typed) and len(text) > len(typed) and text.casefold().startswith(typed.casefold())
-
-
-def _was_added_to(old: str | None, text: str, typed: str) -> bool:
-    was, shown, new = (sorted(filter(str.isalnum, each)) for each in (old or "", text, typed))
-    return bool(was) and shown == sorted(was + new)
-
-
-def _is_indented(text: str, typed: str) -> bool:
-    return text != typed and text.startswith(typed) and text[len(typed) :].strip(" \t") == ""

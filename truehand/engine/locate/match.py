@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from truehand.engine.locate import containers, relations, tables
+from truehand.engine.locate.content import SURE
 from truehand.engine.locate.labels import labelled, names_text, says, wanted_for
 from truehand.engine.locate.roles import role_of, with_role
 from truehand.engine.locate.shapes import controls_in
@@ -40,8 +41,9 @@ async def find_all(view: View, target: Target, *, titles: bool = False) -> list[
         raise unseen
     found = [] if target.in_table and _is_cell(target) else await _candidates(view, target, titles)
     found = await _narrow(view, target, await unlisted.confined(view, found))
-    if view.closely and names_text(target) and not found:
-        return await find_all(replace(view, screen=closer(view.look), closely=False), target, titles=titles)
+    if view.closely and names_text(target) and all(each.confidence < SURE for each in found):
+        again = await find_all(replace(view, screen=closer(view.look), closely=False), target, titles=titles)
+        return again if len(again) >= len(found) else found
     return found
 
 

@@ -151,8 +151,10 @@ def _labels(elements: Sequence[Element]) -> list[Element]:
 
 
 async def _items_named(view: View, target: Target) -> list[Element]:
-    found = [each for each in await find_all(view, target) if not await _is_shortcut(view.look, each)]
-    return found or await _before_shortcuts(view, target)
+    for find in (find_all, _before_shortcuts):
+        if found := [each for each in await find(view, target) if not await _is_shortcut(view.look, each)]:
+            return found
+    return []
 
 
 async def _is_shortcut(look: Look, text: Element) -> bool:

@@ -30,7 +30,7 @@ from truehand.policies.step_state import Move, Phase, advance
 T = TypeVar("T")
 _FIRST_BACKOFF, _LONGEST_BACKOFF = 0.02, 0.4
 _LATE_LOOKS = 4
-_UNSEEN, _COMES_WITHIN = ("not_found", "covered"), 0.4
+_UNSEEN, _COMES_WITHIN = ("not_found", "covered", "low_confidence"), 0.4
 _FAULTS_OF_NAMING, _SETTLED = ("ambiguous", "low_confidence"), 2.0
 
 

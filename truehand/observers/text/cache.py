@@ -31,6 +31,9 @@ class Page:
     answers: tuple[Wanted, ...] | None = None
     """What `lines` are complete for. None if everything has been read."""
 
+    leftovers: tuple[TextLine, ...] | None = None
+    """Other readings of its doubtful ink, once they have been asked for."""
+
     def compare(self, frame: Frame, box: PixelBox, hidden: frozenset[PixelBox]) -> tuple[Ink, list[PixelBox]]:
         """This page's strips where they would now be, and the zones in which they no longer hold."""
         earlier, ink = self.frame, self.ink

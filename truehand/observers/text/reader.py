@@ -6,19 +6,17 @@ import asyncio
 import gc
 import os
 import sys
-import unicodedata
 from collections import OrderedDict
 from collections.abc import AsyncIterator, Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
-from functools import cached_property
 from itertools import chain
 from typing import Literal, TypeVar
 
 import numpy as np
 
-from truehand.model.errors import BadInput, TruehandError
+from truehand.model.errors import BadInput
 from truehand.model.frame import Frame, window_on
 from truehand.model.geometry import PixelBox
 from truehand.model.ports import TextReader
@@ -29,11 +27,13 @@ from truehand.observers.text.cache import Ink, Page, TextCache
 from truehand.observers.text.ink import textured
 from truehand.observers.text.joining import join
 from truehand.observers.text.languages import beyond_ppocr, packs_for
+from truehand.observers.text.leftovers import read_leftovers
 from truehand.observers.text.models import release_memory
 from truehand.observers.text.ppocr import Detector, PpocrRecogniser
 from truehand.observers.text.prefilter import Glyphs
 from truehand.observers.text.recognition import Piece, Reading, Recogniser, confidence_of, without_icons
 from truehand.observers.text.row_ranking import likeliest_first
+from truehand.observers.text.second_opinion import SecondOpinion
 from truehand.observers.text.segmentation import RecentRows, rows_in, survey
 from truehand.observers.text.strip_selection import Unread, finished, is_dense, next_suspects, still_needed
 from truehand.observers.text.strips import Strip
@@ -85,8 +85,8 @@ def _recogniser(packs: Sequence[str], use_tesseract: bool) -> Recogniser:
 
 class _Reader:
     def __init__(self, recogniser: Recogniser, packs: Sequence[str], threads: ThreadPoolExecutor) -> None:
-        self._recogniser, self._packs, self._threads = recogniser, packs, threads
-        self._detector = Detector()
+        self._recogniser, self._threads = recogniser, threads
+        self._detector, self._second_opinion = Detector(), SecondOpinion(recogniser, packs)
         self._tidying: asyncio.TimerHandle | None = None
         self._pages, self._glyphs, self._rows = TextCache(), Glyphs(), RecentRows()
         self._readings: OrderedDict[bytes, Reading] = OrderedDict()
@@ -175,10 +175,11 @@ class _Reader:
             if not (needed := await self._off_loop(still_needed, [*unread], pieces, lines, wanted, areas)):
                 answers = (*(page.answers or ())[-_ANSWERS:], wanted)
                 whole = finished(lines, [*unread])
-                return replace(page, ink=[*pieces, *unread], joined=lines, lines=whole, answers=answers)
+                ink: Ink = [*pieces, *unread]
+                return replace(page, ink=ink, joined=lines, lines=whole, answers=answers, leftovers=None)
             await read(needed)
             lines = await self._off_loop(join, pieces, frame)
-        return replace(page, ink=pieces, joined=lines, lines=lines, answers=None)
+        return replace(page, ink=pieces, joined=lines, lines=lines, answers=None, leftovers=None)
 
     async def find_first(
         self, frame: Frame, box: PixelBox, label: str, accept: Callable[[str], bool]
@@ -217,45 +218,24 @@ class _Reader:
     async def read_box(self, frame: Frame, box: PixelBox, fixed: bool = False) -> BoxText:
         return await self._off_loop(read_box, self._recogniser, frame, box, fixed)
 
+    async def leftovers(self, frame: Frame, box: PixelBox) -> tuple[TextLine, ...]:
+        page = self._pages.like(box := box.clip(frame.box))
+        if page is None or page.box != box or not same_tiles(page.frame, frame, box):
+            return ()
+        if page.leftovers is None:
+            pieces, hidden = [each for each in page.ink if isinstance(each, Piece)], page.hidden
+            found = await read_leftovers(
+                pieces, self._pieces, lambda a: self._detect(frame, a.clip(box), hidden, [])
+            )
+            # Joined afresh, because such a piece may be only one word of its label.
+            others = [p for p in pieces if not any(_same_line(p.box, new.box) for new in found)]
+            lines = await self._off_loop(join, [*others, *found], frame) if found else ()
+            own = tuple(line for line in lines if any(line.box.overlaps(new.box) for new in found))
+            self._pages.keep(page := replace(page, leftovers=own))
+        return page.leftovers or ()
+
     async def reread(self, frame: Frame, line: TextLine) -> TextLine:
-        return await self._off_loop(self._second_opinion, frame, line)
-
-    def _second_opinion(self, frame: Frame, line: TextLine) -> TextLine:
-        found = survey(frame, frame.box, (), line.box)
-        strips = [strip for strip in found.strips if strip.box.overlaps(line.box)]
-        if not strips or any(area.overlaps(line.box) for area in found.blind):
-            around = line.box.grown(line.box.height).clip(frame.box)
-            strips = [
-                replace(textured(frame.crop(around), line.box.moved(-around.x, -around.y)), box=line.box)
-            ]
-
-        def opinion(recogniser: Recogniser) -> tuple[str, float]:
-            lines = join([without_icons(strip, recogniser.reread(strip)) for strip in strips], frame)
-            return _plain("".join(x.text for x in lines)), min((x.confidence for x in lines), default=0.0)
-
-        text, confidence = opinion(self._recogniser)
-        if text != _plain(line.text):
-            return replace(line, confidence=min(line.confidence, 1 - confidence / 2))
-        # One model agreeing with itself is worth its better score; only another engine is fresh evidence.
-        confidence = max(confidence, line.confidence)
-        if confidence < 0.95:  # So is ink that matches the reading shape for shape, at several sizes.
-            exact = read_box(self._recogniser, frame, line.box.grown(4, 2))
-            if exact.sure and _plain(exact.text) == text:
-                confidence = max(confidence, min(each.confidence for each in exact.lines))
-        if confidence < 0.97 and self._cross_check:
-            with suppress(TruehandError):
-                other, sure = opinion(self._cross_check)
-                if other == text:
-                    confidence = 1 - (1 - confidence) * (1 - 0.9 * sure)
-        return replace(line, confidence=confidence)
-
-    @cached_property
-    def _cross_check(self) -> Recogniser | None:
-        if isinstance(self._recogniser, PpocrRecogniser):
-            for packs in (self._packs, self._packs[:1]):
-                with suppress(TruehandError):
-                    return TesseractRecogniser(packs)
-        return None
+        return await self._off_loop(self._second_opinion.of, frame, line)
 
     async def _recognise(self, strips: Sequence[Strip]) -> list[Piece]:
         """An icon upsets the letters beside it, so doubtful words are read again without it."""
@@ -369,7 +349,3 @@ def _is_puzzling(piece: Piece) -> bool:
 
 def _same_line(a: PixelBox, b: PixelBox) -> bool:
     return a.overlaps(b) and a.clip(b).height > 0.5 * min(a.height, b.height)
-
-
-def _plain(text: str) -> str:
-    return "".join(unicodedata.normalize("NFKC", text).casefold().split())
