@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -159,6 +160,8 @@ class Aimer:
         """Hovering can move things, and reading takes time."""
         look = await self._context.look()
         if _is_only_tinted(first, look):
+            with suppress(NotYet):  # What the input changes is told from the texts of this look.
+                await self._find(self._context.view(look))
             await self._check_reachable(second := replace(first, look=look))
         else:
             second = await self.locate(look)
