@@ -108,3 +108,12 @@ def test_a_header_does_not_stand_for_the_first_value_of_its_column(ask, headed):
 
 def test_a_bold_header_does_not_end_the_section_that_it_begins(ask, headed):
     assert ask(headed, cell, {"row": "Travel", "column": "Gap", "within": "Costs"}) == "-45"
+
+
+@pytest.mark.parametrize(("picture", "header", "rows"), [("close-rows", "Title", 4), ("pager", "Company", 7)])
+def test_close_rows_stay_apart_and_a_pager_is_no_row(ask, picture, header, rows):
+    assert ask(picture, outline, {"text": header})[1:] == (rows, False)
+
+
+def test_the_tick_box_of_a_row_is_no_part_of_its_first_cell(ask):
+    assert ask("row-boxes", cell, {"row": "Blue Finch", "column": "Invoice", "index": 0}) == "INV-2057"

@@ -76,6 +76,10 @@ def grid_under(frame: Frame, header: PixelBox, within: PixelBox, words: Sequence
         for line in lines
         for s in work.inked(PixelBox.from_edges(area.x, line.top, area.right, line.bottom))
     ]
+    # A tick box in the header stands over those of the rows, in a column that may have no divider.
+    boxes = [m for m in marks if m[1] + unit <= headers[0][0] and any(_is_same(m, span) for span in ink)]
+    gaps = [(end + unit // 2, end + unit // 2 + 1) for _, end in boxes[-1:]]
+    dividers = joined([*dividers, *(g for g in gaps if not any(overlap(g, s) for s in ink))], work.thickness)
     columns = columns_of((area.x, area.right), dividers, headers, joined(ink, 0), unit)
     if len(columns) < 2:
         return None
@@ -97,6 +101,10 @@ def grid_under(frame: Frame, header: PixelBox, within: PixelBox, words: Sequence
         rows != found or (bool(after.area) and not is_framed and any(map(lines_up, work.lines(after)))),
         _merged(work, rows[1:], columns),
     )
+
+
+def _is_same(one: Span, other: Span) -> bool:
+    return max(abs(one[0] - other[0]), abs(one[1] - other[1])) <= 2
 
 
 def _merged(work: Linework, rows: Sequence[Span], columns: Sequence[Span]) -> tuple[PixelBox, ...]:

@@ -17,6 +17,7 @@ Span = tuple[int, int]
 """From a coordinate up to another, which is not included."""
 Mask = NDArray[np.uint8]
 
+_WIDER_THAN_A_STROKE = 6
 _FAINTEST_EDGE = 4
 """A stripe of #fafafa on white counts; a step of a gradient does not."""
 
@@ -104,12 +105,25 @@ class Linework:
     def lines(self, area: PixelBox) -> list[Line]:
         counts = self._part(self._ink, area).sum(axis=1)
         found = []
-        for top, bottom in joined(spans(counts > 0), 1):
+        for top, bottom in self._bands(counts, area):
             if bottom - top >= self.unit // 2:  # Anything lower is a corner or a dotted rule.
                 one = min(bottom - top, 3 * self.unit // 2)
                 first, last = (area.y + y + _baseline(counts[y : y + one]) for y in (top, bottom - one))
                 found.append(Line(area.y + top, area.y + bottom, first, last))
         return found
+
+    def _bands(self, counts: NDArray[np.uint64], area: PixelBox) -> list[Span]:
+        """An accent belongs to its line. Rows may be set as close, or touch across the edge of a stripe."""
+        inked = counts > 0
+        for start, end in self.rules_across(area) if area.width > _WIDER_THAN_A_STROKE * self.unit else ():
+            inked[start - area.y : end - area.y] = False
+        bands: list[Span] = []
+        for top, bottom in spans(inked):
+            last = bands[-1] if bands else None
+            if last and top - last[1] <= 1 and 4 * min(bottom - top, last[1] - last[0]) < 3 * self.unit:
+                top = bands.pop()[0]
+            bands.append((top, bottom))
+        return bands
 
     def inked(self, area: PixelBox, gap: int = 0) -> list[Span]:
         """From left to right, with what lies at most `gap` apart taken as one."""

@@ -86,6 +86,7 @@ class Rows:
                 parted
                 or self._straddles(line)
                 or self._is_outdented(kept, line)
+                or self._is_adrift(kept, line)
                 or self._lies_outside(kept, lines[index:])
             ):
                 break
@@ -113,6 +114,18 @@ class Rows:
         cells = self._work.inked(self._strip(line.top, line.bottom), self._work.unit)
         return (
             len(kept) > 2 and len(cells) == 1 and start(line) < min(map(start, kept)) - self._work.unit // 2
+        )
+
+    def _is_adrift(self, kept: Sequence[Line], line: Line) -> bool:
+        """A pager's words and buttons stand where no header or row has any."""
+
+        def cells(each: Line) -> list[Span]:
+            return self._work.inked(self._strip(each.top, each.bottom), self._work.unit)
+
+        above = [cell for each in kept for cell in cells(each)]
+        strays = sum(not any(overlap(cell, other) for other in above) for cell in cells(line))
+        return (
+            len(kept) > 2 and strays > max(1, len(cells(line)) // 2) and not overlap(cells(line)[0], above[0])
         )
 
     def _lies_outside(self, kept: Sequence[Line], rest: Sequence[Line]) -> bool:
