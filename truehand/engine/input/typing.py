@@ -355,9 +355,17 @@ class FieldTyping:
             seen = await glance(look)
             return seen if seen.text is None or fits(seen.text) or not seen.text else replace(seen, text=None)
 
+        async def by_tree(look: Look) -> Content:
+            """A busy program paints a value well before it tells of it."""
+            told, field = await glance(look), field_now(look, aim.element, aim.window)
+            if told.text is not None and told.text == self._before and not fits(told.text):
+                seen = (await read_field(look, replace(field, node=None))).text
+                return replace(told, text=None) if seen and fits(seen) else told
+            return told
+
         look = await context.look()
         if aim.element.node and (first := await glance(look)).method == "accessibility":
-            return (at_once(None), first) if first.masked else await read_back(context, glance, fits)
+            return (at_once(None), first) if first.masked else await read_back(context, by_tree, fits)
         if keyboard.can_select and typed.text:
             await context.wait_out_hold()
             look = await context.look()

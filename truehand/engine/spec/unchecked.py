@@ -29,7 +29,7 @@ def unchecked_input(settings: Settings, name: str) -> Iterator[tuple[Step, str]]
                 checked |= scan(
                     body, False, "nothing later in its loop checks this, so the first turn ends it"
                 )
-            elif _proves(step.expect or step.awaited) or step.writes_steps:
+            elif _proves(step.expect or step.awaited) or step.writes_steps or step.verb == "choose_file":
                 checked = True
             elif step.verb in _BLIND and not (checked or vars(step).get("until")):
                 found[id(step)] = (step, f"{why} unverified. {_ADVICE}")

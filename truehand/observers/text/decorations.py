@@ -14,6 +14,7 @@ from truehand.observers.text.symbols import is_arrow
 
 def without_decorations(strip: Strip) -> Strip | None:
     ink = strip.ink.copy()
+    _erase_sides(ink)
     _erase_caret(ink)
     _erase_underlines(ink)
     _erase_arrows(ink)
@@ -60,6 +61,17 @@ def is_blob(strip: Strip) -> bool:
         0.7 * height <= width <= 3 * height
         and 2 * cv2.distanceTransform(solid, cv2.DIST_L2, 3).max() > 0.75 * height
     )
+
+
+def _erase_sides(ink: Plane) -> None:
+    """Those of a small button: two bars, one at each end, that reach past the words above and below."""
+    glyphs = spans(ink.max(axis=0) >= INKED)
+    if len(glyphs) < 3 or any(end - start > 3 for start, end in (glyphs[0], glyphs[-1])):
+        return
+    words = np.flatnonzero(ink[:, glyphs[1][0] : glyphs[-2][1]].max(axis=1) >= INKED)
+    bars = (ink[:, start:end].max(axis=1) >= INKED for start, end in (glyphs[0], glyphs[-1]))
+    if words[0] >= 2 and words[-1] <= len(ink) - 3 and all(bar[1:-1].all() for bar in bars):
+        ink[:, : glyphs[1][0]] = ink[:, glyphs[-2][1] :] = 0
 
 
 def _erase_caret(ink: Plane) -> None:

@@ -75,6 +75,9 @@ def _share_label(left: Strip, right: Strip, pixels: Pixels) -> bool:
     pairs = ((left, right), (right, left))
     if not any(keeps_to_line(shape.box, words) and not is_blob(words) for shape, words in pairs):
         return False
+    shades = [np.ptp(pixels[s.box.y : s.box.bottom, s.box.x : s.box.right, 1]) for s in (left, right)]
+    if gap > 0.5 * both.height and 2 * int(min(shades)) < max(shades):  # a count beside a disabled link
+        return False
     return gap <= 0.62 * both.height or _share_a_grid(left, right)
 
 

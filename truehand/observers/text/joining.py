@@ -89,6 +89,7 @@ class _Page:
         spaced_out = is_wide(before[-1]) and is_wide(after[0]) and 1 in (len(before), len(after))
         if len(before) == 1 < len(after) and left.box.height > right.box.height + 1:
             spaced_out = False  # an icon that looks like a character
+        spaced_out = spaced_out and self._same_shade(left, right)
         close = (
             gap <= _SPACE * em
             or (gap <= 1.3 * em and (spaced_out or bool(_OPEN_ENDED.search(before)) or after[0] in "（“《"))
@@ -116,11 +117,14 @@ class _Page:
         before, after = text_of(left.reading), text_of(right.reading)
         if not after[0].islower() or not before[-1].isalpha() or right.box.x - left.box.right > 2.5 * em:
             return False
-        shades = [np.ptp(self._frame.crop(piece.box)[..., 1]) for piece in (left, right)]
-        if (len(after) == 1 and after != "a") or min(shades) < 0.7 * max(shades):
+        if (len(after) == 1 and after != "a") or not self._same_shade(left, right):
             return False
         nearby = self._between(_middle(right.box) - 3 * em, _middle(right.box) + 3 * em)
         return not any(other is not right and abs(other.box.x - right.box.x) <= 1 for other in nearby)
+
+    def _same_shade(self, left: Piece, right: Piece) -> bool:
+        shades = [int(np.ptp(self._frame.crop(piece.box)[..., 1])) for piece in (left, right)]
+        return min(shades) >= 0.7 * max(shades)
 
     def _walled(self, left: PixelBox, right: PixelBox, em: float) -> bool:
         """Whether a border runs between them. A caret is too short, and a selection has only one edge."""

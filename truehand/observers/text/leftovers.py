@@ -8,7 +8,7 @@ from truehand.model.geometry import PixelBox
 from truehand.observers.frame_cache import merged
 from truehand.observers.text.decorations import without_decorations
 from truehand.observers.text.recognition import LIKE_NOT, Piece, confidence_of, text_of
-from truehand.observers.text.strips import INKED, Strip
+from truehand.observers.text.strips import INKED, Strip, tight
 
 Recognise = Callable[[Sequence[Strip]], Awaitable[list[Piece]]]
 Detect = Callable[[PixelBox], Awaitable[list[Piece]]]
@@ -17,7 +17,7 @@ _MOST = 24
 
 
 async def read_leftovers(pieces: Sequence[Piece], recognise: Recognise, detect: Detect) -> list[Piece]:
-    """By the neural detector, and without an icon that the words touch. Only legible readings are kept."""
+    """By the neural detector, and without the icons that the words touch. Only legible readings are kept."""
     doubtful = [p for p in pieces if (p.stray or confidence_of(p.reading) < _SURE) and _may_be_words(p.box)]
     doubtful = sorted(doubtful, key=lambda piece: -piece.box.width / piece.box.height)[:_MOST]
     found = [new for area in merged(p.box.grown(16, 10) for p in doubtful) for new in await detect(area)]
@@ -25,8 +25,9 @@ async def read_leftovers(pieces: Sequence[Piece], recognise: Recognise, detect: 
         icon, words = await recognise([head, tail])
         said = text_of(icon.reading) if confidence_of(icon.reading) >= _LEGIBLE else ""
         found += [] if said in LIKE_NOT or any(map(str.isdigit, said)) else [words]
+    labels = await recognise([label for piece in doubtful for label in _between_icons(piece.strip)])
     kept: list[Piece] = []
-    for piece in sorted(found, key=lambda piece: -confidence_of(piece.reading)):
+    for piece in [*labels, *sorted(found, key=lambda piece: -confidence_of(piece.reading))]:
         is_new = not any(piece.box.grown(0, -2).overlaps(other.box) for other in kept)
         if (
             is_new
@@ -39,6 +40,22 @@ async def read_leftovers(pieces: Sequence[Piece], recognise: Recognise, detect: 
 
 def _may_be_words(box: PixelBox) -> bool:
     return box.height >= 7 and box.width >= 1.3 * box.height
+
+
+def _between_icons(strip: Strip) -> list[Strip]:
+    """The labels of a tool bar that came as one strip. Its icons stand far above and below them."""
+    height, width = strip.ink.shape
+    shapes = [
+        (start, end) for start, end in strip.glyphs() if strip.columns(start, end).box.height >= 0.8 * height
+    ]
+    edges = [0, *(edge for shape in shapes for edge in shape), width]
+    parts = (
+        tight(strip.ink[:, a:b], strip.box.x + a, strip.box.y)
+        for a, b in zip(edges[::2], edges[1::2], strict=True)
+        if a < b
+    )
+    labels = [part for part in parts if part and _may_be_words(part.box)]
+    return labels if not strip.textured and all(each.box.height < 0.8 * height for each in labels) else []
 
 
 def _after_icon(strip: Strip) -> list[tuple[Strip, Strip]]:
