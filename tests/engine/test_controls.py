@@ -197,3 +197,16 @@ def test_a_namesake_in_another_window_is_not_taken_for_a_field_on_a_closed_tab(r
     form.button("More", 200, 10, turn_page)
     rig.run("[{type: Audit, into: Team}, {click: More}, {click: Save}]")
     assert (team.value, other.value, form.is_open) == ("Audit", "Sales", False)
+
+
+def test_a_field_that_drops_what_is_typed_is_chosen_from(rig, ledger):
+    chosen = []
+
+    def drop_down():
+        if team.clicks > 1:
+            menu = rig.screen.open("", Rect(140, 330, 240, 60), "Ledger", kind=WindowKind.MENU)
+            menu.button("Sales", 5, 5, lambda: (chosen.append("Sales"), team.set("Sales"), menu.close()))
+
+    team = ledger.window.field("Team", 30, 260, on_click=drop_down, commits=lambda text: "".join(chosen))
+    outcome = rig.run("{fill: {Team: Sales, Amount: '3'}}")
+    assert (ending(outcome), team.value) == ("verified", "Sales")

@@ -116,3 +116,11 @@ def test_a_shortcut_is_no_item(rig, item, chosen):
     menus.bar.on_click = lambda: menus.close() if menus.open else show()
     rig.run("menu: File > Insert")
     assert menus.chosen == chosen
+
+
+@pytest.mark.parametrize("rig", ["pixels"], indirect=True)
+def test_a_title_is_found_among_others_that_were_read_with_it(rig):
+    menus = Menus(rig)
+    menus.bar.show("View File")
+    rig.run("menu: File > Print")
+    assert menus.chosen == ["Print"]

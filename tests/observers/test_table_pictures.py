@@ -117,3 +117,7 @@ def test_close_rows_stay_apart_and_a_pager_is_no_row(ask, picture, header, rows)
 
 def test_the_tick_box_of_a_row_is_no_part_of_its_first_cell(ask):
     assert ask("row-boxes", cell, {"row": "Blue Finch", "column": "Invoice", "index": 0}) == "INV-2057"
+
+
+def test_a_row_whose_highlight_hides_its_walls_is_not_merged(ask):
+    assert ask("hovered", cell, {"row": "VAN-207", "column": "Depot"}) == "Harbour"

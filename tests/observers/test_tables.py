@@ -125,3 +125,14 @@ def test_a_caret_that_blinks_beside_a_table_is_no_scrolling():
     with_caret[150:166, 80] = 0
     first = Frame.of(pixels)
     assert Stitching(first, first.box, first.box).add(Frame.of(with_caret)) == 0
+
+
+def test_a_line_that_counts_the_rows_in_view_is_no_part_of_them():
+    whole, shown = views([f"Row {n}" for n in range(30)], (0, 100))
+    frames = []
+    for number, view in enumerate(shown):
+        foot = Canvas(300, 24)
+        foot.text(10, 17, f"{number + 1}-{number + 10} of 30")
+        frames.append(Frame.of(np.concatenate([view.crop(), foot.pixels])))
+    stitching = Stitching(frames[0], frames[0].box, frames[0].box)
+    assert stitching.add(frames[1]) == 100 and (stitching.whole().crop()[:340] == whole[:340]).all()

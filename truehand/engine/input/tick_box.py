@@ -125,8 +125,9 @@ async def _read_back(context: StepContext, target: Target, label: pointer.Aim, w
 async def _read(view: View, target: Target, found: pointer.Aim, word: str) -> Content:
     look, label, then = view.look, found.element, found.window
     with suppress(NotYet):
-        return await _state(look, await find_one(view, target), word)
-    # A focus ring round the label can spoil its reading, while the box is there as before.
+        if (state := await _state(look, await find_one(view, target), word)).text:
+            return state
+    # A focus ring round the label can spoil its reading or its extent, while the box is there as before.
     window = look.window(then.id)
     if window and window.kind != WindowKind.MENU:
         rect = place_in(label.rect, then, window)

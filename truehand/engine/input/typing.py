@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
 from truehand.engine.input import commit, form, pointer, suggestions
 from truehand.engine.input.cell import edit_cell
 from truehand.engine.input.date_field import DateField
-from truehand.engine.input.drop_down import DropDown
+from truehand.engine.input.drop_down import DropDown, NoList
 from truehand.engine.input.field import await_focus, field_now, find_again, is_expanded
 from truehand.engine.input.filling import Entered, Filling, standing_value
 from truehand.engine.input.into_view import Search
@@ -55,7 +56,7 @@ class FieldTyping:
         self._way_out: tuple[str, ...] = ("tab",)
         self._untouched: Look | None = None
         """From before the first click. A second start finds the field's list open already."""
-        self._had_calendar = self._by_tab = False
+        self._had_calendar = self._by_tab = self._dropped_words = False
         self._offered_it = False
         """Whether the field's list had an entry that was just the text."""
         self._before: str | None = None
@@ -67,12 +68,14 @@ class FieldTyping:
         find = partial(self._filling.find if self._filling else find_field, target=self._target)
         aimer = Aimer(self._context, find, effect, self._name, activates=False)
         verdict = await self._context.prepare(lambda look: self._attempt(aimer, look))
-        if self._offered_it and self._typed.is_option and not verdict.status.good:
-            # It takes nothing but a choice from its list.
+        if (self._offered_it or self._dropped_words) and self._typed.is_option and not verdict.status.good:
+            # It may take nothing but a choice from its list.
             self._context.restart_clock()
-            return await DropDown(
-                self._context, Target(text=self._typed.text), self._target, searches=True
-            ).pick()
+            option, offered = Target(text=self._typed.text), self._offered_it
+            with suppress(NoList):
+                return await DropDown(self._context, option, self._target, searches=offered).pick(
+                    or_type=True
+                )
         return verdict
 
     async def _attempt(self, aimer: Aimer, look: Look) -> Verdict:
@@ -225,6 +228,7 @@ class FieldTyping:
             shown = content.text or (await read_field(look, field_now(look, aim.element, aim.window))).text
             if shown:
                 self._try_another_way(typed, shown, left=left)
+        self._dropped_words = left and content.text == "" and any(map(str.isalpha, typed.text))
         if left and not (finding.held or self._offered_it):  # The click has opened its list again.
             self._offered_it = await commit.offers(context, aim, typed.text)
         if left:

@@ -46,6 +46,7 @@ async def first_item(view: View, target: Target) -> Element:
     """In a menu that is open, or else in a menu bar, or else wherever it is."""
     view = view.named(target.window)
     found = only_controls(await _items_named(view, target))
+    found = found or await _words_in_bar(view, target)
     if not found and _HAMBURGER.fullmatch(plain(target.label or "")):
         found = await hamburgers(view, by_eye=True)
     if not found:
@@ -54,6 +55,14 @@ async def first_item(view: View, target: Target) -> Element:
     return choose(
         view, target, [e for e in found if e.window in menus] or [*filter(is_in_bar, found)] or found
     )
+
+
+async def _words_in_bar(view: View, target: Target) -> list[Element]:
+    """The titles in a bar can stand so close that two are read as one. Each begins with a capital."""
+    if not target.label or target.is_narrowed or not target.label[0].isupper():
+        return []
+    word = Target(regex=rf"(?<!\S){re.escape(target.label)}(?=$| [A-Z])")
+    return [e for e in await find_all(view, word) if e.node is None and is_in_bar(e)]
 
 
 async def hamburgers(view: View, *, by_eye: bool = False) -> list[Element]:

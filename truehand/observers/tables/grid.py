@@ -99,7 +99,8 @@ def grid_under(frame: Frame, header: PixelBox, within: PixelBox, words: Sequence
         tuple(PixelBox.from_edges(area.x, start, area.right, end) for start, end in rows),
         tuple(PixelBox.from_edges(start, top, end, bottom) for start, end in columns),
         rows != found or (bool(after.area) and not is_framed and any(map(lines_up, work.lines(after)))),
-        _merged(work, rows[1:], columns),
+        # What lies beyond the last header may be a scroll bar.
+        _merged(work, rows[1:], [column for column in columns if column[0] < headers[-1][1]]),
     )
 
 
@@ -119,6 +120,15 @@ def _merged(work: Linework, rows: Sequence[Span], columns: Sequence[Span]) -> tu
         return bool(work.rules_across(between.grown(-between.width // 4, 0)))
 
     walls = {(cell(r, a), cell(r, b)): has_wall(r, a, b) for r in rows for a, b in pairwise(columns)}
+    lit: list[tuple[PixelBox, PixelBox]] = []
+    # A highlight in the walls' own colour takes all those of its row, whose texts still keep apart.
+    for row in rows:
+        own = [(cell(row, a), cell(row, b)) for a, b in pairwise(columns)]
+        texts = work.inked(cell(row, (columns[0][0], columns[-1][1])), work.unit // 2)
+        homes = [[column for column in columns if overlap(column, text)] for text in texts]
+        apart = all(len(home) == 1 for home in homes) and 2 * len({h[0] for h in homes}) > len(columns)
+        if apart and not any(walls[pair] for pair in own):
+            lit += own
     rules = {(cell(a, c), cell(b, c)): has_rule(c, a, b) for c in columns for a, b in pairwise(rows)}
     # Stripes, or a rule after every few rows, leave whole rows with none.
     ruled = {pair[0].y for pair, has in rules.items() if has}
@@ -128,7 +138,7 @@ def _merged(work: Linework, rows: Sequence[Span], columns: Sequence[Span]) -> tu
         for borders in (walls, rules)
         if sum(borders.values()) > 0.6 * len(borders)
         for pair, has in borders.items()
-        if not has
+        if not (has or pair in lit)
         for box in pair
     )
 

@@ -38,7 +38,10 @@ class Stitching:
             return 0
         moving = PixelBox.around(frame.changes_since(self._last, self._columns))
         moving = PixelBox(self._columns.x, moving.y, self._columns.width, moving.height)
-        distance = _distance(self._last.crop(moving), frame.crop(moving))
+        before, after = self._last.crop(moving), frame.crop(moving)
+        distance = _distance(before, after)
+        if distance is None and moving.height > 2 * _FOOT:  # A line under it may count the rows in view.
+            distance = _distance(before[:-_FOOT], after[:-_FOOT]) or None
         if not distance:
             return distance
         if not self._strips:

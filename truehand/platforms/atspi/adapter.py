@@ -263,5 +263,7 @@ async def _on_top_in_page(tree: Tree, line: list[Entry], point: Point) -> bool |
     in_its_row = own.rect.y - 2 <= over.rect.y and over.rect.bottom <= own.rect.bottom + 2
     if own.role == "combobox" and over.role in (None, "label") and in_its_row:
         return None  # A list that a script draws lays its choice over its input.
+    if own.role == "textbox" and over.role in (None, "textbox") and own.rect.grown(2).encloses(over.rect):
+        return None  # Or it lays a box to search in over the one that has its value.
     # Another part of the same sentence, or a control's own label, hides nothing.
     return None if reached[-1].role == "label" and reached[:-1] == line[:-1] else False
