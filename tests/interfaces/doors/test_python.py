@@ -101,7 +101,8 @@ def test_a_plug_in_and_errors_with_no_display(tmp_path, monkeypatch):
 
 
 def test_an_outcome_lists_what_was_assumed_and_strict_assumes_less(tmp_path):
-    steps = [{"command": ["true"]}, {"command": ["cp", __file__, "copy"], "expect": {"file": "copy"}}]
+    copy = str(tmp_path / "copy")
+    steps = [{"command": ["true"]}, {"command": ["cp", __file__, copy], "expect": {"file": copy}}]
     with truehand.connect(configure(tmp_path), check=False) as desk:
         outcomes = [desk.do(*steps, strict=strict) for strict in (False, True)]
     assert [(each.status, each.assumed) for each in outcomes] == [("verified", ("0",)), ("unverified", ())]
