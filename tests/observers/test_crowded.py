@@ -9,7 +9,7 @@ import pytest
 
 from truehand.engine.input.tick_box import has_tick
 from truehand.engine.locate.choose import find_one
-from truehand.engine.locate.content import read_field
+from truehand.engine.locate.content import read_field, without_label
 from truehand.engine.locate.fields import find_field
 from truehand.engine.locate.match import find_all
 from truehand.engine.locate.states import tick_state
@@ -17,6 +17,7 @@ from truehand.engine.screen.view import View
 from truehand.engine.spec.target import Target
 from truehand.model.frame import Frame
 from truehand.model.geometry import PixelBox, Point, Rect
+from truehand.model.screen import Element
 from truehand.observers.controls import tick_box
 from truehand.observers.controls.thumbs import thumbs_in
 from truehand.observers.frame_cache import excerpt
@@ -139,3 +140,11 @@ def test_a_window_can_be_read_from_a_picture_that_has_kept_nothing_round_it(on):
 def test_a_group_ends_with_its_frame_though_the_next_is_as_wide(on):
     target = Target.model_validate({"text": "备注", "within": "出差申请"})
     assert [each.rect.y < 250 for each in on("groups", lambda view: find_all(view, target))] == [True]
+
+
+def test_a_first_line_that_only_mentions_the_label_is_part_of_the_value():
+    field = Element("Notes", Rect(0, 0, 200, 60), 1.0, "ocr")
+    lines = [
+        Element(text, Rect(4, y, 120, 12), 1.0, "ocr") for text, y in (("Notes on Ada", 4), ("Paid", 22))
+    ]
+    assert without_label(field, lines) == lines

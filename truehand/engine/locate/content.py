@@ -17,7 +17,7 @@ from truehand.observers.controls.ink import has_raised_digits, looks_like_a_hint
 from truehand.observers.sight import Look
 from truehand.observers.tables import whole_words
 from truehand.policies import layout
-from truehand.policies.labels import has_part
+from truehand.policies.labels import same_label
 
 SURE = 0.95
 LEGIBLE = 0.9
@@ -77,8 +77,9 @@ async def read_field(look: Look, field: Element) -> Content:
 def without_label(field: Element, lines: Sequence[Element]) -> list[Element]:
     """A label may float in its field, over the value."""
     rows = layout.rows_of(lines)
-    floats = len(rows) > 1 and has_part(" ".join(line.text for line in rows[0]), field.text.strip("*:： "))
-    return [line for row in rows[bool(field.text) and floats :] for line in row]
+    first = " ".join(line.text for line in rows[0]) if len(rows) > 1 else ""
+    floats = bool(first) and same_label(first.strip("*＊ "), field.text.strip("*＊ "))
+    return [line for row in rows[floats:] for line in row]
 
 
 def _fills(field: Rect, lines: Sequence[Element]) -> bool:
