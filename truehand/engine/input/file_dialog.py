@@ -367,7 +367,7 @@ class _PathKeys(Keyboard):
     """With Ctrl, Home and End would choose from a list of completions."""
 
     async def select_all(self, *, plainly: bool = False) -> None:
-        await self.press(*(self._context.desk.desktop.select_all or ("ctrl", "a")))
+        await super().select_all(plainly=True)
 
     async def read_all(self) -> str | None:
         return await self._selected(self.select_all)
