@@ -15,6 +15,7 @@ from truehand.platforms.atspi import open_accessibility
 from truehand.platforms.atspi.bus import Bus
 from truehand.platforms.atspi.changes import Changes
 from truehand.platforms.atspi.tree import Tree
+from truehand.platforms.atspi.vocabulary import ICON, SHOWING, TOGGLE, states_of
 
 pytestmark = pytest.mark.desktop
 HERE = Path(__file__).parent
@@ -209,6 +210,16 @@ async def test_pcmanfm_gives_only_the_files_in_view(scene, tmp_path):
     assert 4 < sum(role == "listitem" for role, _ in nodes) < 60
     await scene.click(nodes["menuitem", "File"])
     await scene.showing("menuitem", "New Window", menu=True)
+
+
+async def test_icons_that_were_asked_for_before_they_had_a_place_are_listed(scene):
+    scene.start([TK_PYTHON, HERE / "gtk_icons.py"])
+    nodes = await scene.showing("listitem", "file-00")
+    assert ("listitem", "file-01") in nodes and ("listitem", "file-99") not in nodes
+
+
+def test_a_file_manager_need_not_call_its_icons_enabled():
+    assert "disabled" not in states_of(SHOWING, ICON) and "disabled" in states_of(SHOWING, TOGGLE)
 
 
 async def test_gtk4_at_double_scale(scene):

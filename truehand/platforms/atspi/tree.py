@@ -115,7 +115,7 @@ class Tree:
         if Doubt.STATE in doubt:
             entry.bits = await program.states(entry.path)
             in_popup = entry.parent is None
-            entry.showing = program.shows(entry.bits, in_popup=in_popup) or await self._is_passage(entry)
+            entry.showing = program.shows(entry.bits, in_popup=in_popup) or await self._shows_unmarked(entry)
         if not entry.showing:
             self._adopt(entry, [])
             return
@@ -139,14 +139,21 @@ class Tree:
             child.view = inside
         self.doubt(entry.children, doubt & ~Doubt.NEIGHBOURS if Doubt.DEEP in doubt else Doubt.WHERE)
 
-    async def _is_passage(self, entry: Entry) -> bool:
-        """Firefox does not mark a page's panels as showing, though it does the controls in them."""
-        program = self.program
-        if not (program.is_gecko and entry.in_page and entry.parent and entry.bits & words.VISIBLE):
+    async def _shows_unmarked(self, entry: Entry) -> bool:
+        """Whether it lies in view, and is of a kind that its toolkit forgets to mark as showing.
+
+        Firefox marks the controls in a page's panels, but not the panels. GTK's icon view marks an item once,
+        when that is first asked for, which may be before it has been laid out.
+        """
+        program, parent = self.program, entry.parent
+        if not (parent and entry.bits & words.VISIBLE):
             return False
-        if not entry.parent.placement.to_desktop(await program.extents(entry.path)).overlaps(entry.view):
+        is_icon = parent.number == words.LAYERED_PANE and bool(entry.bits & words.SELECTABLE)
+        if not (is_icon or (program.is_gecko and entry.in_page)):
             return False
-        return words.ROLES.get(await program.role(entry.path), "group") in CONTAINER_ROLES
+        if not parent.placement.to_desktop(await program.extents(entry.path)).overlaps(entry.view):
+            return False
+        return is_icon or words.ROLES.get(await program.role(entry.path), "group") in CONTAINER_ROLES
 
     async def _place(self, entry: Entry) -> None:
         program, parent = self.program, entry.parent

@@ -16,7 +16,7 @@ COMBO_BOX, LABEL, LIST, MENU, PAGE_TAB, PASSWORD, POPUP_MENU, TOGGLE, STATIC = (
     116,
 )
 LAYERED_PANE, PAGE_TAB_LIST, ROOT_PANE, SCROLL_PANE, TOOL_BAR, VIEWPORT = 30, 38, 46, 49, 63, 68
-SPIN_BUTTON, WEB_DOCUMENT = 52, 95
+ICON, SPIN_BUTTON, WEB_DOCUMENT = 26, 52, 95
 
 _NUMBERS = {
     "alert": (2, 101, 102),
@@ -29,7 +29,7 @@ _NUMBERS = {
     "document": (82, 92, 93, 94, WEB_DOCUMENT, 96),
     "group": (23, 39, 87, 99, 110),
     "heading": (83,),
-    "image": (26, 27),
+    "image": (ICON, 27),
     "label": (1, LABEL, 81, STATIC),
     "link": (88,),
     "list": (LIST, 98),
@@ -77,7 +77,8 @@ def states_of(bits: int, role: int) -> frozenset[State]:
     states = {state for state, bit in _STATES.items() if bits & bit}
     # Chromium does not call a read-only input enabled, though a script may make a drop-down list of it.
     only_chooses = role == COMBO_BOX and bits & _READ_ONLY and bits & FOCUSABLE
-    if not (bits & _ENABLED_OR_SENSITIVE or only_chooses):
+    # The icons of a desktop or a file manager may never be called enabled.
+    if not (bits & _ENABLED_OR_SENSITIVE or only_chooses or role == ICON):
         states.add("disabled")
     if bits & _READ_ONLY or ROLES.get(role) == "table":  # It is the cells that take text.
         states.discard("editable")
