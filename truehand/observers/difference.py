@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import reduce
 from itertools import islice
 
 import cv2
@@ -33,6 +34,7 @@ class Difference:
 
 
 _NONE = Difference(PixelBox(0, 0, 0, 0), np.zeros((0, 0), bool))
+_latest: deque[tuple[Sequence[Pixels], Sequence[Pixels], Difference]] = deque(maxlen=1)
 
 
 def squares(box: PixelBox, size: int) -> tuple[slice, slice]:
@@ -44,19 +46,40 @@ def squares(box: PixelBox, size: int) -> tuple[slice, slice]:
 
 
 def same_pixels(one: Frame, other: Frame) -> bool:
-    return one.layout == other.layout and next(_changed_tiles(one, other), None) is None
+    return one.layout == other.layout and not any(
+        old[0].tobytes() != new[0].tobytes() or old.tobytes() != new.tobytes()
+        for _, old, new in _replaced_tiles(one, other)
+    )
 
 
-@lru_cache(maxsize=1)  # The stream and the stability observer ask about the same pair in turn.
 def difference(before: Frame, after: Frame) -> Difference:
     """Compare two frames of one size."""
-    changed = list(_changed_tiles(before, after))
-    if not changed:
+    if before.tiles is after.tiles:
         return _NONE
-    box = PixelBox.around(place for place, _, _ in changed)
+    # The stream and the stability observer ask about the same pictures in turn, taken at other times.
+    for old, new, known in _latest:
+        if old is before.tiles and new is after.tiles:
+            return known
+    _latest.append((before.tiles, after.tiles, found := _compare(before, after)))
+    return found
+
+
+def _compare(before: Frame, after: Frame) -> Difference:
+    replaced = list(_replaced_tiles(before, after))
+    if not replaced:
+        return _NONE
+    changed = _changed_grains([(old, new) for _, old, new in replaced])
+    differ = changed.any(axis=(1, 2))
+    if not differ.any():
+        return _NONE
+    rows, columns = np.divmod(
+        np.array([index for index, _, _ in replaced])[differ], -(-after.box.width // TILE)
+    )
+    edges = columns.min(), rows.min(), columns.max() + 1, rows.max() + 1
+    box = PixelBox.from_edges(*(int(edge) * TILE for edge in edges))
     grains = np.zeros((box.height // GRAIN, box.width // GRAIN), np.uint8)
-    for place, old, new in changed:
-        grains[squares(place.moved(-box.x, -box.y), GRAIN)] = _changed_grains(old, new)
+    by_tile = grains.reshape(box.height // TILE, TILE // GRAIN, box.width // TILE, TILE // GRAIN)
+    by_tile[rows - rows.min(), :, columns - columns.min()] = changed[differ]
 
     carets = []
     # A caret is alone: growing the changes joins the strokes of a word, which could each pass for one.
@@ -73,26 +96,27 @@ def difference(before: Frame, after: Frame) -> Difference:
     return Difference(box, grains > 0, tuple(carets))
 
 
-def _changed_tiles(before: Frame, after: Frame) -> Iterator[tuple[PixelBox, Pixels, Pixels]]:
-    if before.tiles is after.tiles:
-        return
-    columns = -(-after.box.width // TILE)
-    for index, (old, new) in enumerate(zip(before.tiles, after.tiles, strict=True)):
-        if old is not new and (old[0].tobytes() != new[0].tobytes() or old.tobytes() != new.tobytes()):
-            yield PixelBox(index % columns * TILE, index // columns * TILE, TILE, TILE), old, new
+def _replaced_tiles(before: Frame, after: Frame) -> Iterator[tuple[int, Pixels, Pixels]]:
+    if before.tiles is not after.tiles:
+        pairs = enumerate(zip(before.tiles, after.tiles, strict=True))
+        yield from ((index, old, new) for index, (old, new) in pairs if old is not new)
 
 
-def _changed_grains(old: Pixels, new: Pixels) -> Mask:
-    """Compares four bytes at a time: a square's row of four pixels is three such words."""
-    height, width = new.shape[:2]
+def _changed_grains(pairs: Sequence[tuple[Pixels, Pixels]]) -> Mask:
+    """Of each pair of tiles. Compares four bytes at a time: a square's row of four pixels is three such."""
+    words = np.empty((len(pairs), TILE, 3 * TILE // 4), bool)
+    for (old, new), unlike in zip(pairs, words, strict=True):
+        np.not_equal(_words(old), _words(new), out=unlike)
+    lines = words.view(np.uint64).reshape(len(pairs), TILE // GRAIN, GRAIN, -1)
+    rows = reduce(np.bitwise_or, (lines[:, :, line] for line in range(GRAIN))).view(bool)
+    return np.asarray(rows[..., 0::3] | rows[..., 1::3] | rows[..., 2::3])
+
+
+def _words(tile: Pixels) -> NDArray[np.uint32]:
+    height, width = tile.shape[:2]
     if (height, width) != (TILE, TILE):
-        old, new = (
-            cv2.copyMakeBorder(tile, 0, TILE - height, 0, TILE - width, cv2.BORDER_CONSTANT).view(np.uint8)
-            for tile in (old, new)
-        )
-    words = old.reshape(TILE, -1).view(np.uint32) != new.reshape(TILE, -1).view(np.uint32)
-    rows = words.reshape(TILE // GRAIN, GRAIN, -1).any(axis=1)
-    return np.asarray(rows[:, 0::3] | rows[:, 1::3] | rows[:, 2::3])
+        tile = cv2.copyMakeBorder(tile, 0, TILE - height, 0, TILE - width, cv2.BORDER_CONSTANT).view(np.uint8)
+    return tile.reshape(TILE, -1).view(np.uint32)
 
 
 def caret_in(before: Frame, after: Frame, area: PixelBox) -> PixelBox | None:

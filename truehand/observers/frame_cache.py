@@ -62,6 +62,22 @@ def merged(boxes: Iterable[PixelBox]) -> list[PixelBox]:
     return apart
 
 
+def beyond(box: PixelBox, known: PixelBox | None) -> PixelBox:
+    """The least box that holds all of `box` that is outside `known`."""
+    left, top, right, bottom = box.x, box.y, box.right, box.bottom
+    if known and known.y <= top and bottom <= known.bottom:
+        left, right = _beyond(left, right, known.x, known.right)
+    elif known and known.x <= left and right <= known.right:
+        top, bottom = _beyond(top, bottom, known.y, known.bottom)
+    return PixelBox.from_edges(left, top, right, bottom)
+
+
+def _beyond(start: int, end: int, known_start: int, known_end: int) -> tuple[int, int]:
+    if known_start <= start:
+        return max(start, known_end), end
+    return start, min(end, known_start) if end <= known_end else end
+
+
 def _rows(frame: Frame, box: PixelBox) -> list[slice]:
     """The runs of `frame.tiles` that show `box`."""
     columns = -(-frame.box.width // TILE)

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import cv2
 import numpy as np
@@ -12,7 +13,7 @@ from numpy.typing import NDArray
 
 from truehand.model.frame import TILE, Frame
 from truehand.model.geometry import PixelBox
-from truehand.observers.frame_cache import changed_tiles
+from truehand.observers.frame_cache import beyond, changed_tiles
 
 _PROBES, _PROBE_WIDTH = 4, 64
 _AGREEING_ROWS = 16
@@ -32,17 +33,9 @@ def scroll_of(before: Frame, after: Frame, box: PixelBox, whole: Sequence[PixelB
     tiles = changed_tiles(before, after, box)
     if not tiles or not (down := _likely_distance(before, after, PixelBox.around(tiles))):
         return None
-    outer = PixelBox.around(tiles).grown(-1)
-    rim = [change for t in tiles if not outer.encloses(t) for change in after.changes_since(before, t)]
-    changed = PixelBox.around([*rim, *filter(outer.encloses, tiles)] or tiles)
+    changed = _around_changes(before, after, tiles) or PixelBox.around(tiles)
     area = PixelBox.around([changed, *filter(changed.overlaps, whole)]).clip(box)
-    arrived, changes = area.clip(area.moved(0, down)), [uncovered(area, down)]
-    # A row of tiles at a time stays in the processor's cache.
-    for top in range(arrived.y, arrived.bottom, TILE):
-        band = PixelBox(arrived.x, top, arrived.width, TILE).clip(arrived)
-        expected = before.crop(band.moved(0, -down))
-        if cv2.norm(expected, after.crop(band), cv2.NORM_INF):
-            changes += after.changes_since(after.patched([(band, expected)], after.time), band)
+    changes = [uncovered(area, down), *_changes(before, after, area.clip(area.moved(0, down)), down)]
     explains = 2 * sum(change.area for change in changes) < sum(tile.area for tile in tiles)
     return Scroll(area, down, changes) if explains else None
 
@@ -50,6 +43,43 @@ def scroll_of(before: Frame, after: Frame, box: PixelBox, whole: Sequence[PixelB
 def uncovered(box: PixelBox, down: int) -> PixelBox:
     """The part of `box` that it leaves by moving down."""
     return PixelBox(box.x, box.y if down > 0 else box.bottom + down, box.width, abs(down)).clip(box)
+
+
+def _around_changes(before: Frame, after: Frame, tiles: Sequence[PixelBox]) -> PixelBox | None:
+    """Inner tiles are taken whole. Of one on the rim, only what could widen the box is compared."""
+    outer = PixelBox.around(tiles).grown(-1)
+    inner = [tile for tile in tiles if outer.encloses(tile)]
+    found = PixelBox.around(inner) if inner else None
+    for tile in (tile for tile in tiles if not outer.encloses(tile)):
+        if changes := [*_changes(before, after, beyond(tile, found), 0)]:
+            found = PixelBox.around([found or changes[0], *changes])
+    return found
+
+
+def _changes(before: Frame, after: Frame, box: PixelBox, down: int) -> Iterator[PixelBox]:
+    """Where `box` is not what lay `down` pixels higher. The tiles are compared in place."""
+    if not box.area:
+        return
+    columns = -(-after.box.width // TILE)
+    across = list(pairwise(_cuts(box.x, box.right, 0)))
+    for top, bottom in pairwise(_cuts(box.y, box.bottom, 0, down)):
+        (row, y), (old_row, old_y), height = divmod(top, TILE), divmod(top - down, TILE), bottom - top
+        for left, right in across:
+            column, x = divmod(left, TILE)
+            new = after.tiles[row * columns + column][y : y + height, x : x + right - left]
+            old = before.tiles[old_row * columns + column][old_y : old_y + height, x : x + right - left]
+            if cv2.norm(old, new, cv2.NORM_INF):
+                # Channels side by side, as one plane.
+                x, dy, width, tall = cv2.boundingRect(cv2.absdiff(old, new).reshape(height, -1))
+                yield PixelBox.from_edges(
+                    left + x // 3, top + dy, left + (x + width + 2) // 3, top + dy + tall
+                )
+
+
+def _cuts(start: int, end: int, *offsets: int) -> list[int]:
+    """Both ends, and the edges of tiles between them when those are moved by each offset."""
+    edges = (range(start + (offset - start) % TILE, end, TILE) for offset in offsets)
+    return sorted({start, end}.union(*edges))
 
 
 def _likely_distance(before: Frame, after: Frame, area: PixelBox) -> int:

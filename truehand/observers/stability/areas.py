@@ -8,9 +8,10 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from truehand.model.frame import TILE, Frame
+from truehand.model.frame import TILE, Frame, window_on
 from truehand.model.geometry import PixelBox
 from truehand.observers.difference import Mask, squares
+from truehand.observers.frame_cache import beyond
 
 CELL = 16
 _TOLERANCE = 6
@@ -31,6 +32,10 @@ class Area:
     def where(self, grid: Mask) -> Area:
         return Area(self.box, self.cells & grid[self.at])
 
+    def with_all_but(self, grid: Mask) -> Area:
+        """With every other cell of its box that is not in `grid`."""
+        return Area(self.box, self.cells | ~grid[self.at])
+
     def touches(self, box: PixelBox) -> bool:
         return bool(self.cells[squares(box.moved(-self.box.x, -self.box.y), CELL)].any())
 
@@ -44,18 +49,19 @@ class Area:
         # The last tile comes first: those that lie between two changes add nothing.
         tiles = list(self._tiles(before, after))
         for index, tile, inside in (*tiles[-1:], *tiles[:-1]):
-            if found and found.encloses(tile):
+            if (found and found.encloses(tile)) or not (part := beyond(tile.clip(after.box), found)).area:
                 continue
-            distance = cv2.absdiff(before.tiles[index], after.tiles[index])
+            old, new = (window_on(frame.tiles[index], tile, part) for frame in (before, after))
+            distance = cv2.absdiff(old, new)
             # Channels side by side, as one plane: OpenCV is several times faster on that.
             visible = cv2.threshold(distance.reshape(len(distance), -1), _TOLERANCE, 1, cv2.THRESH_BINARY)[1]
             if inside is not None:
-                visible *= inside.repeat(3, axis=1)
+                visible *= window_on(inside.view(np.uint8), tile, part).repeat(3, axis=1)
             for box in ignored:
-                visible.reshape(distance.shape)[squares(box.moved(-tile.x, -tile.y), 1)] = 0
+                visible.reshape(distance.shape)[squares(box.moved(-part.x, -part.y), 1)] = 0
             x, y, width, height = cv2.boundingRect(visible)
             if width:
-                box = PixelBox.from_edges(x // 3, y, (x + width + 2) // 3, y + height).moved(tile.x, tile.y)
+                box = PixelBox.from_edges(x // 3, y, (x + width + 2) // 3, y + height).moved(part.x, part.y)
                 found = PixelBox.around([found or box, box])
         return found
 
@@ -71,18 +77,19 @@ class Area:
 
     def _tiles(self, one: Frame, other: Frame) -> Iterator[tuple[int, PixelBox, Mask | None]]:
         """Each tile that may differ, with its pixels that are in the area; None for all of them."""
-        columns = -(-one.box.width // TILE)
-        for y in range(self.box.y, self.box.bottom, TILE):
-            for x in range(self.box.x, self.box.right, TILE):
-                index, tile = y // TILE * columns + x // TILE, PixelBox(x, y, TILE, TILE)
-                if one.tiles[index] is other.tiles[index]:
-                    continue
-                cells = self.cells[squares(tile.moved(-self.box.x, -self.box.y), CELL)]
-                if cells.all():
-                    yield index, tile, None
-                elif cells.any():
-                    height, width = one.tiles[index].shape[:2]
-                    yield index, tile, cells.repeat(CELL, 1)[:, :width].repeat(CELL, 0)[:height]
+        columns, side = -(-one.box.width // TILE), TILE // CELL
+        by_tile = self.cells.reshape(self.box.height // TILE, side, -1, side).swapaxes(1, 2)
+        counts = by_tile.sum(axis=(2, 3))
+        for row, column in np.argwhere(counts).tolist():
+            x, y = self.box.x + column * TILE, self.box.y + row * TILE
+            index = y // TILE * columns + x // TILE
+            if one.tiles[index] is other.tiles[index]:
+                continue
+            inside = None
+            if counts[row, column] < side * side:
+                height, width = one.tiles[index].shape[:2]
+                inside = by_tile[row, column].repeat(CELL, 1)[:, :width].repeat(CELL, 0)[:height]
+            yield index, PixelBox(x, y, TILE, TILE), inside
 
 
 def grid_for(frame: Frame) -> Mask:

@@ -45,6 +45,8 @@ class Motion:
         self._ignored = ignored
         self._endless, self._ended = max(ENDLESS, 3 * duration), max(_ENDED, duration)
         self._pending, self._animated = grid_for(frame), grid_for(frame)
+        self._adrift = grid_for(frame)
+        """The cells in which the frame may differ from the anchor."""
         self._changed_at = np.full(self._pending.shape, -math.inf)
         self._changed_in = np.zeros(self._pending.shape, np.int64)
         self._moving_since = np.zeros(self._pending.shape)
@@ -57,10 +59,14 @@ class Motion:
         before, self.frame, self._now = self.frame, frame, now
         change = difference(before, frame)
         for caret in change.carets:
+            self._adrift[squares(caret, CELL)] = True
             self._blink(caret)
         if not change.box.area:
             return []
-        changed = self._cells_of(change)
+        changed = self._cells_of(change, ())
+        self._adrift |= changed
+        if self._ignored:
+            changed = self._cells_of(change, self._ignored)
         self._stamp(changed)
         changed &= ~self._animated
         if changed.any() and self._animated.any():
@@ -78,10 +84,13 @@ class Motion:
     def settle(self, area: Area) -> PixelBox | None:
         """What differs from the anchor in an area at rest. Less than can be seen is left to add up."""
         self._pending[area.at] &= ~area.cells
+        # Cells that are as in the anchor add nothing, and whole tiles need no mask.
+        area = area.with_all_but(self._adrift)
         box = area.visible_change(self._anchor, self.frame, self._ignored)
         if box is None:
             return None
         self._anchor, anchor = area.copied(self.frame, self._anchor), self._anchor
+        self._adrift[area.at] &= ~area.cells
         is_caret = any(caret.encloses(box) for caret in self._carets) and caret_in(anchor, self.frame, box)
         return None if is_caret else box
 
@@ -97,6 +106,7 @@ class Motion:
             if count := np.count_nonzero(left.cells):
                 self._animated[left.at] &= ~left.cells
                 self._anchor = left.copied(self.frame, self._anchor)
+                self._adrift[left.at] &= ~left.cells
                 # A progress bar's trail goes quietly; a page that stopped scrolling round a spinner does not.
                 if ended or count > max(16, np.count_nonzero(area.cells) / 2):
                     boxes.append(left.bounds())
@@ -132,9 +142,9 @@ class Motion:
         self._moving_since[:] = self._stuttering_since[:] = now.time
         self.excuse_carets()
 
-    def _cells_of(self, change: Difference) -> Mask:
+    def _cells_of(self, change: Difference, ignored: Sequence[PixelBox]) -> Mask:
         grains = change.grains.copy()
-        for box in self._ignored:
+        for box in ignored:
             grains[squares(box.moved(-change.box.x, -change.box.y), GRAIN)] = False
         step = CELL // GRAIN
         rows = grains.reshape(-1, step, grains.shape[1]).max(axis=1)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 import os
 import threading
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import suppress
 from typing import cast
 
@@ -16,7 +16,7 @@ from Xlib import X
 from Xlib.error import XError
 from Xlib.ext import damage
 
-from truehand.model.frame import Frame, Pixels
+from truehand.model.frame import TILE, Frame, Pixels, window_on
 from truehand.model.geometry import PixelBox
 from truehand.platforms.desktops.x11.address import Address
 from truehand.platforms.desktops.x11.connection import XEvent
@@ -133,28 +133,38 @@ class X11Capture:
             if "visual not found" not in str(error):
                 raise
         layout = read_layout(self._link.x)
-        return Frame.of(self._grab(layout.canvas), layout, time)
+        return Frame.of(_colours(self._grab(layout.canvas)), layout, time)
 
     def _patch(self, before: Frame, boxes: list[PixelBox], time: float) -> Frame:
         boxes = [before.box] if self._damage is None else [box.clip(before.box) for box in boxes]
-        after = before.patched([(box, self._grab(box)) for box in boxes if box.area], time)
+        after = before.patched((band for box in boxes if box.area for band in self._bands(box)), time)
         if boxes:
             self._blink.learn(boxes, before, after)
         return after
+
+    def _bands(self, box: PixelBox) -> Iterator[tuple[PixelBox, Pixels]]:
+        """A row of tiles at a time stays in the processor's cache until it has been cut up."""
+        padded = self._grab(box)
+        for top in range(box.y // TILE * TILE, box.bottom, TILE):
+            band = PixelBox(box.x, top, box.width, TILE).clip(box)
+            yield band, _colours(window_on(padded, box, band))
 
     def _grab(self, box: PixelBox) -> Pixels:
         if self._grabber:
             raw = self._grabber.grab((box.x, box.y, box.right, box.bottom)).raw
         else:
             raw = self._link.x.root.get_image(*box.as_tuple(), X.ZPixmap, 0xFFFFFFFF).data
-        padded = np.frombuffer(raw, np.uint8).reshape(box.height, box.width, 4)
-        return cast(Pixels, cv2.cvtColor(padded, cv2.COLOR_BGRA2BGR))
+        return np.frombuffer(raw, np.uint8).reshape(box.height, box.width, 4)
 
     def _drop_grabber(self) -> None:
         grabber, self._grabber = self._grabber, None
         if grabber:
             with suppress(*_GRAB_ERRORS):
                 grabber.close()
+
+
+def _colours(padded: Pixels) -> Pixels:
+    return cast(Pixels, cv2.cvtColor(padded, cv2.COLOR_BGRA2BGR))
 
 
 def _open_grabber(address: Address) -> mss.MSS:
