@@ -16,6 +16,7 @@ import psutil
 from truehand.app.sandbox import PrivateDesktop
 
 ROOT = Path(__file__).parents[2]
+_PATIENCE = 120
 _JOBS = """
 version: 1
 state_dir: state
@@ -68,7 +69,7 @@ class Program:
         return self._answer()
 
     def _answer(self) -> dict[str, float]:
-        if not select.select([self.process.stdout], [], [], 120)[0]:
+        if not select.select([self.process.stdout], [], [], _PATIENCE)[0]:
             raise TimeoutError("The program did not answer")
         return json.loads(self.process.stdout.readline())
 
@@ -92,14 +93,17 @@ def first_steps(root: Path) -> Iterator[tuple[str, str]]:
 
 
 def popups(root: Path) -> Iterator[tuple[str, str]]:
-    with attended(root, _JOBS + _RULE) as (desktop, daemon):
-        program = Program(desktop, "english")
-        for kind in ("dialog", "overlay"):
-            times = []
-            for _ in range(5):
-                daemon.settle()
-                times.append(program.ask(kind)["dismissed_after"])
-            yield f"{kind.title()} painted to dismissing click, median", f"{median(times) * 1000:.0f} ms"
+    for kind in ("dialog", "overlay"):
+        with attended(root, _JOBS + _RULE) as (desktop, daemon):
+            program, times = Program(desktop, "english"), []
+            try:
+                for _ in range(5):
+                    daemon.settle()
+                    times.append(program.ask(kind)["dismissed_after"])
+                result = f"{median(times) * 1000:.0f} ms, {times[0] * 1000:.0f} ms"
+            except TimeoutError:
+                result = f"Number {len(times) + 1} of 5 was not dismissed within {_PATIENCE} s"
+            yield f"{kind.title()} painted to dismissing click: median, first", result
 
 
 def scrolling(root: Path) -> Iterator[tuple[str, str]]:
