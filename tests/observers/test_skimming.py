@@ -140,6 +140,101 @@ async def test_scrolling_costs_the_new_line_and_still_shows_the_label(reader, wo
         assert ("newversionready" in found) == shown
 
 
+async def after_scrolling(reader, **wanted):
+    """Scroll until the letters of the log are known. Returns the next first row."""
+    for first in range(20):
+        await skim(reader, page(first), **wanted)
+    return 20
+
+
+async def test_a_plain_new_line_is_not_surveyed_until_it_is_asked_for(reader, work):
+    start = await after_scrolling(reader, labels=("New version ready",))
+    work["read"].clear(), work["surveyed"].clear()
+    for first in range(start, start + 6):
+        await skim(reader, page(first), labels=("New version ready",))
+    assert work == {"read": [], "surveyed": []}
+    row = Rect(300, (ROWS - 2) * PITCH + 10, 4, 4)
+    assert await skim(reader, page(first), areas=(row,)) == [label_key(filler(first + ROWS - 2))]
+
+
+async def test_a_label_is_found_in_a_new_line_however_it_is_set(reader):
+    def beside_text(canvas, y):
+        canvas.text(10, y, filler(99)[:30], face=MONO)
+        canvas.text(400, y, "Payment review", face=MONO)
+
+    def inverted(canvas, y):
+        canvas.pen.rectangle((6, y - 13, 135, y + 4), "black")
+        canvas.text(10, y, "Payment review", face=MONO, ink="white")
+
+    def faint(canvas, y):
+        canvas.text(10, y, "Payment review", face=MONO, ink="#c8c8c8")
+
+    def in_small_type(canvas, y):
+        canvas.text(10, y, "Payment review", 11, SERIF)
+
+    first = await after_scrolling(reader, labels=("Payment review",))
+    for draw in (beside_text, inverted, faint, in_small_type):
+        await skim(reader, page(first), labels=("Payment review",))
+        draw(canvas := page(first + 1, lines={first + ROWS: " "}), ROWS * PITCH)
+        assert "paymentreview" in await skim(reader, canvas, labels=("Payment review",)), draw
+
+
+NOTICE = PixelBox(220, 90, 260, 130)
+
+
+def with_notice(canvas, dimmed=False, first_line=""):
+    if dimmed:
+        canvas.image.paste(canvas.image.point(lambda level: level * 0.6))
+    corners = (NOTICE.x, NOTICE.y, NOTICE.right - 1, NOTICE.bottom - 1)
+    canvas.pen.rounded_rectangle(corners, 8 * dimmed, "#f4f4f4", None if dimmed else "black")
+    canvas.text(NOTICE.x + 14, NOTICE.y + 24, first_line)
+    canvas.text(NOTICE.x + 14, NOTICE.y + 42, "Update available")
+    canvas.button(NOTICE.right - 94, NOTICE.bottom - 44, "Later")
+    return canvas
+
+
+@pytest.mark.parametrize("dimmed", [False, True])
+async def test_an_overlay_is_read_without_the_text_round_it(reader, work, dimmed):
+    await skim(reader, page(), labels=("Update available",))
+    work["read"].clear(), work["surveyed"].clear()
+    canvas = with_notice(page(), dimmed, "There is no")
+    assert {"thereisno", "updateavailable"} <= set(await skim(reader, canvas, labels=("Update available",)))
+    assert sum(work["read"]) < (1500 if dimmed else 400)
+    assert dimmed or work["surveyed"] == [NOTICE.height]
+    work["read"].clear()
+    inside = Rect(*NOTICE.grown(-1).as_tuple())
+    found = await skim(reader, canvas, labels=("Later",), within=inside)
+    assert found == ["thereisno", "updateavailable", "later"] and not work["read"]
+    assert "updateavailable" not in await skim(reader, page(), labels=("Update available",), within=inside)
+
+
+async def test_a_label_beside_an_overlay_is_still_found_and_all_is_read_as_at_first(reader):
+    lines = {7: "Later", 15: "Update available"}
+    await skim(reader, page(lines=lines), labels=("Later",))
+    canvas = with_notice(page(lines=lines))
+    assert (await skim(reader, canvas, labels=("Later",))).count("later") == 2
+    assert (await skim(reader, canvas, labels=("Update available",))).count("updateavailable") == 2
+    followed = await reader.read(canvas.frame, canvas.frame.box)
+    reader._pages = TextCache()
+    assert followed == await reader.read(canvas.frame, canvas.frame.box)
+
+
+async def test_a_selected_block_is_no_overlay(reader):
+    lines = dict.fromkeys((5, 6, 7), "Copy was not saved")
+    await skim(reader, page(lines=lines), labels=("Saved",))
+    canvas = page(lines=lines)
+    block = (119, 5 * PITCH + 4, 162, 8 * PITCH + 4)
+    canvas.image.paste(canvas.image.crop(block).point(lambda level: level * 0.8), block)
+    assert "saved" not in await skim(reader, canvas, labels=("Saved",))
+
+
+async def test_a_new_cover_costs_no_reading_of_the_lines_that_it_cuts(reader, work):
+    await skim(reader, page(), labels=("Update available",))
+    work["read"].clear(), work["surveyed"].clear()
+    await skim(reader, with_notice(page()), [NOTICE], labels=("Update available",))
+    assert work == {"read": [], "surveyed": []}
+
+
 async def test_scrolling_under_a_cover_reads_as_a_first_look_does(reader):
     cover = PixelBox(0, 6 * PITCH + 5, 400, 3 * PITCH)
     lines = {row: f"Row {row} {WORDS[row % 9]}" for row in range(2 * ROWS)}

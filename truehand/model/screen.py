@@ -210,6 +210,8 @@ class Wanted:
     """Each line that overlaps one of these."""
     parts: tuple[str, ...] = ()
     """Like `labels`, but also where they are only some words of a longer line."""
+    within: Rect | None = None
+    """Nothing is wanted outside this panel."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -69,7 +69,7 @@ async def confine(view: View, window: Window, evidence: Sequence[Element]) -> Vi
     if drawn := panel_around(look.frame, look.pixels(marked), look.pixels(window.rect)):
         panels.append(look.layout.to_desktop(drawn))
     for panel in panels:
-        elements = await look.elements([window], Wanted(areas=(panel,)))
+        elements = await look.elements([window], Wanted(areas=(panel,), within=panel))
         if any(panel.contains(e.rect.center) and not e.rect.overlaps(marked) for e in elements):
             return replace(view, scope=replace(view.scope, panel=panel.moved(-window.rect.x, -window.rect.y)))
     elements = await look.elements([window], Wanted())

@@ -76,8 +76,9 @@ class View:
 
     async def elements(self, wanted: Wanted | None = None) -> list[Element]:
         windows = [window for window in self.windows if not await self.is_own_notice(window)]
-        if wanted is None and (panel := self.scope.panel):
-            wanted = Wanted(areas=tuple(panel.moved(window.rect.x, window.rect.y) for window in windows))
+        if windows and (panel := self.scope.panel):
+            places = tuple(panel.moved(window.rect.x, window.rect.y) for window in windows)
+            wanted = replace(wanted or Wanted(areas=places), within=Rect.around(places))
         elements = [e for e in await self.look.elements(windows, wanted) if self.admits(e.window, e.rect)]
         return await unlisted.confined(self, elements)
 

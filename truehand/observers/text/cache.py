@@ -14,6 +14,8 @@ from truehand.observers.text.recognition import Piece
 from truehand.observers.text.strip_selection import Unread
 
 _MOST_PAGES, _MOST_PIXELS = 48, 12_000_000
+CHANGE_MARGIN = 12, 3
+"""How far a zone reaches beyond what changed, sideways and up."""
 
 Ink = Sequence[Piece | Unread]
 
@@ -30,9 +32,16 @@ class Page:
     """Those of them that no unread strip could continue."""
     answers: tuple[Wanted, ...] | None = None
     """What `lines` are complete for. None if everything has been read."""
+    panels: tuple[PixelBox, ...] = ()
+    """Those of `hidden` that are overlays within the window, each with a page of its own."""
 
     leftovers: tuple[TextLine, ...] | None = None
     """Other readings of its doubtful ink, once they have been asked for."""
+
+    def with_ink(self, ink: Ink) -> Page:
+        if ink is self.ink:
+            return self
+        return Page(self.frame, self.box, self.hidden, ink, answers=(), panels=self.panels)
 
     def compare(self, frame: Frame, box: PixelBox, hidden: frozenset[PixelBox]) -> tuple[Ink, list[PixelBox]]:
         """This page's strips where they would now be, and the zones in which they no longer hold."""
@@ -49,7 +58,7 @@ class Page:
             changes = frame.changes_since(earlier, box)
         changes = [c for c in changes if c.area and not any(cover.encloses(c) for cover in hidden)]
         changes += hidden ^ were_hidden
-        return ink, merged(change.grown(12, 3).clip(box) for change in changes)
+        return ink, merged(change.grown(*CHANGE_MARGIN).clip(box) for change in changes)
 
 
 def _scrolled(ink: Ink, area: PixelBox, down: int, covers: Sequence[PixelBox]) -> tuple[Ink, list[PixelBox]]:

@@ -8,10 +8,11 @@ A spelling only ever excuses a strip from being read. It is never reported as te
 from __future__ import annotations
 
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import accumulate, pairwise
+from itertools import accumulate, chain, pairwise
 from statistics import median
 
 import numpy as np
@@ -19,7 +20,7 @@ import numpy as np
 from truehand.model.text import label_key, plain
 from truehand.observers.text.components import spans
 from truehand.observers.text.recognition import Character, Piece, confidence_of, is_wide
-from truehand.observers.text.strips import Strip
+from truehand.observers.text.strips import SMALLEST_LINE, Strip
 
 _SOLID = 100
 _HEIGHTS = range(7, 64)
@@ -28,6 +29,8 @@ _SURE = 0.95
 _MARGIN = 0.3
 """In heights: how much nearer to one glyph than to the next a character must be, to be learnt."""
 _MOST_GLYPHS, _MOST_PARTS = 20_000, 3
+_MET = 4
+"""A shape that has come up this often will come again, so it pays to learn it."""
 _ICONS = 2
 """How many characters' worth of unknown ink may stand beside a label without being part of it."""
 _FORGIVEN_FROM = 4
@@ -66,6 +69,7 @@ class Glyphs:
     def __init__(self) -> None:
         self._letters: dict[_Shapes, str | None] = {}
         """None where two readings disagreed."""
+        self._met: Counter[bytes] = Counter()
 
     def learn(self, pieces: Sequence[Piece]) -> None:
         if len(self._letters) > _MOST_GLYPHS:
@@ -78,7 +82,18 @@ class Glyphs:
                 if self._letters.setdefault(shapes, _letters(text)) != _letters(text):
                     self._letters[shapes] = None
 
-    def spell(self, strip: Strip) -> Spelling:
+    def lesson(self, strips: Sequence[Strip]) -> Strip | None:
+        """The strip most worth reading for its shapes. One that is not learnt counts ever more seldom."""
+        if len(self._met) > _MOST_GLYPHS:
+            self._met.clear()
+        unknown = {s: {g.shape for g in _glyphs(s) if (g.shape,) not in self._letters} for s in strips}
+        met = set(chain(*unknown.values()))
+        self._met.update(met)
+        due = {shape for shape in met if self._met[shape] >= _MET and self._met[shape].bit_count() == 1}
+        return max(strips, key=lambda strip: len(unknown[strip] & due)) if due else None
+
+    def spell(self, strip: Strip, *, rough: bool = False) -> Spelling:
+        """In a `rough` strip, unknown ink may be a button or two lines, whose height says nothing."""
         glyphs = _glyphs(strip)
         shapes = tuple(glyph.shape for glyph in glyphs)
         spelling: list[str | Blank] = []
@@ -86,12 +101,12 @@ class Glyphs:
         while at < len(glyphs):
             for count in range(_MOST_PARTS, 0, -1):
                 if (letters := self._letters.get(shapes[at : at + count])) is not None:
-                    spelling += [*_blank(glyphs[blank_from:at], strip), *letters]
+                    spelling += [*_blank(glyphs[blank_from:at], strip, rough), *letters]
                     at = blank_from = at + count
                     break
             else:
                 at += 1
-        return [*spelling, *_blank(glyphs[blank_from:], strip)] if glyphs else _ANYTHING
+        return [*spelling, *_blank(glyphs[blank_from:], strip, rough)] if glyphs else _ANYTHING
 
 
 class Words:
@@ -209,12 +224,14 @@ def _pairs(glyphs: Sequence[_Glyph], characters: Sequence[Character], line: int)
     return pairs
 
 
-def _blank(glyphs: Sequence[_Glyph], strip: Strip) -> list[Blank]:
+def _blank(glyphs: Sequence[_Glyph], strip: Strip, rough: bool) -> list[Blank]:
     line = strip.box.height
     if not glyphs:
         return []
     if len(glyphs) == 1 and glyphs[0].height < 5 and 2 * (glyphs[0].end - glyphs[0].start) < line:
         return []  # A dot or a hyphen.
+    if rough:
+        return [Blank((glyphs[-1].end - glyphs[0].start + 1) / SMALLEST_LINE, 0)]
     tall = [glyph for glyph in glyphs if 2 * glyph.height > line]
     gaps = (after.start - glyph.end for glyph, after in pairwise(tall))
     inked = sum(glyph.end - glyph.start for glyph in tall) + sum(gap for gap in gaps if 4 * gap < line)

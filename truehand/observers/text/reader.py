@@ -4,46 +4,49 @@ from __future__ import annotations
 
 import asyncio
 import gc
-import os
 import sys
-from collections import OrderedDict
 from collections.abc import AsyncIterator, Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from dataclasses import replace
 from itertools import chain
-from typing import Literal, TypeVar
+from typing import Literal
 
-import numpy as np
+import cv2
 
 from truehand.model.errors import BadInput
-from truehand.model.frame import Frame, window_on
+from truehand.model.frame import Frame
 from truehand.model.geometry import PixelBox
 from truehand.model.ports import TextReader
 from truehand.model.screen import BoxText, TextLine, Wanted
 from truehand.observers.frame_cache import merged, same_tiles
+from truehand.observers.text import overlays
 from truehand.observers.text.boxes import read_box
 from truehand.observers.text.cache import Ink, Page, TextCache
-from truehand.observers.text.ink import textured
 from truehand.observers.text.joining import join
+from truehand.observers.text.lanes import LANES, Lanes, same_line
 from truehand.observers.text.languages import beyond_ppocr, packs_for
 from truehand.observers.text.leftovers import read_leftovers
 from truehand.observers.text.models import release_memory
-from truehand.observers.text.ppocr import Detector, PpocrRecogniser
+from truehand.observers.text.plain_lines import with_plain_lines
+from truehand.observers.text.ppocr import PpocrRecogniser
 from truehand.observers.text.prefilter import Glyphs
-from truehand.observers.text.recognition import Piece, Reading, Recogniser, confidence_of, without_icons
+from truehand.observers.text.recognition import Piece, Reading, Recogniser, confidence_of
 from truehand.observers.text.row_ranking import likeliest_first
 from truehand.observers.text.second_opinion import SecondOpinion
 from truehand.observers.text.segmentation import RecentRows, rows_in, survey
-from truehand.observers.text.strip_selection import Unread, finished, is_dense, next_suspects, still_needed
+from truehand.observers.text.strip_selection import (
+    Unread,
+    finished,
+    inexact_zones,
+    is_dense,
+    next_suspects,
+    still_needed,
+)
 from truehand.observers.text.strips import Strip
 from truehand.observers.text.tesseract import TesseractRecogniser
 
-T = TypeVar("T")
-_REMEMBERED_STRIPS, _GUESSES, _ANSWERS = 3000, 48, 16
-_TIDY_AFTER = 2.0
-_LANES = min(os.cpu_count() or 1, 4)
-"""How many strips one reading recognises at once."""
+_GUESSES, _ANSWERS = 48, 16
 
 
 @asynccontextmanager
@@ -58,7 +61,7 @@ async def open_reader(
             f"The ppocr engine cannot read {', '.join(foreign)}.", "Use the engine auto or tesseract."
         )
     # Twice the lanes, so that a small urgent reading never queues behind a large one.
-    threads = ThreadPoolExecutor(2 * _LANES, "text")
+    threads = ThreadPoolExecutor(2 * LANES, "text")
     try:
         use_tesseract = bool(foreign) or engine == "tesseract"
         recogniser = await asyncio.get_running_loop().run_in_executor(
@@ -66,6 +69,8 @@ async def open_reader(
         )
         threads.submit(release_memory)
         _keep_loop_prompt()
+        # Work is shared out in lanes already, and OpenCV's own pool spins between calls.
+        cv2.setNumThreads(1)
         yield _Reader(recogniser, packs, threads)
     finally:
         threads.shutdown(wait=False, cancel_futures=True)
@@ -85,11 +90,10 @@ def _recogniser(packs: Sequence[str], use_tesseract: bool) -> Recogniser:
 
 class _Reader:
     def __init__(self, recogniser: Recogniser, packs: Sequence[str], threads: ThreadPoolExecutor) -> None:
-        self._recogniser, self._threads = recogniser, threads
-        self._detector, self._second_opinion = Detector(), SecondOpinion(recogniser, packs)
-        self._tidying: asyncio.TimerHandle | None = None
+        self._recogniser, self._lanes = recogniser, Lanes(recogniser, threads)
+        self._off_loop, self._second_opinion = self._lanes.off_loop, SecondOpinion(recogniser, packs)
         self._pages, self._glyphs, self._rows = TextCache(), Glyphs(), RecentRows()
-        self._readings: OrderedDict[bytes, Reading] = OrderedDict()
+        self._learns = isinstance(recogniser, PpocrRecogniser)  # Tesseract places only words.
 
     async def read(
         self, frame: Frame, box: PixelBox, hidden: Sequence[PixelBox] = ()
@@ -104,17 +108,49 @@ class _Reader:
         if not box.area or box in covers:
             return (), True
         page = self._pages.like(box)
-        if not (page and (page.box, page.hidden) == (box, covers) and same_tiles(page.frame, frame, box)):
-            page = await self._survey(page, Page(frame, box, covers, ()), narrow=wanted is not None)
-        if page.answers is not None and wanted not in page.answers:
+        # A whole reading is always made in one piece.
+        panels = overlays.still_standing(page, frame, box) if page and wanted else ()
+        new = Page(frame, box, covers.union(panels), (), panels=panels)
+        if not (page and (page.box, page.hidden) == (box, new.hidden) and same_tiles(page.frame, frame, box)):
+            page = await self._updated(page, new, narrow=wanted is not None)
+        within = frame.layout.to_pixels(wanted.within) if wanted and wanted.within else box
+        only = [panel for panel in page.panels if panel.grown(2).encloses(within)]
+        while not only and page.answers is not None and wanted not in page.answers:
             page = await self._read_for(replace(page, frame=frame), wanted)
         self._pages.keep(page)
-        return page.lines, page.answers is None
+        lines = () if only else page.lines
+        for panel in only or page.panels:
+            lines += (await self.skim(frame, panel, [*covers], wanted))[0]
+        return lines, page.answers is None and not page.panels
 
-    async def _survey(self, old: Page | None, new: Page, *, narrow: bool) -> Page:
+    async def _updated(self, old: Page | None, new: Page, *, narrow: bool) -> Page:
         """Find the strips wherever `old` no longer holds. With `narrow`, a dense page's are left unread."""
-        frame, box, covers = new.frame, new.box, new.hidden
-        ink, zones = await self._off_loop(old.compare, frame, box, covers) if old else ([], [box])
+        frame, box = new.frame, new.box
+        if old and narrow and old.box == box and is_dense(each.box for each in old.ink):
+            for cover in new.hidden - old.hidden:
+                old = await self._off_loop(overlays.covered, old, cover)
+        ink, zones = await self._off_loop(old.compare, frame, box, new.hidden) if old else ([], [box])
+        page = replace(new, ink=ink, answers=())
+        if old and ink is old.ink:
+            page = replace(old, frame=frame, hidden=new.hidden, panels=new.panels)
+        if narrow and zones and is_dense(each.box for each in ink):
+            page, zones = await self._off_loop(self._short_cuts, page, zones)
+        return page.with_ink(await self._survey(page, page.ink, zones, narrow=narrow))
+
+    def _short_cuts(self, page: Page, zones: list[PixelBox]) -> tuple[Page, list[PixelBox]]:
+        """Deal with the zones that need no survey yet: overlays and plain lines. Returns the others."""
+        others = []
+        for zone in zones:
+            if panel := overlays.filling(page, zone):
+                page = overlays.without(page, panel)
+            elif self._learns and (ink := with_plain_lines(page, zone)) is not None:
+                page = page.with_ink(ink)
+            else:
+                others.append(zone)
+        return page, others
+
+    async def _survey(self, page: Page, ink: Ink, zones: list[PixelBox], *, narrow: bool) -> Ink:
+        frame, box, covers = page.frame, page.box, page.hidden
         while zones:
             known = [each.box for each in ink]
             found = await self._off_loop(survey, frame, box, list(covers), zones.pop(), known, self._rows)
@@ -126,60 +162,83 @@ class _Reader:
             later = {
                 strip: Unread.of(strip, unread.get(strip.box))
                 for strip in (found.strips if dense else ())
-                if strip.key not in self._readings and not any(map(strip.box.overlaps, found.blind))
+                if not self._lanes.knows(strip) and not any(map(strip.box.overlaps, found.blind))
             }
-            pieces = await self._recognise([strip for strip in found.strips if strip not in later])
+            pieces = await self._lanes.recognise([strip for strip in found.strips if strip not in later])
             for area in merged([*found.blind, *_puzzling(pieces, box)]):
-                pieces += await self._recognise([strip for strip in later if strip.box.overlaps(area)])
+                pieces += await self._lanes.recognise([strip for strip in later if strip.box.overlaps(area)])
                 later = {strip: each for strip, each in later.items() if not strip.box.overlaps(area)}
-                pieces = await self._detect(frame, area, covers, pieces)
+                pieces = await self._lanes.detect(frame, area, covers, pieces)
             surveyed: Ink = [*pieces, *later.values()]
             fresh = [each for each in surveyed if each.box.overlaps(found.zone)]
             if _lines_of(fresh) != _lines_of(replaced):
                 ink = kept + fresh
-        if old and ink is old.ink:
-            return replace(old, frame=frame, hidden=covers)
-        return replace(new, ink=ink, answers=())
+        return ink
 
     async def _read_for(self, page: Page, wanted: Wanted | None) -> Page:
-        """Read the strips that may be `wanted`, and then whatever belongs with those that are."""
+        """Read the strips that may be `wanted`, and then whatever belongs with those that are.
+
+        If a survey must come first, or an overlay is found, the page that comes back must be asked again.
+        """
         frame, box = page.frame, page.box
         pieces = [each for each in page.ink if isinstance(each, Piece)]
         unread = {each: None for each in page.ink if isinstance(each, Unread)}
         untouched = len(unread)
 
         def take(strips: Iterable[Unread]) -> list[Strip]:
-            return [each.strip for each in [*strips] if unread.pop(each, True) is None]
+            return [each.strip for each in [*strips] if each.is_exact and unread.pop(each, True) is None]
 
-        async def read(strips: Iterable[Unread]) -> None:
-            fresh = await self._recognise(take(strips))
+        async def read(strips: Iterable[Unread], *, suspected: bool = False) -> Page | None:
+            if zones := inexact_zones(strips):
+                ink = await self._survey(page, [*pieces, *unread], zones, narrow=wanted is not None)
+                if suspected:
+                    await self._learn_from([u for u in ink if isinstance(u, Unread) and u not in unread])
+                return page.with_ink(ink)
+            fresh = await self._lanes.recognise(take(strips))
             pieces.extend(fresh)
             for area in merged(_puzzling(fresh, box)):
-                pieces.extend(await self._recognise(take(u for u in unread if u.box.overlaps(area))))
+                pieces.extend(await self._lanes.recognise(take(u for u in unread if u.box.overlaps(area))))
                 plain = [p for p in pieces if not (p.strip.textured and area.encloses(p.box))]
-                pieces[:] = await self._detect(frame, area, page.hidden, plain)
-            if unread and isinstance(self._recogniser, PpocrRecogniser):  # Tesseract places only words.
+                pieces[:] = await self._lanes.detect(frame, area, page.hidden, plain)
+            if unread and self._learns:
                 await self._off_loop(self._glyphs.learn, fresh)
+            return None
 
-        if unread and (wanted is None or not is_dense(each.box for each in page.ink)):
-            await read(unread)
-        queue, most = list(unread), 2 * _LANES * self._recogniser.batch
+        everything = wanted is None or not is_dense(each.box for each in page.ink)
+        if unread and everything and (surveyed := await read(unread)):
+            return surveyed
+        queue, most = list(unread), 2 * LANES * self._recogniser.batch
         while wanted and queue:
-            if suspects := await self._off_loop(next_suspects, queue, wanted, self._glyphs, most):
-                await read(suspects)
+            suspects = await self._off_loop(next_suspects, queue, wanted, self._glyphs, most)
+            if suspects and (surveyed := await read(suspects, suspected=True)):
+                return surveyed
         lines = page.joined
         if lines is None or len(unread) < untouched:
             lines = await self._off_loop(join, pieces, frame)
+        sought = False
         while wanted and unread:
             areas = [frame.layout.to_pixels(area) for area in wanted.areas]
-            if not (needed := await self._off_loop(still_needed, [*unread], pieces, lines, wanted, areas)):
+            found, needed = await self._off_loop(still_needed, [*unread], pieces, lines, wanted, areas)
+            if needed and found and not sought:
+                so_far, sought = replace(page, ink=[*pieces, *unread], joined=lines), True
+                if panel := await self._off_loop(overlays.holding, so_far, found):
+                    return overlays.without(so_far, panel)
+            if not needed:
                 answers = (*(page.answers or ())[-_ANSWERS:], wanted)
                 whole = finished(lines, [*unread])
                 ink: Ink = [*pieces, *unread]
                 return replace(page, ink=ink, joined=lines, lines=whole, answers=answers, leftovers=None)
-            await read(needed)
+            if surveyed := await read(needed):
+                return surveyed
             lines = await self._off_loop(join, pieces, frame)
         return replace(page, ink=pieces, joined=lines, lines=lines, answers=None, leftovers=None)
+
+    async def _learn_from(self, surveyed: Sequence[Unread]) -> None:
+        """Strips that are too long for a label are never read, so their letters would stay suspect."""
+        if self._learns and (
+            lesson := await self._off_loop(self._glyphs.lesson, [u.strip for u in surveyed])
+        ):
+            await self._off_loop(self._glyphs.learn, await self._lanes.recognise([lesson]))
 
     async def find_first(
         self, frame: Frame, box: PixelBox, label: str, accept: Callable[[str], bool]
@@ -193,7 +252,7 @@ class _Reader:
         self, frame: Frame, box: PixelBox, label: str, accept: Callable[[str], bool]
     ) -> TextLine | None:
         """Read the rows that are shaped most like `label`, in lanes that do not wait for each other."""
-        bands = await asyncio.gather(*(self._off_loop(rows_in, frame, box, i, _LANES) for i in range(_LANES)))
+        bands = await asyncio.gather(*(self._off_loop(rows_in, frame, box, i, LANES) for i in range(LANES)))
         queue = (await self._off_loop(likeliest_first, frame, list(chain(*bands)), label))[:_GUESSES]
         batch = self._recogniser.batch
         matches: list[TextLine] = []
@@ -201,7 +260,7 @@ class _Reader:
         async def lines_at(zones: Sequence[PixelBox]) -> list[TextLine]:
             surveys = await self._off_loop(lambda: [survey(frame, box, (), zone) for zone in zones])
             strips = {strip.box: strip for found in surveys for strip in found.strips}
-            lines = await self._off_loop(join, await self._recognise(list(strips.values())), frame)
+            lines = await self._off_loop(join, await self._lanes.recognise(list(strips.values())), frame)
             return [line for line in lines if accept(line.text)]
 
         async def lane() -> None:
@@ -212,7 +271,7 @@ class _Reader:
                     )  # it may end a longer label
                     matches.extend(line for line in whole if line.box.overlaps(guess.box))
 
-        await asyncio.gather(*(lane() for _ in range(_LANES)))
+        await asyncio.gather(*(lane() for _ in range(LANES)))
         return next(iter(matches), None)
 
     async def read_box(self, frame: Frame, box: PixelBox, fixed: bool = False) -> BoxText:
@@ -225,110 +284,18 @@ class _Reader:
         if page.leftovers is None:
             pieces, hidden = [each for each in page.ink if isinstance(each, Piece)], page.hidden
             found = await read_leftovers(
-                pieces, self._pieces, lambda a: self._detect(frame, a.clip(box), hidden, [])
+                pieces, self._lanes.pieces, lambda a: self._lanes.detect(frame, a.clip(box), hidden, [])
             )
             # Joined afresh, because such a piece may be only one word of its label.
-            others = [p for p in pieces if not any(_same_line(p.box, new.box) for new in found)]
+            others = [p for p in pieces if not any(same_line(p.box, new.box) for new in found)]
             lines = await self._off_loop(join, [*others, *found], frame) if found else ()
             own = tuple(line for line in lines if any(line.box.overlaps(new.box) for new in found))
             self._pages.keep(page := replace(page, leftovers=own))
-        return page.leftovers or ()
+        inner = [await self.leftovers(frame, panel) for panel in page.panels]
+        return tuple(chain(page.leftovers or (), *inner))
 
     async def reread(self, frame: Frame, line: TextLine) -> TextLine:
         return await self._off_loop(self._second_opinion.of, frame, line)
-
-    async def _recognise(self, strips: Sequence[Strip]) -> list[Piece]:
-        """An icon upsets the letters beside it, so doubtful words are read again without it."""
-        pieces = await self._pieces(strips)
-        upset = [
-            index
-            for index, piece in enumerate(pieces)
-            if piece.box != strips[index].box and confidence_of(piece.reading) < 0.95
-        ]
-        if upset:
-            for index, piece in zip(upset, await self._pieces([pieces[i].strip for i in upset]), strict=True):
-                pieces[index] = piece if piece.reading and not piece.stray else pieces[index]
-        return [line for pair in zip(strips, pieces, strict=True) for line in await self._in_parts(*pair)]
-
-    async def _in_parts(self, strip: Strip, piece: Piece) -> list[Piece]:
-        """A short label may read as nothing if it is wrapped on a narrow button, or has a list's arrow."""
-        if piece.reading and confidence_of(piece.reading) >= 0.95:
-            return [piece]
-        parts = strip.halves() or (strip.before_arrow() if piece.stray else [])
-        lines = await self._pieces(parts) if parts else []
-        legible = all(len(x.reading) >= len(parts) and confidence_of(x.reading) >= 0.9 for x in lines)
-        return lines if lines and legible else [piece]
-
-    async def _pieces(self, strips: Sequence[Strip]) -> list[Piece]:
-        """Strips are handed over a few at a time, so cancelling stops the work and readings take turns."""
-        keys = [strip.key for strip in strips]
-        known = {key: self._readings[key] for key in keys if key in self._readings}
-        waiting = {key: strip for key, strip in zip(keys, strips, strict=True) if key not in known}
-        queue = sorted(waiting, key=lambda key: waiting[key].box.width)
-
-        async def lane() -> None:
-            while queue:
-                batch = [queue.pop() for _ in range(min(self._recogniser.batch, len(queue)))]
-                known.update((key, self._readings[key]) for key in batch if key in self._readings)
-                if batch := [key for key in batch if key not in known]:
-                    readings = await self._off_loop(self._recogniser.read, [waiting[key] for key in batch])
-                    known.update(zip(batch, readings, strict=True))
-                    self._remember({key: known[key] for key in batch})
-
-        try:
-            await asyncio.gather(*(lane() for _ in range(min(_LANES, len(queue)))))
-        finally:
-            queue.clear()
-            if waiting and not self._tidying:
-                self._tidying = asyncio.get_running_loop().call_later(_TIDY_AFTER, self._tidy)
-        self._remember(known)
-        return await self._off_loop(
-            lambda: [without_icons(strip, known[key]) for strip, key in zip(strips, keys, strict=True)]
-        )
-
-    def _tidy(self) -> None:
-        self._tidying = None
-        with suppress(RuntimeError):  # the reader has been closed
-            self._threads.submit(release_memory)
-
-    def _remember(self, readings: dict[bytes, Reading]) -> None:
-        for key, reading in readings.items():
-            self._readings[key] = reading
-            self._readings.move_to_end(key)
-        while len(self._readings) > _REMEMBERED_STRIPS:
-            self._readings.popitem(last=False)
-
-    async def _detect(
-        self, frame: Frame, area: PixelBox, hidden: frozenset[PixelBox], pieces: list[Piece]
-    ) -> list[Piece]:
-        """Add the lines that the neural detector finds in `area`, where the fast path did worse."""
-        pixels = await self._off_loop(frame.crop, area)
-        for cover in hidden:
-            window_on(pixels, area, cover.clip(area))[:] = 128
-        likelihood = np.zeros(pixels.shape[:2], np.uint8)
-        for tile in Detector.tiles(area):
-            part = window_on(likelihood, area, tile)
-            found = await self._off_loop(self._detector.likelihood, window_on(pixels, area, tile))
-            np.maximum(part, found, out=part)
-        sound = [piece.box for piece in pieces if piece.reading and confidence_of(piece.reading) >= 0.8]
-
-        def unread() -> list[Strip]:
-            boxes = (box.moved(area.x, area.y).clip(area) for box in Detector.lines(likelihood))
-            return [
-                replace(textured(pixels, box.moved(-area.x, -area.y)), box=box)
-                for box in boxes
-                if sum(b.clip(box).width for b in sound if _same_line(b, box)) < box.width - 2 * box.height
-                or not any(_same_line(b, box) for b in sound)
-            ]
-
-        for new in await self._recognise(await self._off_loop(unread)):
-            rivals = [p for p in pieces if not p.strip.textured and _same_line(p.box, new.box)]
-            if new.reading and not new.stray and (not rivals or confidence_of(new.reading) >= 0.8):
-                pieces = [*(piece for piece in pieces if piece not in rivals), new]
-        return pieces
-
-    async def _off_loop(self, work: Callable[..., T], *arguments: object) -> T:
-        return await asyncio.get_running_loop().run_in_executor(self._threads, work, *arguments)
 
 
 def _lines_of(ink: Iterable[Piece | Unread]) -> set[tuple[PixelBox, Reading | Unread]]:
@@ -345,7 +312,3 @@ def _is_puzzling(piece: Piece) -> bool:
     box = piece.box
     row, column = box.height >= 14 and box.width >= 2.5 * box.height, box.height >= 2 * box.width >= 60
     return (row or column) and confidence_of(piece.reading) < 0.5
-
-
-def _same_line(a: PixelBox, b: PixelBox) -> bool:
-    return a.overlaps(b) and a.clip(b).height > 0.5 * min(a.height, b.height)

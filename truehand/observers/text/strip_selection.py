@@ -6,12 +6,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 from functools import lru_cache
+from itertools import accumulate
 
 import numpy as np
 
 from truehand.model.geometry import PixelBox
 from truehand.model.screen import TextLine, Wanted
 from truehand.model.text import label_key, squeezed
+from truehand.observers.frame_cache import merged
 from truehand.observers.text.components import Plane
 from truehand.observers.text.prefilter import Glyphs, Words
 from truehand.observers.text.recognition import Piece, text_of
@@ -36,21 +38,31 @@ class Unread:
     ink: Plane
     lacks: set[tuple[str, bool]] = field(default_factory=set)
     """The texts that it cannot be, or with True cannot hold."""
+    rough: bool = False
+    """It is one of the `plain_lines`, which a survey may part anywhere."""
+    torn: bool = False
+    """`box` is what a cover has left in view of it, and `ink` is that of the whole."""
 
     @classmethod
     def of(cls, strip: Strip, earlier: Unread | None) -> Unread:
-        return earlier if earlier and np.array_equal(earlier.ink, strip.ink) else cls(strip.box, strip.ink)
+        same = earlier and earlier.is_exact and np.array_equal(earlier.ink, strip.ink)
+        return earlier if earlier and same else cls(strip.box, strip.ink)
+
+    @property
+    def is_exact(self) -> bool:
+        """If not, its place must be surveyed before it can be read."""
+        return not (self.rough or self.torn)
 
     @property
     def strip(self) -> Strip:
         return Strip(self.box, self.ink)
 
     def moved(self, dx: int, dy: int) -> Unread:
-        return Unread(self.box.moved(dx, dy), self.ink, self.lacks)
+        return Unread(self.box.moved(dx, dy), self.ink, self.lacks, self.rough, self.torn)
 
 
 def is_dense(boxes: Iterable[PixelBox]) -> bool:
-    return sum(box.width / box.height for box in boxes) > _DENSE
+    return any(length > _DENSE for length in accumulate(box.width / box.height for box in boxes))
 
 
 def next_suspects(queue: list[Unread], wanted: Wanted, glyphs: Glyphs, most: int) -> list[Unread]:
@@ -61,8 +73,11 @@ def next_suspects(queue: list[Unread], wanted: Wanted, glyphs: Glyphs, most: int
         unread = queue.pop()
         if not (open_texts := texts - unread.lacks):
             continue
-        spelling = glyphs.spell(unread.strip)
-        if any((Words.may_be_in if part else Words.may_fill)(_words(t), spelling) for t, part in open_texts):
+        spelling = glyphs.spell(unread.strip, rough=unread.rough)
+        if any(
+            (Words.may_be_in if part or unread.rough else Words.may_fill)(_words(text), spelling)
+            for text, part in open_texts
+        ):
             suspects.append(unread)
             continue
         if len(unread.lacks) > _MOST_WORDS:
@@ -71,23 +86,37 @@ def next_suspects(queue: list[Unread], wanted: Wanted, glyphs: Glyphs, most: int
     return suspects
 
 
+def inexact_zones(strips: Iterable[Unread]) -> list[PixelBox]:
+    """What to survey before these can be read. Neighbouring lines are cheaper together."""
+    boxes = [each.box for each in strips if not each.is_exact]
+    groups = merged(box.grown(2 * box.height) for box in boxes)
+    return [PixelBox.around(filter(group.overlaps, boxes)) for group in groups]
+
+
 def still_needed(
     unread: Sequence[Unread],
     pieces: Sequence[Piece],
     lines: Sequence[TextLine],
     wanted: Wanted,
     areas: Sequence[PixelBox],
-) -> list[Unread]:
-    """The strips in `areas` or round anything like a wanted text, and those that may continue such a line."""
+) -> tuple[list[PixelBox], list[Unread]]:
+    """The places of anything like a wanted text, the likeliest first, and the strips to read next.
+
+    Those are the ones in `areas` or round such a place, and those that may continue such a line.
+    """
     texts = [(p.box, text_of(p.reading)) for p in pieces] + [(line.box, line.text) for line in lines]
-    found = {box for box, text in texts if _resembles(text, wanted.labels, wanted.parts)}
-    blocks = _with_short_lines(found, lines)
+    found = {box: text for box, text in texts if _resembles(text, wanted.labels, wanted.parts)}
+    if not found and not areas:
+        return [], []
+    blocks = _with_short_lines(set(found), lines)
     wraps = [*areas, *(box.grown(0, round(_NEXT_LINE * box.height)) for box in blocks)]
     wraps += [box.grown(round(_JOINS_WITHIN * box.height), 0) for box in found]
     columns = [*areas, *(box.grown(0, round(_COLUMN * box.height)) for box in blocks)]
     needed = [line.box for line in lines if any(map(line.box.overlaps, wraps))]
     near = _beside(unread, needed, _JOINS_WITHIN).any(axis=0) | _beside(unread, columns, 0).any(axis=0)
-    return [unread[index] for index in np.flatnonzero(near).tolist()]
+    keys = [label_key(text) for text in (*wanted.labels, *wanted.parts)]
+    places = sorted(found, key=lambda box: not any(key in label_key(found[box]) for key in keys))
+    return places, [unread[index] for index in np.flatnonzero(near).tolist()]
 
 
 def finished(lines: Sequence[TextLine], unread: Sequence[Unread]) -> tuple[TextLine, ...]:
