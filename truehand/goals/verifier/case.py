@@ -123,9 +123,10 @@ class Case:
 
     @property
     def focused(self) -> Item | None:
-        """The control that keys would go to, where the tree says."""
+        """The control that keys would go to, where the tree says. A current tab may claim the focus too."""
         items = (item for item in self.scene.items if self.pane and item.window == self.pane.id)
-        return next((item for item in items if "focused" in item.states), None)
+        claims = (item for item in items if "focused" in item.states)
+        return min(claims, key=lambda item: (item.role == "tab", "editable" not in item.states), default=None)
 
     @property
     def action_text(self) -> str:
