@@ -309,6 +309,23 @@ jobs:
     assert (code, [each["line"] for each in answer["warnings"]]) == (0, [8, 9])
 
 
+@pytest.mark.parametrize(
+    ("steps", "unchecked"),
+    [
+        ("[{menu: File > Save As}, {choose_file: a}]", []),
+        ("[{press: f2}, {choose_file: a}]", []),
+        ("[{press: f2}, {choose_file: a, mode: open}]", ["press", "choose"]),
+        ("[{menu: 文件 > 打开}, {choose_file: a}]", ["choose", "choose"]),
+        ("[{click: Import}, {choose_file: a, mode: save}]", []),
+        ("[{click: Next}, {choose_file: a, from: Attach}]", ["click"]),
+        ("[{click: Import}, {choose_file: a, expect: Imported}]", []),
+    ],
+)
+def test_check_takes_a_file_that_is_only_opened_for_no_proof(ask, steps, unchecked):
+    Path("truehand.yaml").write_text(f"jobs: {{a: {{steps: {steps}}}}}", "utf-8")
+    assert [each["step"].split()[0] for each in ask("check")[1]["warnings"]] == unchecked
+
+
 @pytest.mark.slow
 def test_a_killed_loop_is_resumed_from_the_journal(ask):
     """In the C locale too, which Python takes for ASCII."""

@@ -73,7 +73,12 @@ def mode_of(title: str, lines: Sequence[Element]) -> Mode | None:
         )
         and "*" not in line.text
     ]
-    if any(first_word_in(text, _SAVES) for text in words) or _among(lines, _SAVE_LABELS):
+    return "save" if _among(lines, _SAVE_LABELS) else mode_named(words)
+
+
+def mode_named(words: Sequence[str]) -> Mode | None:
+    """By the titles and labels of a dialog, or of the command that shows it."""
+    if any(first_word_in(text, _SAVES) for text in words):
         return "save"
     return "open" if any(first_word_in(text, _OPENS) for text in words) else None
 
