@@ -167,6 +167,9 @@ class Listing(tuple[Node, ...]):
             line.append(parent)
         return Listing(reversed(line))
 
+    def is_in_page(self, node: Node) -> bool:
+        return any(each.role == "document" for each in self.line_to(node)[:-1])
+
     def focus(self) -> Listing:
         """What `Accessibility.focus` gives. A current tab or cell may claim it without having it."""
         claims = [node for node in reversed(self) if "focused" in node.states]

@@ -211,7 +211,8 @@ class DropDown:
         async def in_view() -> bool:
             return bool(await self._entries(context.view(await context.look()), field))
 
-        in_page = node and "editable" in node.states and await _is_in_page(field)
+        nodes = await field.look.nodes(field.window) if node and "editable" in node.states else None
+        in_page = node and nodes and nodes.is_in_page(node)
         if (self._searches or in_page) and option.label:
             await come_to_rest(context, field.look, field.window)
             if not await in_view():
@@ -307,8 +308,3 @@ async def _words_in(look: Look, field: Element) -> list[Element]:
     level = without_label(field, [e for e in own if field.rect.y <= e.rect.center.y < field.rect.bottom])
     words = (e for e in level if len(e.text) > 1 or not _arrow(field.rect).contains(e.rect.center))
     return [replace(e, text=tag) for e in words for tag in _TAG_CLOSER.split(e.text) if tag]
-
-
-async def _is_in_page(field: Aim) -> bool:
-    nodes, node = await field.look.nodes(field.window), field.element.node
-    return bool(nodes and node and any(each.role == "document" for each in nodes.line_to(node)))

@@ -90,17 +90,14 @@ class Keyboard:
         await self._context.send(partial(self._input.chord, keys, into=real_id(self.window)))
         await self._pace()
 
-    @property
-    def in_page(self) -> bool:
-        nodes, node = self.typing.before.known_nodes(self.window), self._node
-        return bool(nodes and node and any(each.role == "document" for each in nodes.line_to(node)[:-1]))
-
     async def select_all(self, *, plainly: bool = False) -> None:
         """Ctrl+A is a command to some programs, and Ctrl+End takes a spin button to its limit.
 
         A page's number field may keep Home and End for itself, but a page leaves Ctrl+A alone.
         """
-        own = self._context.desk.desktop.select_all or (("ctrl", "a") if plainly or self.in_page else None)
+        nodes = self.typing.before.known_nodes(self.window)
+        in_page = nodes and self._node and nodes.is_in_page(self._node)
+        own = self._context.desk.desktop.select_all or (("ctrl", "a") if plainly or in_page else None)
         for chord in [own] if own else _SELECT_ALL:
             await self.press(*chord)
 

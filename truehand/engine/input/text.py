@@ -10,7 +10,7 @@ from truehand.engine.guards.secrets import Secret
 from truehand.engine.run.context import StepContext
 from truehand.engine.run.endings import Refusal
 from truehand.model.errors import InputRefused
-from truehand.model.screen import Node
+from truehand.model.screen import Listing, Node
 from truehand.policies.templates import placeholders
 
 _KEYS = frozenset("\t\n")
@@ -77,11 +77,8 @@ class Typed:
 
     def line_break(self, node: Node | None, nodes: Sequence[Node]) -> tuple[str, ...] | None:
         """On a web page Enter may send what a text area holds, and Shift+Enter never does."""
-        by_ref, within = {each.ref: each for each in nodes}, node if node and node.role == "textbox" else None
-        while self.in_data and within and (within := by_ref.pop(within.parent or "", None)):
-            if within.role == "document":
-                return ("shift", "enter")
-        return None
+        may_send = self.in_data and node and node.role == "textbox" and Listing(nodes).is_in_page(node)
+        return ("shift", "enter") if may_send else None
 
 
 def _newlines(text: str) -> str:
