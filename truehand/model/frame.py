@@ -69,9 +69,7 @@ class Frame:
         if self.box != earlier.box:
             return [within]
         changes = []
-        for index, cell in self._cells(within):
-            if self.tiles[index] is earlier.tiles[index]:
-                continue
+        for index, cell in self._cells(within, unlike=earlier):
             part = cell.clip(within)
             differs = window_on(self.tiles[index], cell, part) != window_on(earlier.tiles[index], cell, part)
             flat = differs.reshape(part.height, -1)
@@ -84,7 +82,8 @@ class Frame:
                 changes.append(found.moved(part.x, part.y))
         return changes
 
-    def _cells(self, box: PixelBox) -> Iterator[tuple[int, PixelBox]]:
+    def _cells(self, box: PixelBox, unlike: Frame | None = None) -> Iterator[tuple[int, PixelBox]]:
+        """Those that `box` touches, but for any whose tile the frame `unlike` shares."""
         box = box.clip(self.box)
         if not box.area:
             return
@@ -92,8 +91,9 @@ class Frame:
         columns = -(-width // TILE)
         for y in range(box.y // TILE * TILE, box.bottom, TILE):
             for x in range(box.x // TILE * TILE, box.right, TILE):
-                cell = PixelBox(x, y, min(TILE, width - x), min(TILE, height - y))
-                yield y // TILE * columns + x // TILE, cell
+                index = y // TILE * columns + x // TILE
+                if unlike is None or self.tiles[index] is not unlike.tiles[index]:
+                    yield index, PixelBox(x, y, min(TILE, width - x), min(TILE, height - y))
 
 
 def _differ(one: Pixels, other: Pixels) -> bool:

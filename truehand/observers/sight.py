@@ -89,6 +89,8 @@ class Look:
         self._elements: dict[WindowId, list[Element]] = {}
         self._skimmed: dict[WindowId, dict[Wanted, list[Element]]] = {}
         self._nodes: dict[WindowId, Listing | None] = {}
+        self._refreshed: dict[str, Node | None] = {}
+        self._reading = asyncio.Lock()
 
     @property
     def time(self) -> float:
@@ -140,6 +142,12 @@ class Look:
         """None unless the whole tree is known: for comparing two looks, or concluding from what is absent."""
         nodes = await self.nodes(window, window.rect)
         return None if nodes is None or nodes.unread else nodes
+
+    async def refreshed(self, node: Node, window: Window) -> Node | None:
+        """The control as it was when this look first asked. None if it has gone, or there is no tree."""
+        if (tree := self.sight.accessibility) and node.ref not in self._refreshed:
+            self._refreshed[node.ref] = await tree.refresh(node, window)
+        return self._refreshed.get(node.ref)
 
     async def focus(self, window: Window) -> Listing | None:
         """The control that has the keyboard at present, last, after its ancestors."""
@@ -206,10 +214,11 @@ class Look:
         # What moves behind a dialog is no reason to leave the dialog unread.
         unread = [rect for rect in self.unread if window.outer.grown(_SLACK).encloses(rect)]
         hidden = [self.pixels(rect) for rect in (*covers, *unread, *masks) if rect.overlaps(area)]
-        if wanted is None:
-            lines, whole = await self.sight.reader.read(self.frame, box, hidden), True
-        else:
-            lines, whole = await self.sight.reader.skim(self.frame, box, hidden, wanted)
+        async with self._reading:  # In turn, the second question finds what the first has read.
+            if wanted is None:
+                lines, whole = await self.sight.reader.read(self.frame, box, hidden), True
+            else:
+                lines, whole = await self.sight.reader.skim(self.frame, box, hidden, wanted)
         return [self._element(line, window, covers) for line in lines], whole
 
     async def read_box(self, window: Window, rect: Rect, fixed: bool = False) -> BoxText:

@@ -11,7 +11,7 @@ from truehand.engine.input.drop_down import DropDown, NoList
 from truehand.engine.input.filling import NOT_TYPED_INTO, Filling
 from truehand.engine.input.focus import reveal
 from truehand.engine.input.list_box import ListBox
-from truehand.engine.input.pointer import Aimer
+from truehand.engine.input.pointer import Aim, Aimer
 from truehand.engine.input.slider import slide
 from truehand.engine.input.text import Typed
 from truehand.engine.input.tick_box import pick_in_place, tick
@@ -56,7 +56,8 @@ async def set_value(
 ) -> Verdict:
     """In a `fill`, a field that only looks like a list is tried as one first."""
     is_option, fills = typed.is_option, context.step.verb == "fill"
-    role, field = await _kind(context, label, filling, by_eye=fills and is_option)
+    aim = await _locate(context, label, filling)
+    role, field = await _kind(aim, by_eye=fills and is_option)
     if role == "slider" and field.node:
         return await slide(context, label, typed)
     if role == "list" and is_option:
@@ -65,14 +66,15 @@ async def set_value(
         or_type = not (fills and field.node)
         with suppress(NoList):
             return await DropDown(context, Target(text=typed.text), label).pick(or_type=or_type)
-    return await FieldTyping(context, label, typed, filling).run()
+        return await FieldTyping(context, label, typed, filling).run()
+    return await FieldTyping(context, label, typed, filling).run(aim)
 
 
 async def select(context: StepContext, options: Sequence[Target], label: Target | None) -> Verdict:
     if label is None:
         one = len(options) == 1
         return await (pick_in_place(context, options[0]) if one else ListBox(context, options, None).pick())
-    role, field = await _kind(context, label, None, by_eye=True)
+    role, field = await _kind(await _locate(context, label, None), by_eye=True)
     if role == "list":
         return await ListBox(context, options, field).pick()
     verdicts: list[Verdict] = []
@@ -90,13 +92,15 @@ async def select(context: StepContext, options: Sequence[Target], label: Target 
     return replace(next((each for each in verdicts if not each.already), verdicts[0]), message=message)
 
 
-async def _kind(
-    context: StepContext, label: Target, filling: Filling | None, *, by_eye: bool
-) -> tuple[str | None, Element]:
+async def _locate(context: StepContext, label: Target, filling: Filling | None) -> Aim:
     """It waits for the control, because what covers or precedes it may be of another kind."""
     find = partial(filling.find if filling else partial(find_field, also=NOT_TYPED_INTO), target=label)
-    aimer = Aimer(context, find, "set", label.describe(), activates=False)
-    aim = await context.prepare(partial(aimer.locate, note=False))
+    focused = filling.has_arrived if filling else None
+    aimer = Aimer(context, find, "set", label.describe(), activates=False, focused=focused)
+    return await context.prepare(partial(aimer.locate, note=False))
+
+
+async def _kind(aim: Aim, *, by_eye: bool) -> tuple[str | None, Element]:
     look, field = aim.look, aim.element
     if field.node or field.is_cell or not (by_eye and _may_be_a_list(look, field.rect)):
         return field.role if field.node else None, field

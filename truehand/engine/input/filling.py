@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -81,6 +82,9 @@ class Filling:
         field, following = self._fields.get(target), self.field_after(target)
         return bool(self._found_on and field and following and comes_next(self._found_on, field, following))
 
+    async def has_arrived(self, look: Look, field: Element) -> bool:
+        return self.arrival is not None and await self.arrival.shows(look, field)
+
     async def find(self, view: View, target: Target) -> Element:
         if field := await self.unmoved(view.look, target):
             return field
@@ -97,6 +101,15 @@ class Filling:
         return field
 
     async def unmoved(self, look: Look, target: Target) -> Element | None:
+        if not self.looks_unmoved(look, target):
+            return None
+        field = self._fields[target]
+        if look is self._found_on or not (look.sight.accessibility and field.node and field.window):
+            return field
+        node = await look.refreshed(field.node, field.window)
+        return replace(field, node=node) if node and node.rect == field.node.rect else None
+
+    def looks_unmoved(self, look: Look, target: Target) -> bool:
         """If nothing has changed but inside the fields, no label can have come, gone or moved."""
         then, field = self._found_on, self._fields.get(target)
         if (
@@ -105,18 +118,12 @@ class Filling:
             or target.in_table  # Its row may be known by what one of the fields holds.
             or then.snapshot.windows != look.snapshot.windows
         ):
-            return None
+            return False
         places = [look.pixels(each.rect.grown(_FOCUS_RING)) for each in self._fields.values()]
-        if then.layout != look.layout or not all(
+        return then.layout == look.layout and all(
             _only_within(then, look, change, places)
             for change in look.frame.changes_since(then.frame, look.pixels(field.window.rect))
-        ):
-            return None
-        tree = look.sight.accessibility
-        if look is then or not (tree and field.node):
-            return field
-        node = await tree.refresh(field.node, field.window)
-        return replace(field, node=node) if node and node.rect == field.node.rect else None
+        )
 
     async def verdict(self, target: Target, *, may_send: bool = True) -> Verdict:
         """Of an entered value. All share one hold. One that does not stand through it is read by itself."""
@@ -139,15 +146,23 @@ class Filling:
             await context.prepare(lambda _: last.keyboard.press("tab"))
             context.run.pending.note_typing(None)
         await _once(context, last.standing.was_left)
+        ahead: list[asyncio.Task[list[Element]]] = []
 
         async def read(look: Look) -> Content:
-            for target in [
-                target for target, each in standing.items() if not await each.standing.stands(look)
-            ]:
-                del standing[target]
+            answers = await asyncio.gather(*(each.standing.stands(look) for each in standing.values()))
+            for target, stands in zip(list(standing), answers, strict=True):
+                if not stands:
+                    del standing[target]
+            if not ahead:  # The step's record needs the window's text, and the hold leaves time to read it.
+                ahead.append(asyncio.create_task(look.elements(context.view(look).windows, Wanted())))
             return Content("as entered" if standing else "", "image")
 
-        finding, _ = await read_back(context, read, bool, patience=0.0)
+        try:
+            finding, _ = await read_back(context, read, bool, patience=0.0)
+            await asyncio.gather(*ahead)
+        finally:
+            for task in ahead:
+                task.cancel()
         verdicts = {target: each.held(finding) for target, each in standing.items() if finding.held}
         if self._targets[-1] in verdicts:
             await last.tidy()

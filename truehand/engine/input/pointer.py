@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -46,6 +47,8 @@ class Aim:
     look: Look
     spot: Point | None = None
     """Where to press, if not in the middle."""
+    focused: bool = False
+    """The keyboard has come to it, so it matters not whether a click would."""
 
     @property
     def point(self) -> Point:
@@ -60,20 +63,37 @@ class Aimer:
     """`verb` is what will be done there, such as "click". Only `activates` can be destructive."""
 
     def __init__(
-        self, context: StepContext, find: Finder, verb: str, name: str, *, activates: bool = True
+        self,
+        context: StepContext,
+        find: Finder,
+        verb: str,
+        name: str,
+        *,
+        activates: bool = True,
+        focused: Callable[[Look, Element], Awaitable[bool]] | None = None,
     ) -> None:
-        self._context, self._find = context, find
+        self._context, self._find, self._focused = context, find, focused
         self._effect, self._name, self._activates = f"{verb} {name}", name, activates
         self._fixed: tuple[Rect, float] | None = None
         self._pointed_at: Aim | None = None
         self._search = Search(context, find)
 
-    async def locate(self, look: Look, *, note: bool = True) -> Aim:
+    async def locate(self, look: Look, *, note: bool = True, found: Aim | None = None) -> Aim:
+        """What was `found` a moment ago will do if nothing has changed since."""
+        context = self._context
+        if (
+            found
+            and found.look.stack == look.stack
+            and (found.focused or look.unchanged_since(found.look.frame, found.window))
+        ):
+            if note and not context.trace.input_sent:
+                context.trace.aimed_at(found.look, found.element, found.point)
+            return found
         try:
             return await self._locate(look, note=note)
         except NotYet as why:
             if why.reason == "covered":
-                await suggestions.leave_field(self._context)
+                await suggestions.leave_field(context)
             raise
 
     async def _locate(self, look: Look, *, note: bool) -> Aim:
@@ -91,7 +111,9 @@ class Aimer:
             raise NotYet("not_found", f"{self._name} is in no window.")
         if not self._activates and suggestions.may_hide(context, look, element):
             raise NotYet("covered", f"{self._name} is covered by something in its window.", passing=True)
-        aim = Aim(element, element.window, look, None if self._activates else await _value_in(look, element))
+        focused = self._focused is not None and await self._focused(look, element)
+        spot = None if self._activates or focused else await _value_in(look, element)
+        aim = Aim(element, element.window, look, spot, focused)
         if note and not context.trace.input_sent:
             context.trace.aimed_at(look, element, aim.point)
         permission.check_place(context, look, aim.window, aim.point)
@@ -105,9 +127,11 @@ class Aimer:
         context, desk = self._context, self._context.desk
         if await context.make_way(aim.look):
             raise NotYet("preempted", "A popup was dismissed.", passing=True)
-        if not context.dry_run:
+        if not (context.dry_run or aim.focused):
             await self._check_still(aim)
         await self._clear(aim)
+        if aim.focused:  # The disk may be slow, and the focus is asked for after it.
+            await context.journal()
         arrived = None
         if move and not desk.desktop.pointer_shows and await desk.desktop.input.position() != aim.point:
             await self._move(aim.point)
@@ -118,7 +142,8 @@ class Aimer:
             raise NotYet(
                 "busy", f"{window_name(aim.window)} is not responding.", "Wait for it, or raise `timeout`."
             )
-        if arrived is not None or not (await context.look()).unchanged_since(aim.look.frame, aim.window):
+        look = None if arrived is not None or aim.focused else await context.look()
+        if not (look and look.unchanged_since(aim.look.frame, aim.window)):
             aim = await self._locate_again(aim)
             await self._clear(aim)
         await context.journal()
@@ -159,7 +184,7 @@ class Aimer:
     async def _locate_again(self, first: Aim) -> Aim:
         """Hovering can move things, and reading takes time."""
         look = await self._context.look()
-        if _is_only_tinted(first, look):
+        if not first.focused and _is_only_tinted(first, look):
             with suppress(NotYet):  # What the input changes is told from the texts of this look.
                 await self._find(self._context.view(look))
             await self._check_reachable(second := replace(first, look=look))
@@ -235,9 +260,9 @@ async def _within_window(situation: Situation, aim: Aim) -> Situation:
     look, element, window = aim.look, aim.element, aim.window
     tree, node = look.sight.accessibility, element.node
     if tree and node:
-        fresh = await tree.refresh(node, window)
+        fresh = await look.refreshed(node, window)
         showing = fresh is not None or element.source != "accessibility"
-        overlaid = showing and await tree.on_top(node, window, aim.point) is False
+        overlaid = showing and not aim.focused and await tree.on_top(node, window, aim.point) is False
         situation, node = replace(situation, showing=showing, overlaid=overlaid), fresh or node
     readable = bool(element.centers) and not (node and is_field(node))
     dimmed = readable and bool(looks_veiled(look.frame, look.pixels(element.rect), look.pixels(window.rect)))

@@ -35,7 +35,7 @@ class Arrival:
         if not (window and (window.focused or look.focused() is None)):
             return False
         if tree and field.node and self.field.node:
-            node = await tree.refresh(field.node, window)
+            node = await look.refreshed(field.node, window)
             return node is not None and node.ref == self.field.node.ref and "focused" in node.states
         if not same_stack or field.rect != self.field.rect or look.layout != self.before.layout:
             return False

@@ -62,12 +62,17 @@ class FieldTyping:
         self._before: str | None = None
         """What the field showed, in case that has a unit which stays."""
 
-    async def run(self) -> Verdict:
+    async def run(self, found: Aim | None = None) -> Verdict:
+        """`found` is where the field was a moment ago."""
         await self._typed.check_typable(self._context)
         effect = f"type {self._typed.quote()} into"
         find = partial(self._filling.find if self._filling else find_field, target=self._target)
-        aimer = Aimer(self._context, find, effect, self._name, activates=False)
-        verdict = await self._context.prepare(lambda look: self._attempt(aimer, look))
+        focused = self._filling.has_arrived if self._filling else None
+        aimer = Aimer(self._context, find, effect, self._name, activates=False, focused=focused)
+        known = [found] if found else []
+        verdict = await self._context.prepare(
+            lambda look: self._attempt(aimer, look, known.pop() if known else None)
+        )
         if (self._offered_it or self._dropped_words) and self._typed.is_option and not verdict.status.good:
             # It may take nothing but a choice from its list.
             self._context.restart_clock()
@@ -78,12 +83,13 @@ class FieldTyping:
                 )
         return verdict
 
-    async def _attempt(self, aimer: Aimer, look: Look) -> Verdict:
+    async def _attempt(self, aimer: Aimer, look: Look, found: Aim | None) -> Verdict:
         context, typed, name = self._context, self._typed, self._name
         if resume := self._resume:
             self._resume = None
             return (await resume())[2]
-        aim = await aimer.locate(look)
+        aim = await aimer.locate(look, found=found)
+        look = aim.look
         if aim.element.is_cell:
             return await edit_cell(context, aimer, aim, self._target, typed)
         multiline = commit.is_multiline(look, aim.element)
@@ -102,7 +108,7 @@ class FieldTyping:
             context.trace.not_repeatable()
         value, rest = typed.before_keys() if may_submit else (typed, "")
         if not self._starts and value.text[-1:].isdigit():
-            self._before = (await read_field(look, aim.element)).text
+            self._before = (await read_field(self._before_tab(aim) or look, aim.element)).text
         aim = await self._reach(aimer, aim, value)
         self._starts, self._untouched = self._starts + 1, self._untouched or aim.look
         is_plain = Habit.PLAIN_DATE in self._habits
@@ -125,17 +131,22 @@ class FieldTyping:
 
     async def _reach(self, aimer: Aimer, aim: Aim, value: Typed) -> Aim:
         """A click gives the field the keyboard, unless Tab has from the field before."""
-        context, arrival = self._context, self._filling.arrival if self._filling else None
-        self._by_tab = False
-        if arrival and not self._starts and await arrival.shows(aim.look, aim.element):
-            self._untouched = arrival.before
-            if not await DateField.suspected(context, self._target, aim, value):
-                aim = await aimer.approach(aim, move=False)
-                self._by_tab = await arrival.shows(await context.look(), aim.element)
+        context, before = self._context, self._before_tab(aim)
+        self._by_tab, self._untouched = False, before or self._untouched
+        if before and not await DateField.suspected(context, self._target, aim, value):
+            aim = await aimer.approach(aim, move=False)
+            self._by_tab = aim.focused
+        if self._filling:
+            self._filling.arrival = None
         if not self._by_tab:
-            aim = await aimer.approach(aim)
+            aim = await aimer.approach(await aimer.locate(await context.look()) if before else aim)
             await pointer.click(context, aim)
         return aim
+
+    def _before_tab(self, aim: Aim) -> Look | None:
+        """The field without its focus ring and caret, if Tab has brought them."""
+        arrival = self._filling.arrival if self._filling and aim.focused else None
+        return arrival.before if arrival else None
 
     def _may_need_keyboard(self) -> bool:
         return not (self._more_fields or commit.pointer_comes_next(self._context))

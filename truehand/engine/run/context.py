@@ -12,6 +12,7 @@ from truehand.engine.run.attempt import Attempt
 from truehand.engine.run.baseline import Baseline
 from truehand.engine.run.endings import NotYet, Refusal, StepEnded
 from truehand.engine.run.inputs import Burst, programs_of
+from truehand.engine.run.pending import read_together
 from truehand.engine.run.state import Place, Run
 from truehand.engine.run.trace import now
 from truehand.engine.run.unproven import Unsettled
@@ -163,8 +164,9 @@ class StepContext(Attempt):
 
     async def check_form(self, look: Look, programs: Programs) -> None:
         """The next input may submit the form, and a value may have changed since it was read back."""
-        for value in [each for each in self.run.pending.form if each.programs & programs and not each.used]:
-            if (reading := await value.read(self.view(look))).answer is False:
+        values = (each for each in self.run.pending.form if each.programs & programs and not each.used)
+        for value, reading in await read_together(values, self.view(look)):
+            if reading.answer is False:
                 self.run.pending.form.remove(value)
                 await self.run.retract(value.key, f"It was read back, but then {reading.seen}.")
                 raise Refusal(
@@ -263,9 +265,11 @@ class StepContext(Attempt):
     async def _follow_form(self, look: Look, programs: Programs) -> None:
         """A value that has outlasted a click, and stands while more are set, is submitted with them."""
         form = self.run.pending.form
-        for value in [each for each in form if each.used and each.programs & programs]:
-            turn = value.key[1]
-            if self.place.turn[: len(turn)] == turn and (await value.read(self.view(look))).answer:
+        used = [each for each in form if each.used and each.programs & programs]
+        of_this_turn = (each for each in used if self.place.turn[: len(each.key[1])] == each.key[1])
+        standing = [each for each, read in await read_together(of_this_turn, self.view(look)) if read.answer]
+        for value in used:
+            if value in standing:
                 value.used = False
             else:
                 form.remove(value)

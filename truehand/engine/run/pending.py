@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Awaitable, Callable, Sequence
+import asyncio
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from truehand.engine.run.watch import Watch
@@ -95,6 +96,12 @@ class Pending:
     def enter(self, value: FormValue) -> None:
         others = [each for each in self.form if not _same_control(each.control, value.control)]
         self.form = [*others[-_MOST_VALUES:], value]
+
+
+async def read_together(values: Iterable[FormValue], view: View) -> list[tuple[FormValue, Reading]]:
+    """A tree answers several questions about one form in little more time than one."""
+    values = list(values)
+    return list(zip(values, await asyncio.gather(*(each.read(view) for each in values)), strict=True))
 
 
 def _same_control(one: Element, other: Element) -> bool:

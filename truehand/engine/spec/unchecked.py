@@ -21,7 +21,7 @@ def unchecked_input(settings: Settings, name: str) -> Iterator[tuple[Step, str]]
     def scan(steps: Steps, checked: bool, why: str) -> bool:
         """From the end. Returns whether a check is sure to follow whatever comes before these steps."""
         for index, step in reversed(list(enumerate(steps))):
-            opens = step.verb == "choose_file" and _only_opens(step, steps[:index])
+            may_save = step.verb == "choose_file" and not _only_opens(step, steps[:index])
             if step.verb == "job":
                 checked = scan(settings.jobs[vars(step)["job"]].steps, checked, why)
             elif step.branches:
@@ -31,11 +31,9 @@ def unchecked_input(settings: Settings, name: str) -> Iterator[tuple[Step, str]]
                 checked |= scan(
                     body, False, "nothing later in its loop checks this, so the first turn ends it"
                 )
-            elif _proves(step.expect or step.awaited) or step.writes_steps:
+            elif _proves(step.expect or step.awaited) or step.writes_steps or may_save:
                 checked = True
-            elif step.verb == "choose_file" and not opens:  # The file that it saves is a check.
-                checked = True
-            elif (step.verb in _BLIND or opens) and not (checked or _sees_its_result(step)):
+            elif step.verb in (*_BLIND, "choose_file") and not (checked or _sees_its_result(step)):
                 found[id(step)] = (step, f"{why} unverified. {_ADVICE}")
         return checked
 

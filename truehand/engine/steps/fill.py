@@ -23,6 +23,7 @@ from truehand.engine.locate.fields import find_field
 from truehand.engine.locate.match import find_all
 from truehand.engine.run.context import StepContext
 from truehand.engine.run.endings import NotYet, StepEnded
+from truehand.engine.run.pending import read_together
 from truehand.engine.spec.files import FileKeys
 from truehand.engine.spec.step import Step
 from truehand.engine.spec.target import Target
@@ -97,7 +98,7 @@ class Fill(FileKeys, Step, verb="fill"):
                 if bad := next(filter(_stops, verdicts.values()), None):
                     return bad
                 context.restart_clock()
-            if not await filling.unmoved(await context.look(), target):
+            if not filling.looks_unmoved(await context.look(), target):
                 await bring_into_view(context, partial(find_one, target=target), patient=not verdicts)
             uploaded = await upload(context, target, typed)
             verdicts[label] = uploaded or await fill_control(context, target, typed, filling)
@@ -165,8 +166,8 @@ async def _check_lines(context: StepContext, target: Target, typed: Typed) -> No
 async def _changed_since(context: StepContext) -> Verdict | None:
     """A form may rewrite a field when the keyboard leaves it, or when another one changes."""
     view, own = context.view(await context.look()), (context.place.path, context.place.turn)
-    for value in context.run.pending.form:
-        if value.key == own and (reading := await value.read(view)).answer is False:
+    for _, reading in await read_together((v for v in context.run.pending.form if v.key == own), view):
+        if reading.answer is False:
             advice = "The field may limit or reformat its text, or depend on one that is filled after it."
             return Verdict(
                 Status.FAILED, f"Filled the form, but {reading.seen}.", "read_back_differs", advice

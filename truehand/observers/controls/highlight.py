@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import islice
+
 import numpy as np
 
 from truehand.model.frame import Frame
@@ -18,13 +20,14 @@ def highlights(frame: Frame, field: PixelBox) -> list[PixelBox]:
     if not field.area:
         return []
     pixels, found = frame.crop(field), []
-    colours, counts = np.unique(pixels.reshape(-1, 3), axis=0, return_counts=True)
-    commonest, paper = map(tuple, colours[np.argsort(-counts)].tolist()), background(pixels)
-    for colour in [each for each in commonest if apart(each, paper) > FAINTEST_INK][:_COLOURS_TRIED]:
+    # Numbers are sorted many times faster than triples.
+    colours, counts = np.unique(pixels.astype(np.int32) @ (1 << 16, 1 << 8, 1), return_counts=True)
+    commonest = (tuple(each.to_bytes(3)) for each in colours[np.argsort(-counts)].tolist())
+    paper = background(pixels)
+    for colour in islice((each for each in commonest if apart(each, paper) > FAINTEST_INK), _COLOURS_TRIED):
         flat = distance(pixels, colour) == 0
-        for box in blobs(flat):
+        for box in (box for box in blobs(flat) if box.width >= _NARROWEST and box.height >= _LOWEST):
             block = cut(flat.view(np.uint8), box)
-            solid = block.mean() > 0.35 and min(block[0].mean(), block[-1].mean()) > 0.7
-            if solid and box.width >= _NARROWEST and box.height >= _LOWEST:
+            if block.mean() > 0.35 and min(block[0].mean(), block[-1].mean()) > 0.7:
                 found.append(box.moved(field.x, field.y))
     return found

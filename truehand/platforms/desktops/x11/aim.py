@@ -48,28 +48,33 @@ class Aim:
             raise NotYet(Misdirected("Another program, or a held button, has taken the pointer."))
 
     def check_keyboard(self, window: WindowId) -> None:
-        x, top = self._x, self._top(window)
-        if self._follow_keyboard(window):
+        x, (grabbed, focused) = self._x, self._follow_keyboard(window)
+        if focused:  # X takes the focus from a window that leaves the screen.
+            return
+        top = self._top(window)
+        if grabbed:
             if not self._grab_is_for(window):
                 raise NotYet(Misdirected("Another program has taken the keyboard."))
             return
         focus = x.ancestry(x.focus())
-        if window in focus:
-            return
         # A menu and its owner share the keyboard, whichever of them has the focus.
         related = focus and x.client(focus[-1]) == x.client(window)
         if not (related and (self._is_menu(focus[-1]) or (top == window and self._is_menu(top)))):
             raise Misdirected("Another window has the keyboard focus.")
 
-    def _follow_keyboard(self, window: WindowId) -> bool:
-        """Whether it is grabbed. This connection's own events are complete while the server is held."""
+    def _follow_keyboard(self, window: WindowId) -> tuple[bool, bool]:
+        """Whether it is grabbed, and whether it is free and in the window.
+
+        This connection's own events are complete while the server is held.
+        """
         x = self._x
         x.window(window).change_attributes(event_mask=X.FocusChangeMask)
         grabbed = x.keyboard_is_grabbed()
         self.note(x.events())
-        if not grabbed and window in x.ancestry(x.focus()):
+        focused = not grabbed and ((focus := x.focus()) == window or window in x.ancestry(focus))
+        if focused:
             self._keyboard_in = window
-        return grabbed
+        return grabbed, focused
 
     def _top(self, window: WindowId) -> int:
         chain = self._x.ancestry(window)

@@ -145,6 +145,7 @@ class X11Windows:
                     "That window does not take requests to close.", "Use the program's own way out."
                 )
             self._tell(window, "WM_DELETE_WINDOW", X.CurrentTime)
+            self._link.x.sync()
 
     def _ping(self, identifier: WindowId, ping: _Ping) -> bool:
         x, stack = self._link.x, self._tree.stack()
@@ -207,7 +208,7 @@ class X11Windows:
 
     def _tell(self, window: XWindow, protocol: str, *values: int) -> None:
         window.send_event(self._message(window, "WM_PROTOCOLS", self._link.x.atom(protocol), *values))
-        self._link.x.sync()
+        self._link.x.flush()
 
     def _message(self, window: XWindow, kind: str, *values: int) -> XEvent:
         data = (32, [*values, 0, 0, 0, 0][:5])
