@@ -22,6 +22,8 @@ _DEBT_PER_TILE = 0.0015
 _LONGEST_REST = 0.5
 _ALLOWANCE = 0.6
 _CONSISTENCY_TRIES = 4
+NEXT_PAINT = 0.005
+"""How often to ask for a frame while a key's echo is awaited, because typing sends the pump to rest."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)

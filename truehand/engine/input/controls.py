@@ -13,6 +13,7 @@ from truehand.engine.input.focus import reveal
 from truehand.engine.input.list_box import ListBox
 from truehand.engine.input.pointer import Aim, Aimer
 from truehand.engine.input.slider import slide
+from truehand.engine.input.tabbing import Arrival, awaits_typing
 from truehand.engine.input.text import Typed
 from truehand.engine.input.tick_box import pick_in_place, tick
 from truehand.engine.input.typing import FieldTyping
@@ -97,7 +98,13 @@ async def _locate(context: StepContext, label: Target, filling: Filling | None) 
     find = partial(filling.find if filling else partial(find_field, also=NOT_TYPED_INTO), target=label)
     focused = filling.has_arrived if filling else None
     aimer = Aimer(context, find, "set", label.describe(), activates=False, focused=focused)
-    return await context.prepare(partial(aimer.locate, note=False))
+    aim = await context.prepare(partial(aimer.locate, note=False))
+    # An input that nothing has checked may yet move the focus.
+    is_first = filling is not None and filling.is_first(label) and not context.run.pending.unchecked
+    if filling and is_first and awaits_typing(aim.look, aim.element):
+        filling.arrival = Arrival(aim.element, aim.look)
+        return replace(aim, focused=await filling.has_arrived(aim.look, aim.element))
+    return aim
 
 
 async def _kind(aim: Aim, *, by_eye: bool) -> tuple[str | None, Element]:

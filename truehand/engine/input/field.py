@@ -20,6 +20,7 @@ from truehand.model.windows import place_in, window_name
 from truehand.observers.controls import has_ink
 from truehand.observers.same_picture import same_but_for_caret
 from truehand.observers.sight import Look
+from truehand.observers.stream import NEXT_PAINT
 
 _FOCUS_SHOWS = 1.5
 
@@ -66,7 +67,7 @@ async def await_focus(context: StepContext, aim: Aim, had_it: Look | None = None
         else:
             reacted = bool(look.frame.changes_since(aim.look.frame, box.grown(3)))
             caret_only = (
-                not has_ink(look.frame, box) and look.frame.crop(box.grown(-2)).std(axis=(0, 1)).max() > 1
+                not has_ink(look.frame, box) and look.frame.crop(box.grown(-1, -2)).std(axis=(0, 1)).max() > 1
             )
             as_then = had_it and same_but_for_caret(had_it.frame, look.frame, box.grown(3))
             shows = reacted or caret_only or bool(as_then) or field.source in ("position", "image")
@@ -78,7 +79,7 @@ async def await_focus(context: StepContext, aim: Aim, had_it: Look | None = None
             raise Refusal(
                 "no_focus", "The field did not take the keyboard when clicked.", "It may be disabled."
             )
-        await context.desk.stream.after(look.snapshot, 0.05)
+        await context.desk.stream.after(look.snapshot, NEXT_PAINT)
 
 
 async def is_expanded(look: Look, field: Element) -> bool | None:

@@ -27,12 +27,13 @@ from truehand.observers.controls.highlight import highlights
 from truehand.observers.controls.ink import FAINTEST_INK
 from truehand.observers.same_picture import same_but_for_caret
 from truehand.observers.sight import Look
+from truehand.observers.stream import NEXT_PAINT
 from truehand.policies import layout
 from truehand.policies.proof import Finding, Verdict
 
 NOT_TYPED_INTO = ("slider", "list")
 _FOCUS_RING = 5
-_CATCHES_UP, _POLL = 0.3, 0.02
+_CATCHES_UP = 0.3
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,6 +69,9 @@ class Filling:
         self.entered: dict[Target, Entered] = {}
         self.arrival: Arrival | None = None
         """Where Tab was to lead from the field that was entered last."""
+
+    def is_first(self, target: Target) -> bool:
+        return target == self._targets[0]
 
     def is_last(self, target: Target) -> bool:
         return target == self._targets[-1]
@@ -153,7 +157,8 @@ class Filling:
             for target, stands in zip(list(standing), answers, strict=True):
                 if not stands:
                     del standing[target]
-            if not ahead:  # The step's record needs the window's text, and the hold leaves time to read it.
+            # The step's record and the next step need the window's text, and the hold leaves time to read it.
+            if all(task.done() for task in ahead):
                 ahead.append(asyncio.create_task(look.elements(context.view(look).windows, Wanted())))
             return Content("as entered" if standing else "", "image")
 
@@ -226,7 +231,7 @@ async def _once(context: StepContext, shows: Callable[[Look], bool]) -> Look | N
     while not shows(look := await context.look()):
         if look.time >= limit:
             return None
-        await context.desk.stream.after(look.snapshot, _POLL)
+        await context.desk.stream.after(look.snapshot, NEXT_PAINT)
     return look
 
 

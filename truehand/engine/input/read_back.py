@@ -11,6 +11,7 @@ from truehand.engine.run.hold import ReadBack, hold
 from truehand.engine.spec.condition import Reading
 from truehand.model.outcome import Verification
 from truehand.observers.sight import Look
+from truehand.observers.stream import NEXT_PAINT
 from truehand.policies import proof
 from truehand.policies.proof import Account, Claim, Finding, Verdict
 
@@ -36,7 +37,8 @@ async def read_back(
         answer = None if content.text is None else fits(content.text)
         return Reading(answer, content.method, repr(content.text), memory=content)
 
-    claim, back = Claim(context.hold if held else 0.0, patience=patience), ReadBack(reading, poll=_POLL)
+    claim = Claim(context.hold if held else 0.0, patience=patience)
+    back = ReadBack(reading, poll=_POLL if held else NEXT_PAINT)
     last = await hold(context, claim, back, patience=context.timeout + patience)
     return last.finding, last.reading.memory or Content(None, "ocr")
 

@@ -9,11 +9,13 @@ from truehand.engine.input.keyboard import Keyboard
 from truehand.engine.run.context import StepContext
 from truehand.engine.run.trace import now
 from truehand.model.geometry import Rect
-from truehand.model.screen import Element, Node
+from truehand.model.screen import Element, Node, WindowKind
 from truehand.observers.controls import has_ink
 from truehand.observers.controls.fusion import is_control
+from truehand.observers.controls.ink import has_only_a_caret
 from truehand.observers.difference import caret_in
 from truehand.observers.sight import Look
+from truehand.observers.stream import NEXT_PAINT
 from truehand.policies import layout
 
 _ARRIVES_WITHIN = 0.4
@@ -23,7 +25,7 @@ _FOCUS_RINGS = (2, 3, 4, 5)
 
 @dataclass(frozen=True, slots=True)
 class Arrival:
-    """A field that Tab was to lead to."""
+    """A field that Tab was to lead to, or that had the keyboard already."""
 
     field: Element
     before: Look
@@ -44,14 +46,22 @@ class Arrival:
         return any(caret and caret.height > 4 * caret.width for caret in carets)
 
 
+def awaits_typing(look: Look, field: Element) -> bool:
+    """Whether an empty field has the keyboard already, as after a form was sent. Tree and picture must agree."""
+    if not (field.node and _is_plain(field) and field.node.value == "" and "focused" in field.node.states):
+        return False
+    if any(window.visible and window.kind == WindowKind.MENU for window in look.stack):
+        return False  # It takes the keys, and leaves the focus where it is.
+    return any(has_only_a_caret(look.frame, look.pixels(field.rect.grown(-ring))) for ring in _FOCUS_RINGS)
+
+
 def comes_next(look: Look, field: Element, following: Element) -> bool:
     """Whether `following` is a plain field with no other control between the two, for Tab to stop at."""
     window = field.window
     if window is None or following.window != window or following.is_cell:
         return False
     if field.node and following.node:
-        plain = following.role == "textbox" and "editable" in following.states - {"disabled"}
-        return plain and _next_control(look, field, field.node) == following.node.ref
+        return _is_plain(following) and _next_control(look, field, field.node) == following.node.ref
     one, other = field.rect, following.rect
     if field.node or following.node or has_ink(look.frame, look.pixels(other)):
         return False
@@ -67,8 +77,12 @@ async def tab_to(context: StepContext, keyboard: Keyboard, following: Element) -
     context.run.pending.note_typing(None)
     limit = now() + _ARRIVES_WITHIN
     while not await arrival.shows(look := await context.look(), following) and look.time < limit:
-        await context.desk.stream.after(look.snapshot, 0.02)
+        await context.desk.stream.after(look.snapshot, NEXT_PAINT)
     return arrival
+
+
+def _is_plain(field: Element) -> bool:
+    return field.role == "textbox" and "editable" in field.states - {"disabled"}
 
 
 def _next_control(look: Look, field: Element, node: Node) -> str | None:

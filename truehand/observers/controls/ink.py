@@ -131,6 +131,12 @@ def has_ink(frame: Frame, box: PixelBox) -> bool:
     return len(marks) > 1 or any(not _is_caret(cut(pixels, mark)) for mark in marks)
 
 
+def has_only_a_caret(frame: Frame, box: PixelBox) -> bool:
+    pixels = frame.crop(box)
+    marks = blobs(distance(pixels, background(pixels)) > FAINTEST_INK) if pixels.size else []
+    return len(marks) == 1 and _is_caret(cut(pixels, marks[0]))
+
+
 def is_masked(frame: Frame, field: PixelBox) -> bool:
     """Whether the field shows a row of identical dots or stars."""
     pixels = frame.crop(field)

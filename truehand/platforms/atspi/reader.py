@@ -79,7 +79,9 @@ class Reader:
         """Read one object now, with the places of its ancestors and any of its descendants."""
         tree, line = self.tree, set(entry.lineage())
         await self.changes.apply()
-        tree.doubt(line, Doubt.WHERE | Doubt.NEIGHBOURS)
+        # A browser's own panels can move or hide a page's control only with the page, which then doubts them.
+        near = (e for e in line if e.in_page == entry.in_page or e.number == words.WEB_DOCUMENT)
+        tree.doubt(near, Doubt.WHERE | Doubt.NEIGHBOURS)
         tree.doubt([entry], Doubt.ITSELF)
         tree.doubt(filter(descendants, entry.walk()), Doubt.ALL | Doubt.NEIGHBOURS)
         await self.until(lambda other: 4 * (other in line or entry in other.lineage()))
