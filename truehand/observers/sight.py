@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
@@ -17,7 +17,7 @@ from truehand.model.ports import Accessibility, TextReader
 from truehand.model.screen import BoxText, Element, Listing, Node, Shape, TextLine, Wanted, Window, WindowId
 from truehand.model.text import label_key
 from truehand.model.windows import BACKDROP, DASHBOARD_TITLE, WHOLE_SCREEN, covers_of, stand_in
-from truehand.observers.controls import edge_crosses, has_ink
+from truehand.observers.controls import edge_crosses, field_beside, has_ink
 from truehand.observers.controls.detector import ControlDetector
 from truehand.observers.controls.fusion import fuse
 from truehand.observers.controls.wrapping import join_wrapped
@@ -90,6 +90,7 @@ class Look:
         self._skimmed: dict[WindowId, dict[Wanted, list[Element]]] = {}
         self._nodes: dict[WindowId, Listing | None] = {}
         self._refreshed: dict[str, Node | None] = {}
+        self._fields: dict[tuple[PixelBox, PixelBox, tuple[PixelBox, ...]], PixelBox | None] = {}
         self._reading = asyncio.Lock()
 
     @property
@@ -235,6 +236,13 @@ class Look:
         found = await asyncio.to_thread(_DETECTOR.detect, self.frame, self.pixels(window.rect), area)
         shapes = (Shape.of(each, self.layout.to_desktop(each.box)) for each in found)
         return [shape for shape in shapes if self.shows(window, shape.rect)]
+
+    async def field_beside(self, window: Window, label: Rect, others: Iterable[Rect]) -> Rect | None:
+        """The inside of the box that is drawn for the label. `others` are the window's other texts."""
+        key = (self.pixels(label), self.pixels(window.rect), tuple(map(self.pixels, others)))
+        if key not in self._fields:
+            self._fields[key] = await asyncio.to_thread(field_beside, self.frame, *key)
+        return self.layout.to_desktop(box) if (box := self._fields[key]) else None
 
     async def reread(self, element: Element) -> Element:
         line = await self.sight.second_opinion(

@@ -96,14 +96,13 @@ async def select(context: StepContext, options: Sequence[Target], label: Target 
 async def _locate(context: StepContext, label: Target, filling: Filling | None) -> Aim:
     """It waits for the control, because what covers or precedes it may be of another kind."""
     find = partial(filling.find if filling else partial(find_field, also=NOT_TYPED_INTO), target=label)
-    focused = filling.has_arrived if filling else None
-    aimer = Aimer(context, find, "set", label.describe(), activates=False, focused=focused)
+    arrived = filling.arrived if filling else None
+    aimer = Aimer(context, find, "set", label.describe(), activates=False, arrived=arrived)
     aim = await context.prepare(partial(aimer.locate, note=False))
-    # An input that nothing has checked may yet move the focus.
-    is_first = filling is not None and filling.is_first(label) and not context.run.pending.unchecked
-    if filling and is_first and awaits_typing(aim.look, aim.element):
+    is_settled = not context.run.pending.unchecked  # Such an input may yet move the focus.
+    if filling and filling.is_first(label) and is_settled and awaits_typing(aim.look, aim.element):
         filling.arrival = Arrival(aim.element, aim.look)
-        return replace(aim, focused=await filling.has_arrived(aim.look, aim.element))
+        return replace(aim, arrival=await filling.arrived(aim.look, aim.element))
     return aim
 
 

@@ -68,7 +68,7 @@ class Filling:
         self._held: dict[Target, Verdict] | None = None
         self.entered: dict[Target, Entered] = {}
         self.arrival: Arrival | None = None
-        """Where Tab was to lead from the field that was entered last."""
+        """Where the keyboard should be, so that the next field needs no click."""
 
     def is_first(self, target: Target) -> bool:
         return target == self._targets[0]
@@ -86,8 +86,8 @@ class Filling:
         field, following = self._fields.get(target), self.field_after(target)
         return bool(self._found_on and field and following and comes_next(self._found_on, field, following))
 
-    async def has_arrived(self, look: Look, field: Element) -> bool:
-        return self.arrival is not None and await self.arrival.shows(look, field)
+    async def arrived(self, look: Look, field: Element) -> Arrival | None:
+        return self.arrival if self.arrival and await self.arrival.shows(look, field) else None
 
     async def find(self, view: View, target: Target) -> Element:
         if field := await self.unmoved(view.look, target):

@@ -14,6 +14,7 @@ from truehand.engine.input import suggestions
 from truehand.engine.input.focus import bring_forward, reveal
 from truehand.engine.input.into_view import Finder as Finder
 from truehand.engine.input.into_view import Search, may_be_scrolled_away
+from truehand.engine.input.tabbing import Arrival
 from truehand.engine.locate.content import SURE
 from truehand.engine.locate.match import DOUBTFUL
 from truehand.engine.locate.shapes import outline_of
@@ -47,8 +48,8 @@ class Aim:
     look: Look
     spot: Point | None = None
     """Where to press, if not in the middle."""
-    focused: bool = False
-    """The keyboard has come to it, so it matters not whether a click would."""
+    arrival: Arrival | None = None
+    """If the keyboard is there already, so that it needs no click."""
 
     @property
     def point(self) -> Point:
@@ -70,9 +71,9 @@ class Aimer:
         name: str,
         *,
         activates: bool = True,
-        focused: Callable[[Look, Element], Awaitable[bool]] | None = None,
+        arrived: Callable[[Look, Element], Awaitable[Arrival | None]] | None = None,
     ) -> None:
-        self._context, self._find, self._focused = context, find, focused
+        self._context, self._find, self._arrived = context, find, arrived
         self._effect, self._name, self._activates = f"{verb} {name}", name, activates
         self._fixed: tuple[Rect, float] | None = None
         self._pointed_at: Aim | None = None
@@ -84,7 +85,7 @@ class Aimer:
         if (
             found
             and found.look.stack == look.stack
-            and (found.focused or look.unchanged_since(found.look.frame, found.window))
+            and (found.arrival or look.unchanged_since(found.look.frame, found.window))
         ):
             if note and not context.trace.input_sent:
                 context.trace.aimed_at(found.look, found.element, found.point)
@@ -111,9 +112,9 @@ class Aimer:
             raise NotYet("not_found", f"{self._name} is in no window.")
         if not self._activates and suggestions.may_hide(context, look, element):
             raise NotYet("covered", f"{self._name} is covered by something in its window.", passing=True)
-        focused = self._focused is not None and await self._focused(look, element)
-        spot = None if self._activates or focused else await _value_in(look, element)
-        aim = Aim(element, element.window, look, spot, focused)
+        arrival = await self._arrived(look, element) if self._arrived else None
+        spot = None if self._activates or arrival else await _value_in(look, element)
+        aim = Aim(element, element.window, look, spot, arrival)
         if note and not context.trace.input_sent:
             context.trace.aimed_at(look, element, aim.point)
         permission.check_place(context, look, aim.window, aim.point)
@@ -127,10 +128,10 @@ class Aimer:
         context, desk = self._context, self._context.desk
         if await context.make_way(aim.look):
             raise NotYet("preempted", "A popup was dismissed.", passing=True)
-        if not (context.dry_run or aim.focused):
+        if not (context.dry_run or aim.arrival):
             await self._check_still(aim)
         await self._clear(aim)
-        if aim.focused:  # The disk may be slow, and the focus is asked for after it.
+        if aim.arrival:  # The disk may be slow, and the focus is asked for after it.
             await context.journal()
         arrived = None
         if move and not desk.desktop.pointer_shows and await desk.desktop.input.position() != aim.point:
@@ -142,7 +143,7 @@ class Aimer:
             raise NotYet(
                 "busy", f"{window_name(aim.window)} is not responding.", "Wait for it, or raise `timeout`."
             )
-        look = None if arrived is not None or aim.focused else await context.look()
+        look = None if arrived is not None or aim.arrival else await context.look()
         if not (look and look.unchanged_since(aim.look.frame, aim.window)):
             aim = await self._locate_again(aim)
             await self._clear(aim)
@@ -184,7 +185,7 @@ class Aimer:
     async def _locate_again(self, first: Aim) -> Aim:
         """Hovering can move things, and reading takes time."""
         look = await self._context.look()
-        if not first.focused and _is_only_tinted(first, look):
+        if not first.arrival and _is_only_tinted(first, look):
             with suppress(NotYet):  # What the input changes is told from the texts of this look.
                 await self._find(self._context.view(look))
             await self._check_reachable(second := replace(first, look=look))
@@ -262,7 +263,8 @@ async def _within_window(situation: Situation, aim: Aim) -> Situation:
     if tree and node:
         fresh = await look.refreshed(node, window)
         showing = fresh is not None or element.source != "accessibility"
-        overlaid = showing and not aim.focused and await tree.on_top(node, window, aim.point) is False
+        in_view = aim.arrival is not None and aim.arrival.is_in_view(look, element)
+        overlaid = showing and not in_view and await tree.on_top(node, window, aim.point) is False
         situation, node = replace(situation, showing=showing, overlaid=overlaid), fresh or node
     readable = bool(element.centers) and not (node and is_field(node))
     dimmed = readable and bool(looks_veiled(look.frame, look.pixels(element.rect), look.pixels(window.rect)))

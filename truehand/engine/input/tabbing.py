@@ -8,12 +8,13 @@ from dataclasses import dataclass
 from truehand.engine.input.keyboard import Keyboard
 from truehand.engine.run.context import StepContext
 from truehand.engine.run.trace import now
-from truehand.model.geometry import Rect
+from truehand.model.geometry import PixelBox, Rect
 from truehand.model.screen import Element, Node, WindowKind
 from truehand.observers.controls import has_ink
 from truehand.observers.controls.fusion import is_control
 from truehand.observers.controls.ink import has_only_a_caret
 from truehand.observers.difference import caret_in
+from truehand.observers.same_picture import same_but_for_caret
 from truehand.observers.sight import Look
 from truehand.observers.stream import NEXT_PAINT
 from truehand.policies import layout
@@ -41,18 +42,24 @@ class Arrival:
             return node is not None and node.ref == self.field.node.ref and "focused" in node.states
         if not same_stack or field.rect != self.field.rect or look.layout != self.before.layout:
             return False
-        insides = (look.pixels(field.rect.grown(-ring)) for ring in _FOCUS_RINGS)
-        carets = (caret_in(self.before.frame, look.frame, inside) for inside in insides if inside.area)
+        carets = (caret_in(self.before.frame, look.frame, inside) for inside in _insides(look, field))
         return any(caret and caret.height > 4 * caret.width for caret in carets)
+
+    def is_in_view(self, look: Look, field: Element) -> bool:
+        """Its caret shows and nothing else has come into it, so the slow hit test can be spared."""
+        return look.layout == self.before.layout and any(
+            has_only_a_caret(look.frame, inside) and same_but_for_caret(self.before.frame, look.frame, inside)
+            for inside in _insides(look, field)
+        )
 
 
 def awaits_typing(look: Look, field: Element) -> bool:
-    """Whether an empty field has the keyboard already, as after a form was sent. Tree and picture must agree."""
+    """Whether tree and picture agree that an empty field has the keyboard, as after a form was sent."""
     if not (field.node and _is_plain(field) and field.node.value == "" and "focused" in field.node.states):
         return False
     if any(window.visible and window.kind == WindowKind.MENU for window in look.stack):
         return False  # It takes the keys, and leaves the focus where it is.
-    return any(has_only_a_caret(look.frame, look.pixels(field.rect.grown(-ring))) for ring in _FOCUS_RINGS)
+    return any(has_only_a_caret(look.frame, inside) for inside in _insides(look, field))
 
 
 def comes_next(look: Look, field: Element, following: Element) -> bool:
@@ -79,6 +86,10 @@ async def tab_to(context: StepContext, keyboard: Keyboard, following: Element) -
     while not await arrival.shows(look := await context.look(), following) and look.time < limit:
         await context.desk.stream.after(look.snapshot, NEXT_PAINT)
     return arrival
+
+
+def _insides(look: Look, field: Element) -> list[PixelBox]:
+    return [box for ring in _FOCUS_RINGS if (box := look.pixels(field.rect.grown(-ring))).area]
 
 
 def _is_plain(field: Element) -> bool:

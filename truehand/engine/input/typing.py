@@ -67,8 +67,8 @@ class FieldTyping:
         await self._typed.check_typable(self._context)
         effect = f"type {self._typed.quote()} into"
         find = partial(self._filling.find if self._filling else find_field, target=self._target)
-        focused = self._filling.has_arrived if self._filling else None
-        aimer = Aimer(self._context, find, effect, self._name, activates=False, focused=focused)
+        arrived = self._filling.arrived if self._filling else None
+        aimer = Aimer(self._context, find, effect, self._name, activates=False, arrived=arrived)
         known = [found] if found else []
         verdict = await self._context.prepare(
             lambda look: self._attempt(aimer, look, known.pop() if known else None)
@@ -108,7 +108,8 @@ class FieldTyping:
             context.trace.not_repeatable()
         value, rest = typed.before_keys() if may_submit else (typed, "")
         if not self._starts and value.text[-1:].isdigit():
-            self._before = (await read_field(self._before_tab(aim) or look, aim.element)).text
+            unfocused = aim.arrival.before if aim.arrival else look  # A focus ring passes for ink.
+            self._before = (await read_field(unfocused, aim.element)).text
         aim = await self._reach(aimer, aim, value)
         self._starts, self._untouched = self._starts + 1, self._untouched or aim.look
         is_plain = Habit.PLAIN_DATE in self._habits
@@ -131,22 +132,17 @@ class FieldTyping:
 
     async def _reach(self, aimer: Aimer, aim: Aim, value: Typed) -> Aim:
         """A click gives the field the keyboard, unless Tab has from the field before."""
-        context, before = self._context, self._before_tab(aim)
+        context, before = self._context, aim.arrival.before if aim.arrival else None
         self._by_tab, self._untouched = False, before or self._untouched
         if before and not await DateField.suspected(context, self._target, aim, value):
             aim = await aimer.approach(aim, move=False)
-            self._by_tab = aim.focused
+            self._by_tab = aim.arrival is not None
         if self._filling:
             self._filling.arrival = None
         if not self._by_tab:
             aim = await aimer.approach(await aimer.locate(await context.look()) if before else aim)
             await pointer.click(context, aim)
         return aim
-
-    def _before_tab(self, aim: Aim) -> Look | None:
-        """The field without its focus ring and caret, if Tab has brought them."""
-        arrival = self._filling.arrival if self._filling and aim.focused else None
-        return arrival.before if arrival else None
 
     def _may_need_keyboard(self) -> bool:
         return not (self._more_fields or commit.pointer_comes_next(self._context))

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import asyncio
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from truehand.model.geometry import Rect
 from truehand.model.screen import Element, Shape, State, Wanted, Window
-from truehand.observers.controls import field_beside, tick_box
+from truehand.observers.controls import tick_box
 from truehand.observers.controls.fusion import is_control
 from truehand.observers.controls.ink import apart, text_colours
 from truehand.observers.controls.ticks import is_dash
@@ -38,11 +37,7 @@ async def controls_in(look: Look, window: Window) -> list[Element]:
 
 async def field_of(look: Look, window: Window, label: Element, texts: list[Element]) -> Rect | None:
     """The inside of the label's field. A plain box beside the label needs no slow second opinion."""
-    others = [look.pixels(text.rect) for text in texts if text.rect != label.rect]
-    box = await asyncio.to_thread(
-        field_beside, look.frame, look.pixels(label.rect), look.pixels(window.rect), others
-    )
-    ruled = look.layout.to_desktop(box) if box else None
+    ruled = await look.field_beside(window, label.rect, (e.rect for e in texts if e.rect != label.rect))
     if ruled and layout.same_row(ruled, label.rect):
         return ruled
     unit = label.rect.height
