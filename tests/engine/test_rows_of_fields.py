@@ -39,6 +39,24 @@ def test_nothing_is_typed_where_tab_went_instead(rig, ledger, entry):
     )
 
 
+@either_verb
+@pytest.mark.parametrize(("caret", "clicks"), [(True, 0), (False, 1)])
+def test_a_field_in_which_tree_and_picture_show_the_keyboard_is_not_clicked(
+    rig, ledger, entry, caret, clicks
+):
+    ledger.window.focus, ledger.payee.caret_lit = ledger.payee, caret
+    outcome = rig.run(f"[{entry}, {BOOK}]")
+    assert (ending(outcome), ledger.booked, ledger.payee.clicks) == ("verified", [("Ada", "12")], clicks)
+
+
+@either_verb
+def test_nothing_is_typed_under_a_panel_that_came_as_tab_arrived(rig, ledger, entry):
+    place = ledger.amount.rect.grown(4).moved(-ledger.window.rect.x, -ledger.window.rect.y)
+    on_leaving(ledger.payee, lambda: ledger.window.add("dialog", "", place))
+    outcome = rig.run(f"[{entry}, {BOOK}]")
+    assert (outcome.reason, ledger.amount.value, ledger.booked) == ("covered", "", [])
+
+
 @with_and_without_tree
 @pytest.mark.parametrize("state", ["visible", "enabled"])
 def test_a_field_that_waits_for_the_one_before_to_be_left_is_reached(rig, ledger, state):
