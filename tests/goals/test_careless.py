@@ -137,7 +137,8 @@ def test_a_row_is_not_sent_in_part(rig, ledger, payees):
     rows = list(zip(payees, ("10", "20"), strict=True))
     parts = [part(CONFIRMED, *(each for each in values(*cells) if each["value"])) for cells in rows]
     actions = [each for cells in rows for each in row(*cells) if each["text"] or each is SEND]
-    outcome = rig.do("Book the payments in due.csv", Planned(parts, [actions], {"read_first": ["due.csv"]}))
+    more = {"read_first": ["due.csv"], "not_values": ["payments"]}
+    outcome = rig.do("Book the payments in due.csv", Planned(parts, [actions], more))
     assert (ending(outcome), ledger.booked) == ("unverified goal_not_proven", rows)
     assert "with the rest of its row" in outcome.message
 
@@ -148,7 +149,7 @@ def test_a_value_that_the_goal_points_to_is_not_left_out(rig, ledger, reads):
     ledger.window.label("Total:", 300, 240)
     ledger.window.label("481.20", 400, 240)
     actions = [*[action("read", "Total", "total")] * reads, action("type", "Payee", "Ada"), SEND]
-    model = Planned([part(CONFIRMED, check("field", "Payee", "Ada"))], [actions])
+    model = Planned([part(CONFIRMED, check("field", "Payee", "Ada"))], [actions], {"not_values": ["total"]})
     assert 'without "481.20"' in rig.do("Book the total to Ada", model).message
 
 
@@ -156,9 +157,8 @@ def test_a_chinese_name_that_is_listed_with_another_is_not_left_out(rig, ledger)
     ledger.book.text = "记账"
     ledger.answers("记账成功")
     parts = [part(CONFIRMED, check("field", "Payee", "张伟"), covers=[1, 2])]
-    outcome = rig.do(
-        "给张伟和李娜记账", Planned(parts, [[action("type", "Payee", "张伟"), SEND | {"element": "记账"}]])
-    )
+    actions = [action("type", "Payee", "张伟"), SEND | {"element": "记账"}]
+    outcome = rig.do("给张伟和李娜记账", Planned(parts, [actions], {"not_values": ["李娜"]}))
     assert ending(outcome) == "unverified goal_not_proven"
     assert "李娜" in outcome.message
 

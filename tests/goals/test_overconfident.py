@@ -92,7 +92,7 @@ def test_a_sum_is_worked_out_from_the_goals_numbers(rig, ledger, typed, evaluate
         ("Book 50 to Ada", "50", "Ada", "500", False),
         ("Book 50 to Ada", "Ada", "", "50", False),
         ("Book 1,200 to Ada", "1,200", "Ada", "1200.00", True),
-        ("Book Ada for 5 pm", "5", "Ada", "17:00", True),
+        ("Book Ada for 5 pm", "5 pm", "Ada", "17:00", True),
         ("Book 50 to Ada in Portal", "Portal", "Ada", "50", False),
     ],
 )
@@ -186,4 +186,4 @@ def test_a_review_cannot_pass_over_words_in_silence(rig, ledger, accounted, ends
         return planned(shape, message) | {"accounted": accounted}
 
     assert ending(rig.do("Book 5 to Ada for the rent", model)) == ends
-    assert planned.asked[-1 if accounted else 2][1]["unmatched"] == ["rent"]
+    assert next(told for shape, told in planned.asked if shape == "Review")["unmatched"] == ["rent"]

@@ -217,6 +217,9 @@ class Ports:
         control = self._control(node)
         return control and control.window.control_at(at) is control
 
+    async def options(self, node):
+        return control.options if (control := self._control(node)) else ()
+
     async def invoke(self, node):
         await self._call("gesture")
         if control := self._control(node):
@@ -352,6 +355,7 @@ def _node(control: Control) -> Node:
         "multiline": control.multiline,
         "default": control.default,
         "selected": control.highlighted,
+        "invalid": control.invalid,
     }
     value = control.value if control.role in ("textbox", "combobox") and not control.masked else None
     held = frozenset(state for state, holds in states.items() if holds)

@@ -53,6 +53,8 @@ class Control(_Watched):
     default: bool = False
     """Enter in a field presses this button."""
     highlighted: bool = False
+    invalid: bool = False
+    options: tuple[str, ...] = ()
     confidence: float = 1.0
     clicks: int = 0
     parent: Control | None = None

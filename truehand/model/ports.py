@@ -119,6 +119,14 @@ class Accessibility(Protocol):
         """Perform the control's default action once. False only if certainly nothing was done."""
 
 
+@runtime_checkable
+class Options(Protocol):
+    """What some `Accessibility` ports can also tell."""
+
+    async def options(self, node: Node) -> Sequence[str]:
+        """What a drop-down list offers, without opening it. Empty if its program does not say."""
+
+
 class Selection(Protocol):
     async def read(self, window: WindowId, select: Gesture, copy: Gesture) -> str | None:
         """Run `select` and return the text that it selected in the window; None if it selected nothing.

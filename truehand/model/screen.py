@@ -103,6 +103,7 @@ State = Literal[
     "expanded",
     "modal",
     "default",
+    "invalid",
 ]
 
 

@@ -14,7 +14,8 @@ acts, and reads the screen and the disk itself. A person accepts your plan, and 
 change.
 
 Reply {"read_first": [], "parts": [PART, ...], "not_values": []}.
-PART is {"intent": "a few words", "covers": [numbers of `clauses`], "form": [CHECK, ...], "check": CHECK}.
+PART is {"intent": "a few words", "covers": [numbers of `clauses`], "form": [CHECK, ...], "check": CHECK, \
+"picked_by": ""}.
 CHECK is {"kind": "", "target": "", "value": "", "window": ""}. `window` is part of a window's title; leave \
 it empty unless you are sure of it.
 
@@ -48,7 +49,11 @@ label yet, guess it: you can correct labels later. For a value that you will rea
 {name} with a name of your choice, such as {total}.
 
 Each of `values` must be in some check. Put in `not_values` only those that are not to be entered as they \
-stand, because they name a program or a place to look, or are written another way in your checks.
+stand, because they name a program or a place to look, or are written another way in your checks. If a \
+part is checked by a message, do the same with every other word of the goal, verbs too: it is in a \
+check, or you copy it into `not_values` because it is nothing to enter, choose or attach.
+Every row or file that fits the goal's words must be dealt with. If the goal means just one, and picks it by \
+words that it does not show, such as "oldest" or a word in another language, copy those into `picked_by`.
 If you need the contents of a text, document or table that the goal names, reply with only `read_first`, a \
 list of paths, and you are asked again with `documents`. `objection` says why your last plan was \
 refused."""

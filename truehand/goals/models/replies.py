@@ -45,6 +45,7 @@ class Part(Reply):
     covers: list[int] = Field(default_factory=list, max_length=MOST_PARTS)
     form: list[Check] = Field(default_factory=list, max_length=MOST_PARTS)
     check: Check
+    picked_by: str = _remark()
 
 
 class SubGoal(Reply):

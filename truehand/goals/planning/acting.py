@@ -5,7 +5,9 @@ from __future__ import annotations
 import asyncio
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 
 from truehand.engine.run.endings import Refusal
 from truehand.goals.everyday.forms import fill_form
@@ -153,6 +155,8 @@ class Actor:
         doubts, remarks = (doubts, remarks) if asks_anyway else ([*doubts, *remarks], [])
         if doubts and (key := f"{case.action_text} {doubts}") not in self._doubted:
             self._doubted.add(key)
+            for part in self._contract.waiting(EVENTS)[:1] if taken.sends else ():
+                part.objection = f"The form was not sent. {' '.join(doubts)}"
             entry["rating"] = to_json(
                 replace(
                     rating,
@@ -195,6 +199,9 @@ class Actor:
         history.actions.append(taken)
         if result.input_sent:
             self._states.forget_what_changes(taken)
+        if do == "choose_file" and taken.went_well:
+            folder = self._contract.request.path(text).parent
+            history.folders[folder] = await asyncio.to_thread(_files_in, folder)
         if do == "read" and verified:
             name = taken.step["as"]
             history.facts[name] = run.context.run.stored[name]
@@ -238,6 +245,12 @@ class Actor:
         said = f"Round {case.action.element}: {', '.join(things) or 'nothing sure'}."
         self._history.impressions.append(said)
         return said
+
+
+def _files_in(folder: Path) -> list[str]:
+    with suppress(OSError):
+        return sorted(each.name for each in folder.iterdir() if each.is_file() and each.name[0] != ".")
+    return []
 
 
 def _advice(result: StepResult) -> str:

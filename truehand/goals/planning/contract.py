@@ -101,6 +101,8 @@ class Part:
     read: list[str] = field(default_factory=list)
     """The labels and values that were read for it."""
     objection: str = ""
+    picked_by: str = ""
+    """The goal's words that pick one row or file among its like, such as "oldest"."""
 
     @property
     def kind(self) -> str:
@@ -114,9 +116,9 @@ class Part:
 
     def in_words(self) -> str:
         form = " and ".join(in_words(state.check) for state in self.form)
-        return (self.own.describe() if self.own else in_words(self.check)) + (
-            f", provided that {form}" if form else ""
-        )
+        check = self.own.describe() if self.own else in_words(self.check)
+        check += f', for only one row or file, picked by "{self.picked_by}"' if self.picked_by else ""
+        return check + (f", provided that {form}" if form else "")
 
     def reset(self, objection: str) -> None:
         self.verdict, self.by, self.answers, self.read, self.objection = None, None, {}, [], objection
@@ -130,6 +132,8 @@ class Contract:
     """Names and numbers of the goal that the plan does not take for values."""
     by_clause: bool
     """Each part says which clauses it covers. A plan in the first release's form does not."""
+    set_aside: list[str]
+    """All the words of the goal that the plan does not take for values."""
 
     @property
     def states(self) -> Iterator[State]:
@@ -144,6 +148,13 @@ class Contract:
 
     def bare_clauses(self, said: str) -> Iterator[int]:
         """Those with no value, no check of their own, and no word in common with `said`."""
+        return (index for index, ticked in self._unshared_clauses(said) if not ticked)
+
+    def ticked_clauses(self, said: str) -> Iterator[int]:
+        """Those that would be bare, but for ticks in the plan that nothing else explains."""
+        return (index for index, ticked in self._unshared_clauses(said) if ticked)
+
+    def _unshared_clauses(self, said: str) -> Iterator[tuple[int, bool]]:
         request, checked = self.request, [part for part in self.parts if part.binding and part.kind != "none"]
         # "Keep the others" is what the ticks are for that no other clause explains.
         spare = [
@@ -163,8 +174,7 @@ class Contract:
                 continue
             if part := next((part for part in spare if index in part.covers), None):
                 spare.remove(part)
-            else:
-                yield index
+            yield index, part is not None
 
     def correct(self, correction: Correction) -> str | None:
         """Only where to look may change, and never what must be found. Returns why not."""
@@ -230,7 +240,8 @@ def accept(plan: Plan, request: Request, titles: Sequence[str], own: Condition |
         for value in request.values
         if value.kind not in ("file", "address") and any(value.among([text]) for text in plan.not_values)
     ]
-    contract = Contract(request, parts, excused, bool(plan.parts))
+    aside = [text.strip() for text in plan.not_values if shares(request.text, text) or text in request.text]
+    contract = Contract(request, parts, excused, bool(plan.parts), list(filter(None, aside)))
     if own:
         for part in parts:
             part.binding = False
@@ -264,6 +275,7 @@ def _part(proposed: replies.Part, request: Request, *, binding: bool = True) -> 
     covers = tuple(sorted({n - 1 for n in proposed.covers if 0 < n <= len(request.clauses)}))
     part = Part(proposed.intent[:300], check, covers, [State(each) for each in proposed.form], binding)
     part.state = State(check) if check.kind in STATES else None
+    part.picked_by = proposed.picked_by.strip()[:300]
     return part
 
 

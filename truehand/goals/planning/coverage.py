@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from truehand.goals.models.replies import Check
 from truehand.goals.observing import Observation, pane_id_of
 from truehand.goals.pairing import misplacement
-from truehand.goals.planning import leftovers, rivals
+from truehand.goals.planning import leftovers, peers, rivals, unaccounted
 from truehand.goals.planning.contract import (
     EVENTS,
     FILES,
@@ -89,11 +89,13 @@ def gaps(contract: Contract, history: History, seen: Observation | None) -> Iter
     sendings = [part.by for part in reached if part.by and part.kind in EVENTS]
     if not contract.settled_by_user or any(each.sends and each.form for each in sendings):
         yield from _unused_values(contract, history, reached)
-    rows = Rows(contract.request, history)
+    rows = Rows(contract, history)
     yield from rows.left_out([*(_texts(each) for each in sendings), *(part.read for part in reached)])
     if contract.settled_by_user:
         return
     yield from filter(None, (rivals.other_box(contract, part, history) for part in reached if part.binding))
+    yield from unaccounted.in_result(contract, history, reached)
+    yield from peers.rows_left_out(contract, history) if sendings else ()
     proven = [text for part in reached for text in _about(part)]
     yield from rows.not_carried(sendings, proven)
     done = [*proven, *(each.label for each in history.inputs if each.attempt.changed and each.went_well)]
@@ -103,7 +105,8 @@ def gaps(contract: Contract, history: History, seen: Observation | None) -> Iter
     )
     for clause in contract.request.sweeping:
         listed = sum(v.clause >= clause for v in contract.values) > 1 and len(reached) > 1
-        if not (rows.exhausted or any(map(says_all, done)) or (listed and not rows.used)):
+        exhausted = rows.exhausted or peers.went_through_all(contract, history)
+        if not (exhausted or any(map(says_all, done)) or (listed and not rows.used)):
             yield f'Nothing shows that "{contract.request.clauses[clause]}" was done for all of them.'
     yield from _unfinished(contract, history, reached, seen)
 
@@ -190,7 +193,9 @@ def _is_context(value: Value, history: History, taken: Taken | None = None) -> b
         # A message's subject becomes its title.
         echoing = {t.window.id for t in actions if t.window and value.among(t.entered.values())}
         titles = (window.title for window in windows if window.id not in echoing)
-        return drawn_on or value.among([*handled, *titles])
+        attached = {entry.value for t in actions for entry in t.form if entry.kind == "file"}
+        folders = (folder.name for folder, files in history.folders.items() if attached.intersection(files))
+        return drawn_on or value.among([*handled, *titles, *folders])
     if value.kind == "address":
         return False
     at_start = history.screens[0].windows if history.screens else ()

@@ -13,7 +13,7 @@ from truehand.engine.run.judging import await_condition
 from truehand.engine.run.watch import Watch
 from truehand.engine.spec.condition import Condition, Reading
 from truehand.goals.everyday.documents import rows_of
-from truehand.goals.observing import Observation
+from truehand.goals.observing import Observation, pane_id_of
 from truehand.goals.planning import leftovers, rivals
 from truehand.goals.planning.contract import (
     EVENTS,
@@ -76,6 +76,7 @@ class Evidence:
             return
         if taken.before and seen and taken.activates:
             taken.complaint = await complaint(taken.before.look, seen.look, self._programs(taken))
+            taken.complaint = taken.complaint or _marked_invalid(taken, seen)
         for part in self._contract.parts:
             answered_on_the_way = part.status == "answered" and part.by in taken.chain[:-1]
             if part.kind in EVENTS and (part.status == "waiting" or answered_on_the_way):
@@ -328,6 +329,19 @@ def _new_dialog(taken: Taken, seen: Observation) -> Window | None:
     known = taken.chain[0].before
     opened = (w for w in seen.seen.windows if known and not known.look.window(w.id))
     return next((window for window in opened if window.kind == WindowKind.DIALOG), None)
+
+
+def _marked_invalid(taken: Taken, seen: Observation) -> str | None:
+    """A field that must be filled in is also invalid once a form has been accepted and cleared."""
+    sent = {entry.label: entry.value for entry in taken.form if entry.label}
+    panes = {pane_id_of(window) for window in seen.seen.windows if window.client == taken.client}
+    fields = [item for item in seen.scene.items if item.window in panes and item.role]
+    typed = {entry.value for entry in taken.form if entry.value.strip() and entry.options is None}
+    held_back = taken.sends and any(item.value in typed for item in fields)
+    for item in (item for item in fields if "invalid" in item.states):
+        if (item.text in sent or item.value in typed) and (item.value or held_back):
+            return f"{item.text.rstrip(':： ') or 'A field'} is invalid"
+    return None
 
 
 def _next_button(taken: Taken, seen: Observation) -> str | None:

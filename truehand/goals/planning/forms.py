@@ -21,6 +21,7 @@ from truehand.goals.observing import Observation
 from truehand.goals.planning.history import SETTING, Entry, History, Taken, new_items
 from truehand.goals.run import GoalRun
 from truehand.goals.words import BROWSERS, mentions, quotes, terms, words_of
+from truehand.model.ports import Options
 from truehand.model.screen import Element, Node, Window, WindowKind
 from truehand.model.text import label_key, squeezed
 from truehand.observers.controls.fusion import TICK_ROLES, is_field
@@ -49,6 +50,7 @@ class Forms:
     def __init__(self, run: GoalRun, history: History) -> None:
         self._run, self._history = run, history
         self._added: list[_Addition] = []
+        self._options: dict[tuple[str | None, ...], tuple[str, ...]] = {}
 
     async def entries(self, seen: Observation, windows: Sequence[Window]) -> list[Entry]:
         """A file dialog is no form: what is typed or listed there counts for nothing."""
@@ -136,7 +138,9 @@ class Forms:
             content = await read_field(look, Element("", node.rect, 1.0, "accessibility", window, node))
             if content.text is not None and content.method == "accessibility":
                 kind = "text" if "multiline" in node.states else "field"
-                found.append(Entry(node.name or _caption(node, elements), content.text, kind, window.id))
+                label, options = node.name or _caption(node, elements), await self._offers(seen, node, nodes)
+                found.append(Entry(label, content.text, kind, window.id, options))
+        self._history.lists |= {entry.label: entry for entry in found if entry.options}
         for element in (each for each in elements if each.role in TICK_ROLES and each.text):
             if (state := await _state(Check(kind="checked"), seen, element)) is not None:
                 found.append(Entry(element.text, "ticked" if state else "not ticked", "tick", window.id))
@@ -147,6 +151,16 @@ class Forms:
             ):
                 found += [] if any(value and value in each.value for each in found) else [entry]
         return list(dict.fromkeys(found))
+
+    async def _offers(self, seen: Observation, node: Node, nodes: Sequence[Node]) -> tuple[str, ...] | None:
+        """It is asked again only when a list has changed, on whose choice its options may depend."""
+        if node.role != "combobox" or "editable" in node.states:
+            return None
+        tree = seen.look.sight.accessibility
+        key = node.ref, *(each.value for each in nodes if each.role == "combobox")
+        if not self._options.get(key) and isinstance(tree, Options):
+            self._options[key] = tuple(await tree.options(node))
+        return self._options.get(key, ())
 
     def _entered_in(self, window: Window) -> dict[str, tuple[str, Taken]]:
         own = (t for t in self._history.actions if t.window and t.window.id == window.id and t.went_well)

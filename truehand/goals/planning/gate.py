@@ -8,7 +8,7 @@ from pathlib import PurePath
 
 from truehand.goals.observing import Observation, pane_id_of
 from truehand.goals.pairing import bare, misplacement
-from truehand.goals.planning import coverage, leftovers, rivals
+from truehand.goals.planning import coverage, leftovers, peers, rivals, unaccounted
 from truehand.goals.planning.contract import EVENTS, MESSAGES, Contract, Part, State, filled, in_words
 from truehand.goals.planning.forms import Forms
 from truehand.goals.planning.history import SETTING, Entry, History, Taken, new_items
@@ -61,6 +61,9 @@ class Gate:
             for part in self._contract.parts
             if part.kind in EVENTS and (part.status == "waiting" or (part.answers and part.by in taken.chain))
         ]
+        if taken.sends and rivals.picks_a_record(taken) and len(parts) > 1:
+            rows = peers.rows_left(self._contract, self._history, [*peers.picks_of(self._history), taken])
+            taken.rows_to_come = [list(row) for row in rows[: len(parts) - 1]]
         found = self._inspections[taken] = {part: self._held_against(part, taken) for part in parts}
         if taken.follows:
             found |= {
@@ -117,7 +120,7 @@ class Gate:
             answered = any(part.by and each in part.by.chain for part in self._contract.parts)
             same = self._values(each) == self._values(taken) and (self._values(each) or not since)
             planned = any(p.form and not i.faults for p, i in self._inspections.get(taken, {}).items())
-            if same and not (answered and planned):
+            if same and rivals.row_of(each) == rivals.row_of(taken) and not (answered and planned):
                 remarks.append(f"It may do again what {each.attempt.action} has done, or may yet do.")
                 break
         return remarks
@@ -131,7 +134,9 @@ class Gate:
             if each in taken.chain and no_more and taken.effect in (None, "none", each.effect, "send"):
                 return True
             fixed = [p for p, i in self._inspections.get(taken, {}).items() if p.form and not i.faults]
-            shown = any("{" not in part.in_words() for part in fixed)
+            shown = (
+                any("{" not in part.in_words() for part in fixed) or rivals.row_of(taken) in each.rows_to_come
+            )
             if shown and (each.label, each.effect, each.client) == (taken.label, taken.effect, taken.client):
                 return True
         return False
@@ -154,6 +159,7 @@ class Gate:
             for part in self._contract.waiting(EVENTS)
             if ready and part is not ready and part.form and "{" not in part.in_words()
         ]
+        rows += [f"the row of {', '.join(row)}" for row in taken.rows_to_come]
         earlier = [s.last.seen for s in (ready.form if ready else ()) if s.last and not s.showing]
         items = taken.case.scene.items
         chosen = [f'"{i.text}"' for i in items if "selected" in i.states and i.text and i.role != "tab"]
@@ -190,6 +196,10 @@ class Gate:
             lacking = [f'"{value.text}" of the goal is not in the form.' for value in owed]
             (found.missing if taken.effect in LASTING else found.doubts).extend(lacking)
             found.doubts += self._unheeded(taken)
+            found.doubts += unaccounted.in_form(
+                self._contract, self._history, part, self._since_sent(taken), taken
+            )
+            found.doubts += peers.files_left_out(self._contract, self._history, taken)
         return found
 
     def _states_for(self, part: Part | None, taken: Taken) -> Iterator[State]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from truehand.goals.observing import Observation
 from truehand.goals.verifier.case import Attempt, Case, Item, Outline
@@ -24,6 +25,8 @@ class Entry:
     kind: str = "field"
     """Or `text` for several lines, `secret`, `tick`, `added` for a tag, or `file` for an attachment."""
     window: int = 0
+    options: tuple[str, ...] | None = field(default=None, compare=False)
+    """For a drop-down list, what it offers, as far as that is known."""
 
     def __str__(self) -> str:
         value = "••••••" if self.kind == "secret" else self.value[:_LONGEST_LINE]
@@ -52,6 +55,8 @@ class Taken:
     """The sending action whose question or last page this one answers."""
     form: list[Entry] = field(default_factory=list)
     """What the program held just before it."""
+    rows_to_come: list[list[str]] = field(default_factory=list)
+    """The other rows whose button the plan is to press. A yes to this one covers them."""
     result: StepResult = field(default_factory=lambda: StepResult(action="", status=Status.SKIPPED))
     attempt: Attempt = field(default_factory=lambda: Attempt("", ""))
     entered: dict[str, str] = field(default_factory=dict)
@@ -84,6 +89,10 @@ class History:
     """What `read` found, by its name."""
     documents: dict[str, list[list[str]]] = field(default_factory=dict)
     """The rows of each file that the model was shown. A line of prose is a row of one cell."""
+    folders: dict[Path, list[str]] = field(default_factory=dict)
+    """The files in each folder from which one was chosen."""
+    lists: dict[str, Entry] = field(default_factory=dict)
+    """Each drop-down list as it was last read, by its label."""
     impressions: list[str] = field(default_factory=list)
     """What a vision model described."""
     screens: list[Outline] = field(default_factory=list)

@@ -10,7 +10,7 @@ from truehand.goals.everyday.documents import rows_of
 from truehand.goals.models.client import Model
 from truehand.goals.models.replies import Plan, Review, Turn
 from truehand.goals.observing import Observation, observe
-from truehand.goals.planning import coverage, leftovers, saving
+from truehand.goals.planning import coverage, leftovers, saving, unaccounted
 from truehand.goals.planning.acting import Actor
 from truehand.goals.planning.choosing import Chooser
 from truehand.goals.planning.contract import EVENTS, Contract, Part, accept
@@ -28,6 +28,7 @@ _TREE_STARTS = 1.0
 """A browser builds its accessibility tree only when it is first asked for it."""
 _LONGEST_DOCUMENT = 30_000
 _SAY_THE_CHECK = 'Say yourself what proves it, as with --expect "Saved", or `expect` on the step.'
+_ACCOUNT = "Give a check for each that is to be entered or chosen, and put the others in `not_values`."
 _STATES = {"reached": "reached", "unprovable": "unprovable", "none": "unchecked"}
 
 
@@ -46,8 +47,8 @@ async def reach_by_model(run: GoalRun, model: Model) -> Verdict:
     final = binding[0].in_words() if contract.settled_by_user else None
     final = final if contract.by_clause else " and ".join(part.in_words() for part in binding)
     await run.announce("model", [(part.intent, part.in_words()) for part in _listed(contract)], final)
-    if contract.excused:
-        run.record["not_values"] = [value.text for value in contract.excused]
+    if aside := [*contract.set_aside, *(v.text for v in contract.excused if not v.among(contract.set_aside))]:
+        run.record["not_values"] = list(dict.fromkeys(aside))
     if run.context.dry_run:
         return Verdict(Status.SKIPPED, f"Would work until {'; '.join(p.in_words() for p in binding)}.")
     work = _Work(run, model, history, contract, actor)
@@ -71,7 +72,8 @@ async def _agree(
         told["final_check_is_given"] = run.step.expect.describe()
     shown = Plan.model_validate(run.shown["proposal"]) if run.shown else None
     titles = [f"{pane.title} {pane.app}" for pane in outline.windows]
-    for _ in range(1 if shown else _PLAN_ATTEMPTS):
+    reminded = bool(shown)
+    for attempt in range(1 if shown else _PLAN_ATTEMPTS):
         plan = shown or await model.ask(Plan, history.briefing(outline) | told, await _picture(model, seen))
         try:
             unread = [name for name in plan.read_first if name not in history.documents]
@@ -81,6 +83,11 @@ async def _agree(
                 told["objection"] = "`documents` now has what you asked for. Give the plan."
                 continue
             contract = await asyncio.to_thread(accept, plan, request, titles, run.step.expect)
+            # Only once, since the form may turn out to have no room for them, or to have them as labels.
+            left = [] if reminded or attempt + 1 == _PLAN_ATTEMPTS else unaccounted.in_plan(contract, history)
+            if left and contract.by_clause:
+                reminded, told["last_plan"] = True, plan.model_dump(mode="json", exclude_defaults=True)
+                raise BadInput(f"These words of the goal are in no check: {'; '.join(left)}. {_ACCOUNT}")
             actor = Actor(run, history, contract, chooser)
             await actor.evidence.arm(seen)
             _require_news(contract)

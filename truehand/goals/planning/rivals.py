@@ -14,12 +14,46 @@ from truehand.model.text import label_key
 from truehand.policies import layout
 
 Row = list[Element]
+Table = tuple[tuple[str, ...], ...]
+
+_PICKING = ("click", "double_click", "right_click", "select", "check")
+_ANY_TEXT = ("cell", "checkbox")
+"""They pick a table's row whatever they are called. A button does so if each row has its twin."""
 
 
 def row_of(taken: Taken) -> list[str]:
     """What stands beside a button that each row has, or in the row of a cell that is clicked."""
     own, others = _picked(taken)
     return _texts(own) if others else []
+
+
+def rows_beside(taken: Taken) -> list[list[str]]:
+    """The other rows in which the same could have been done."""
+    return [texts for row in _picked(taken)[1] if (texts := _texts(row))]
+
+
+def kind_of_pick(taken: Taken) -> tuple[int | None, str]:
+    """Equal for the same thing done in two rows."""
+    element = _element(taken)
+    return taken.client, element.text if element and element.role not in _ANY_TEXT else ""
+
+
+def picks_a_record(taken: Taken) -> bool:
+    """Unlike a day in a calendar, a page in a side bar or a name in a file dialog."""
+    (own, others), texts = _picked(taken), row_of(taken)
+    if not (others and taken.before) or taken.before.is_file_dialog(taken.window):
+        return False
+    in_table = len(texts) > 1 and any(each.role == "cell" for each in own)
+    return (taken.sends or in_table) and any(map(str.isalpha, "".join(texts)))
+
+
+def may_go_on(taken: Taken) -> bool:
+    """Whether the window has no room for another row under the last."""
+    own, others = _picked(taken)
+    tops = sorted(row[0].rect.y for row in (own, *others) if row)
+    return bool(
+        taken.window and len(tops) > 1 and tops[-1] + 2 * (tops[-1] - tops[-2]) > taken.window.rect.bottom
+    )
 
 
 def other_row(request: Request, part: Part, taken: Taken) -> str | None:
@@ -49,7 +83,7 @@ def other_cell(request: Request, part: Part, taken: Taken, answer: str, history:
         return [header for cell in cells for header in headers if layout.same_column(header.rect, cell.rect)]
 
     # A column that tells the row is not the one that is asked for. With none, a named one may only rank them.
-    keys = over(cell for cell in own if _fit(request, part, [cell.text]))
+    keys = over(cell for cell in own if fit_of(request, part.covers, [cell.text]))
     column = over(cell for cell in own if label_key(cell.text) == label_key(answer))
     rivals = ([header.text] for header in headers if header not in keys)
     if keys and column and (rival := _better(request, part, [column[0].text], rivals)):
@@ -71,18 +105,37 @@ def other_box(contract: Contract, part: Part, history: History) -> str | None:
     return rival and f'"{label}" was checked, but the goal speaks of "{rival}".'
 
 
+def tables_in(seen: Observation) -> Iterator[Table]:
+    """Runs of lines that have the same number of cells, one under the other."""
+    for window in seen.seen.windows:
+        texts = [e for e in seen.elements_in(window) if e.text.strip() and "editable" not in e.states]
+        run: list[list[Element]] = []
+        for row in [*(sorted(row, key=lambda e: e.rect.x) for row in layout.rows_of(texts)), []]:
+            last = run[-1] if run else []
+            if len(row) != len(last) or not all(map(_under, row, last)):
+                if len(run) > 1 and len(last) > 1:
+                    yield tuple(tuple(cell.text for cell in each) for each in run)
+                run = []
+            run.append(row)
+
+
+def _under(cell: Element, above: Element) -> bool:
+    return layout.same_column(cell.rect, above.rect)
+
+
 def _better(request: Request, part: Part, own: Sequence[str], others: Iterable[Sequence[str]]) -> str | None:
     """One that has all of the goal that `own` has, and more."""
-    fit = _fit(request, part, own)
-    for texts in (texts for texts in others if fit < _fit(request, part, texts)):
-        named = [text for text in texts if _fit(request, part, [text]) - fit]
+    fit = fit_of(request, part.covers, own)
+    for texts in (texts for texts in others if fit < fit_of(request, part.covers, texts)):
+        named = [text for text in texts if fit_of(request, part.covers, [text]) - fit]
         if named and not request.rules_out(named[0]):
             return named[0]
     return None
 
 
-def _fit(request: Request, part: Part, texts: Sequence[str]) -> set[str]:
-    clauses = part.covers or range(len(request.clauses))
+def fit_of(request: Request, covers: Sequence[int], texts: Sequence[str]) -> set[str]:
+    """The words and values of these clauses, or of the whole goal, that the texts have."""
+    clauses = covers or range(len(request.clauses))
     words = terms(". ".join(request.prose[n] for n in clauses))
     values = {value.text for value in request.values if value.clause in clauses and value.among(texts)}
     return values | {word for word in words if mentions(". ".join(texts), [word])}
@@ -94,10 +147,12 @@ def _element(taken: Taken) -> Element | None:
 
 def _picked(taken: Taken) -> tuple[Row, list[Row]]:
     element = _element(taken)
-    if not (taken.before and element and taken.do in ("click", "double_click", "right_click", "select")):
+    if not (taken.before and element and taken.do in _PICKING):
         return [], []
     own, rows = _rows(taken.before, element)
-    twin = None if element.role == "cell" else element.text
+    twin = None if element.role in _ANY_TEXT and any(e.role == "cell" for e in own) else element.text
+    if element.role == "checkbox":  # Neither the box for all rows nor one that is ticked is left to do.
+        rows = [r for r in rows if not any(e.role == "columnheader" or "checked" in e.states for e in r)]
 
     def beside(row: Row) -> Row:
         return [each for each in row if each.text != twin]

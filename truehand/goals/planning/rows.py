@@ -5,21 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from truehand.goals.observing import Observation
+from truehand.goals.planning import peers, rivals
+from truehand.goals.planning.contract import Contract
 from truehand.goals.planning.history import History, Taken
-from truehand.goals.planning.request import Request
+from truehand.goals.planning.rivals import Table
 from truehand.goals.words import quotes, words_of
-from truehand.model.screen import Element
 from truehand.model.text import label_key
-from truehand.policies import layout
 from truehand.policies.values import same_value
-
-Table = tuple[tuple[str, ...], ...]
 
 
 class Rows:
-    def __init__(self, request: Request, history: History) -> None:
-        self._request, self._history = request, history
+    def __init__(self, contract: Contract, history: History) -> None:
+        self._contract, self._request, self._history = contract, contract.request, history
         self.used = self.exhausted = False
         """Whether values came from a table; and whether they came from each row that the goal means."""
 
@@ -32,10 +29,15 @@ class Rows:
             for texts in sent
         ]
         tables = {tuple(map(tuple, rows)) for rows in history.documents.values()}
-        tables |= {table for taken in history.actions if taken.before for table in _tables(taken.before)}
+        tables |= {
+            table for taken in history.actions if taken.before for table in rivals.tables_in(taken.before)
+        }
         for table in sorted(tables):
             taken = [row for row in table if any(_carries(texts, row, table) for texts in carried)]
-            if not taken or (len(taken) == 1 and not self._request.sweeping and not self._is_file(table)):
+            if not taken:
+                continue
+            if len(taken) == 1 and not self._request.sweeping and not self._is_file(table):
+                yield from self._beside_one(table, taken[0], carried)
                 continue
             self.used = True
             if left := [row for row in self._meant(table, taken) if row not in taken]:
@@ -61,6 +63,16 @@ class Rows:
                     wanted.append(value.text)
         for text in (text for text in wanted if text.strip() and not _has(proven, text)):
             yield f'The form was sent without "{text}".'
+
+    def _beside_one(
+        self, table: Table, own: tuple[str, ...], carried: Sequence[Sequence[str]]
+    ) -> Iterator[str]:
+        """One value beside its label is no record, so there only a line that fits the goal better counts."""
+        request, like = self._request, self._meant(table, [own])
+        if len(own) <= 2 and not any(all(_has(texts, cell) for cell in own) for texts in carried):
+            like = [row for row in like if rivals.fit_of(request, (), own) < rivals.fit_of(request, (), row)]
+        for row in list(peers.passed_over(self._contract, self._history, [own], like))[:1]:
+            yield f'The row "{", ".join(row)}" is in nothing that was proven.'
 
     def _cell_left_out(
         self,
@@ -131,21 +143,3 @@ def _carries(texts: Sequence[str], row: Sequence[str], table: Table) -> bool:
 
     own = cells(row)
     return bool(own) and not any(own < cells(other) for other in table)
-
-
-def _tables(seen: Observation) -> Iterator[Table]:
-    """Runs of lines that have the same number of cells, one under the other."""
-    for window in seen.seen.windows:
-        texts = [e for e in seen.elements_in(window) if e.text.strip() and "editable" not in e.states]
-        run: list[list[Element]] = []
-        for row in [*(sorted(row, key=lambda e: e.rect.x) for row in layout.rows_of(texts)), []]:
-            last = run[-1] if run else []
-            if len(row) != len(last) or not all(map(_under, row, last)):
-                if len(run) > 1 and len(last) > 1:
-                    yield tuple(tuple(cell.text for cell in each) for each in run)
-                run = []
-            run.append(row)
-
-
-def _under(cell: Element, above: Element) -> bool:
-    return layout.same_column(cell.rect, above.rect)

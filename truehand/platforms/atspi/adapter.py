@@ -16,6 +16,7 @@ from truehand.platforms.atspi import vocabulary as words
 from truehand.platforms.atspi.bus import Bus, Declined, Silent, Stalled
 from truehand.platforms.atspi.entry import Entry
 from truehand.platforms.atspi.nodes import PART, cell_node, nodes_of
+from truehand.platforms.atspi.options import options_of
 from truehand.platforms.atspi.program import NOWHERE
 from truehand.platforms.atspi.reader import Reader
 from truehand.platforms.atspi.session import Session
@@ -144,6 +145,10 @@ class _Adapter:
             return line[-1].path in await _hits(tree, line[0].path, point) or None
 
         return await self._ask(ask, None)
+
+    async def options(self, node: Node) -> list[str]:
+        program = self._session and self._session.programs.get(node.ref.partition("/")[0])
+        return await self._ask(lambda: options_of(program, _path(node)), []) if program else []
 
     async def invoke(self, node: Node) -> bool:
         program = self._session and self._session.programs.get(node.ref.partition("/")[0])

@@ -69,6 +69,7 @@ _STATES: dict[State, int] = {
     "multiline": MULTI_LINE,
     "selected": SELECTED,
     "mixed": 1 << 32,
+    "invalid": 1 << 36,
     "default": 1 << 39,
 }
 

@@ -74,6 +74,7 @@ def node_of(elements: Elements, element: Element, ref: str, rect: Rect, parent: 
         "editable": role == "textbox" or kind == "AXComboBox",
         "masked": masked,
         "multiline": kind == "AXTextArea",
+        "invalid": role in ("textbox", "combobox") and get(element, "AXInvalid") == "true",
         "expanded": get(element, "AXExpanded"),
         "default": window is not None and get(window, "AXDefaultButton") == element,
     }

@@ -15,7 +15,7 @@ PROPERTIES = (
     *("IsEnabled", "HasKeyboardFocus", "IsPassword", "LegacyIAccessibleState", "WindowIsModal"),
     *("ValueValue", "ValueIsReadOnly", "RangeValueValue", "ToggleToggleState", "SelectionItemIsSelected"),
     *("ExpandCollapseExpandCollapseState", "IsScrollPatternAvailable", "NativeWindowHandle"),
-    *("GridColumnCount", "GridItemRow", "GridItemColumn"),
+    *("GridColumnCount", "GridItemRow", "GridItemColumn", "IsDataValidForForm"),
 )
 """Each is `UIA_…PropertyId`."""
 
@@ -205,6 +205,7 @@ def _node(control: Control, view: Rect, parent: Node | None, *, in_sheet: bool) 
         "expanded": facts.get("ExpandCollapseExpandCollapseState") in (1, 2),
         "default": role == "button" and facts.get("LegacyIAccessibleState", 0) & _LEGACY_DEFAULT,
         "modal": facts.get("WindowIsModal"),
+        "invalid": role in ("textbox", "combobox") and facts.get("IsDataValidForForm") is False,
     }
     held = frozenset(state for state, holds in states.items() if holds)
     return Node(
