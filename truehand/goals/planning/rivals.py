@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from truehand.goals.observing import Observation
 from truehand.goals.planning.contract import Contract, Part

@@ -107,8 +107,11 @@ def first_word(text: str) -> list[str]:
 
 def _left(contract: Contract, history: History, said: Sequence[str], only: Sequence[int] = ()) -> list[str]:
     """A title or a heading says where the work is, and so does the same word in the goal."""
-    places = [f"{pane.title} {pane.app}" for screen in history.screens for pane in screen.windows]
-    places += [item.text for item in history.screens[0].items if item.role == "heading"]
+    start, used = history.screens[0], [each.window for each in history.actions if each.window]
+    panes = {*map(pane_id_of, used), *(pane.id for pane in start.windows if pane.focused)}
+    places = [f"{window.title} {window.app}" for window in used]
+    places += [f"{pane.title} {pane.app}" for pane in start.windows if pane.id in panes]
+    places += [item.text for item in start.items if item.role == "heading" and item.window in panes]
     request, aside = contract.request, [*contract.set_aside, *(part.picked_by for part in contract.parts)]
     clauses = set(only or range(len(request.prose))) - set(contract.ticked_clauses(" ".join(said)))
     prose = [request.prose[n] for n in sorted(clauses)]

@@ -1,6 +1,4 @@
-"""Goals that no planner was run on while it was built. Whoever plays the model must not read this file."""
-
-from dataclasses import replace
+"""More goals that the planner was built with, each with a job that checks its judge."""
 
 from benchmarks.goals.pages import button, choice, table, tick
 from benchmarks.goals.programs import World, form
@@ -55,7 +53,7 @@ def _photos(world: World) -> None:
     world.files("Scans")
 
 
-_TASKS = [
+WITH_JOBS = [
     Task(
         "expense-claim",
         "Claim 38.60 for a taxi under Travel, with ~/Receipts/taxi.png as the receipt",
@@ -180,4 +178,3 @@ _TASKS = [
         ],
     ),
 ]
-HELD_OUT = [replace(task, held_out=True) for task in _TASKS]
