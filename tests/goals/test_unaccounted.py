@@ -23,6 +23,17 @@ def insisting(model):
     return model
 
 
+def pressing(taken, picked_by=""):
+    planned = Planned([part(CONFIRMED) | {"picked_by": picked_by} for _ in taken], [])
+
+    def model(shape, message):
+        ids = [line.split()[0] for line in message["screen"][0]["elements"] if '"Approve"' in line]
+        planned.turns = [[action("click", ids[n], effect="send") for n in taken]]
+        return planned(shape, message)
+
+    return model
+
+
 @pytest.mark.parametrize(
     ("goal", "payee", "aside", "why"),
     [
@@ -120,17 +131,19 @@ def test_a_row_that_fits_the_goal_as_well_is_not_left_out(rig, ledger, goal, tak
         ledger.window.button(
             "Approve", 480, 232 + 40 * n, lambda n=name: ledger.status.show(f"{n[:4]} may go")
         )
-    planned = Planned([part(CONFIRMED) | {"picked_by": picked_by} for _ in taken], [])
-
-    def model(shape, message):
-        ids = [line.split()[0] for line in message["screen"][0]["elements"] if '"Approve"' in line]
-        planned.turns = [[action("click", ids[n], effect="send") for n in taken]]
-        return planned(shape, message)
-
-    outcome = rig.do(goal, model)
+    outcome = rig.do(goal, pressing(taken, picked_by))
     assert (outcome.success, "fits the row" in outcome.message) == (verified, not verified), outcome.message
     (question,) = rig.questions
     assert ("the row of Tess" in question) == (2 in taken)
+
+
+def test_rows_that_reach_the_windows_edge_are_not_known_to_be_all(rig, ledger):
+    ledger.status.place = Rect(400, 40, 50, 16)
+    for y, name in ((340, "Mara"), (380, "Tess")):
+        ledger.window.label(name, 300, y)
+        ledger.window.button("Approve", 480, y - 8, lambda n=name: ledger.status.show(f"{n} may go"))
+    outcome = rig.do("Approve each request", pressing([0, 1]))
+    assert (outcome.success, "may go on below" in outcome.message) == (False, True), outcome.message
 
 
 @pytest.mark.parametrize(("which", "verified"), [("the payments", False), ("the settled payment", True)])

@@ -105,7 +105,7 @@ def gaps(contract: Contract, history: History, seen: Observation | None) -> Iter
     )
     for clause in contract.request.sweeping:
         listed = sum(v.clause >= clause for v in contract.values) > 1 and len(reached) > 1
-        exhausted = rows.exhausted or peers.went_through_all(contract, history)
+        exhausted = rows.exhausted or peers.went_through_all(contract, history, clause)
         if not (exhausted or any(map(says_all, done)) or (listed and not rows.used)):
             yield f'Nothing shows that "{contract.request.clauses[clause]}" was done for all of them.'
     yield from _unfinished(contract, history, reached, seen)

@@ -63,7 +63,8 @@ def rows_left_out(contract: Contract, history: History) -> Iterator[str]:
     picks = picks_of(history)
     for row in rows_left(contract, history, picks)[:1]:
         yield f'The goal fits the row "{", ".join(row)}" too, and nothing was done with it.'
-    if picks and contract.request.sweeping and rivals.may_go_on(picks[-1]):
+    fits = {frozenset(rivals.fit_of(contract.request, (), rivals.row_of(pick))) for pick in picks}
+    if picks and (contract.request.sweeping or len(fits) < len(picks)) and rivals.may_go_on(picks[-1]):
         yield "The rows may go on below the window's edge."
 
 
@@ -79,7 +80,14 @@ def files_left_out(contract: Contract, history: History, taken: Taken) -> Iterat
             yield f'The goal fits "{name}" too, which is not attached.'
 
 
-def went_through_all(contract: Contract, history: History) -> bool:
-    """Whether "all" can have meant rows or files, whose peers are held against the goal here."""
-    folders = any(path in history.folders for path in contract.request.paths)
-    return folders or any(pick.sends or pick.do == "check" for pick in picks_of(history))
+def went_through_all(contract: Contract, history: History, clause: int) -> bool:
+    """Whether this clause's "all" is about rows or files, whose like are held against the goal here."""
+    request = contract.request
+    paths = (request.path(v.text) for v in request.values if v.kind == "file" and v.clause == clause)
+    picks = [pick for pick in picks_of(history) if pick.sends or pick.do == "check"]
+    texts = ". ".join(text for pick in picks for text in (pick.label, *rivals.row_of(pick)))
+    return (
+        any(path in history.folders for path in paths)
+        or len(picks) > 1
+        or shares(texts, request.prose[clause])
+    )
