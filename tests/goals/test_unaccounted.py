@@ -69,6 +69,7 @@ def test_a_model_hears_of_a_dropped_word_before_the_plan_is_shown_and_before_it_
     [
         ("book 5 to mara", "ivo", "which the goal does not give"),
         ("给王芳记5元", "王方", "which the goal does not give"),
+        ("book 5 to the corner shop", "corner", "only the beginning"),
         ("book 5 to mara and ivo", "mara", "lists more"),
         ("book 5 to mara and ivo", "ivo", "lists more"),
     ],
@@ -96,6 +97,16 @@ def test_an_option_that_the_goal_names_cannot_be_set_aside(rig, ledger, goal, op
     model = booking("Ada", "5", not_values=["extra large new one", "元的大杯拿铁"])
     outcome = rig.do(goal, model if verified else insisting(model))
     assert (outcome.success, f'speaks of "{options[1]}"' in outcome.message) == (verified, not verified)
+
+
+@pytest.mark.parametrize(("typed", "verified"), [("buy", False), ("buy milk", True)])
+def test_a_text_for_a_file_is_not_cut_short(rig, ledger, typed, verified):
+    ledger.book.on_click = lambda: (rig.folder / "note.txt").write_text(ledger.payee.value)
+    actions = [action("type", "Payee", typed), action("click", "Book")]
+    outcome = rig.do(
+        "Book buy milk into note.txt", Planned([part(check("file", "note.txt", typed))], [actions])
+    )
+    assert (outcome.success, 'with "milk"' in outcome.message) == (verified, not verified), outcome.message
 
 
 def test_a_list_that_was_left_alone_has_room_for_a_word_in_other_terms(rig, ledger):

@@ -27,8 +27,14 @@ _GLOSS = re.compile(r"[(（:：]| [-–—] ")
 
 def in_plan(contract: Contract, history: History) -> list[str]:
     """Those that a plan would have to set aside, as far as that can be told before any work."""
-    if contract.settled_by_user or not any(part.kind in MESSAGES for part in contract.parts):
+    if contract.settled_by_user:
         return []
+    if not any(part.kind in MESSAGES for part in contract.parts):
+        left = _left(contract, history, done(contract, history))
+        values = (
+            check.value for check in (*(p.check for p in contract.parts), *(s.check for s in contract.states))
+        )
+        return [rest for value in dict.fromkeys(values) if (rest := _rest_of(contract.request, value, left))]
     # With nothing to enter, the work is to press something, perhaps in a row.
     roles = ("button",) if any(part.form for part in contract.parts) else ("button", "cell")
     shown = (item.text for item in history.screens[0].items if item.role in roles)
@@ -57,8 +63,12 @@ def in_form(
 
 
 def in_result(contract: Contract, history: History, reached: Sequence[Part]) -> Iterator[str]:
-    """The same for a list that proves a part by itself, and for a page that was only opened."""
+    """The same for a text that was cut short, a list that proves a part, and a page that was only opened."""
     said = done(contract, history)
+    left = _left(contract, history, [*said, *history.typed])
+    for text in history.typed:
+        if rest := _rest_of(contract.request, text, left):
+            yield f'The goal goes on after "{text}" with "{rest}", which is in nothing that was proven.'
     lists = (history.lists.get(part.state.label) for part in reached if part.state)
     yield from other_options(
         contract.request, filter(None, lists), [*first_word(contract.request.prose[0]), *said]
@@ -146,12 +156,24 @@ def _room(
             yield f'"{entry.label}" holds "{value}", which the goal does not give'
         elif own and any(_listed_together(goal, value, stretch) for stretch in left):
             yield f'the goal lists more with "{value}"'
+        elif own and _rest_of(contract.request, value, left):
+            yield f'"{value}" may be only the beginning of a value'
     pane = pane_id_of(taken.window) if taken.window else None
     for item in (item for item in taken.case.scene.items if item.window == pane):
         if item.caption_of and label_key(item.text) not in entered:
             yield f'nothing was entered in "{item.text}"'
         elif is_browse_button(item.text) and not any(entry.kind == "file" for entry in form):
             yield "no file is attached"
+
+
+def _rest_of(request: Request, text: str, left: Sequence[str]) -> str | None:
+    """The words that directly follow a text in the goal, where no quotes or capitals show its end."""
+    if not words_of(text) or any(value.among([text]) for value in request.values):
+        return None
+    after = (rf"(?<![a-z]){re.escape(plain(text))} ?{re.escape(plain(stretch))}" for stretch in left)
+    return next(
+        (rest for rest, both in zip(left, after, strict=True) if re.search(both, plain(request.text))), None
+    )
 
 
 def _listed_together(goal: str, value: str, stretch: str) -> bool:
