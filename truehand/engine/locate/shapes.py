@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from truehand.model.geometry import Rect
 from truehand.model.screen import Element, Shape, State, Wanted, Window
+from truehand.observers.close_look import closer
 from truehand.observers.controls import tick_box
 from truehand.observers.controls.fusion import is_control
 from truehand.observers.controls.ink import apart, text_colours
@@ -14,6 +15,7 @@ from truehand.observers.controls.ticks import is_dash
 from truehand.observers.sight import Look
 from truehand.policies import layout
 from truehand.policies.captions import FIELDS, TICKS, caption_of, parted, with_shapes
+from truehand.policies.labels import same_label
 
 ROLES = FIELDS | TICKS | {"button", "tab", "table", "list", "slider"}
 _BORDER = 3
@@ -83,7 +85,10 @@ async def hinted_by(look: Look, text: Element, others: Sequence[Element]) -> Sha
 async def tick_of(look: Look, window: Window, label: Element) -> tuple[Rect, bool | None] | None:
     """The label's tick box, radio button or switch, and whether it is on, unless the two disagree."""
     if label.is_cell:
-        ticks = [s for s in await _ticks_in(look, window, label.rect) if label.rect.contains(s.rect.center)]
+        for each in (look, closer(look)):
+            shapes = await _ticks_in(each, window, label.rect)
+            if ticks := [shape for shape in shapes if label.rect.contains(shape.rect.center)]:
+                break
         return (ticks[0].rect, is_on(look, ticks[0])) if len(ticks) == 1 and ticks[0].role in TICKS else None
     if label.shape and label.source == "shape":
         return (label.rect, is_on(look, label.shape)) if label.role in TICKS else None
@@ -112,13 +117,15 @@ async def tick_of(look: Look, window: Window, label: Element) -> tuple[Rect, boo
 
 
 async def _ticks_in(look: Look, window: Window, area: Rect) -> list[Shape]:
-    """Those that the tree lists, or else all that the detector sees. A page may hide its real ones."""
+    """Those that the tree lists, and whatever else the detector sees. A page may hide its real ones."""
     nodes = await look.nodes(window, area) or ()
     listed = [n for n in nodes if n.role in TICKS and n.rect.overlaps(area) and n.rect.height > 2 * _BORDER]
-    shapes = [
-        Shape(n.role, n.rect, n.states, _CHECKED if "mixed" in n.states else frozenset()) for n in listed
-    ]
-    return shapes or [shape for shape in await look.shapes(window, area) if shape.role != "table"]
+    seen = [shape for shape in await look.shapes(window, area) if shape.role != "table"]
+    told = []
+    for node in listed:  # The real one may lie a little off the one that is drawn for it.
+        drawn = next((s.rect for s in seen if s.role in TICKS and s.rect.overlaps(node.rect)), node.rect)
+        told.append(Shape(node.role, drawn, node.states, _CHECKED if "mixed" in node.states else frozenset()))
+    return told + [shape for shape in seen if not any(shape.rect.overlaps(each.rect) for each in told)]
 
 
 def inside(field: Shape) -> Rect:
@@ -134,9 +141,16 @@ def _captioned(
         for shape in shapes
         if shape.role in roles
         and (caption := caption_of(shape, texts, shapes))
-        and caption.rect.contains(label.rect.center)
+        and _is_its_near_end(label, caption, shape.rect)
     ]
     return min(own, key=lambda shape: layout.distance(shape.rect, "near", label.rect), default=None)
+
+
+def _is_its_near_end(label: Element, caption: Element, control: Rect) -> bool:
+    """Several labels may have been read as one line. The control's own is at its end of that."""
+    farther = layout.gap(label.rect, control) - layout.gap(caption.rect, control)
+    is_all = same_label(label.text, caption.text)
+    return caption.rect.contains(label.rect.center) and (is_all or farther <= 2 * caption.rect.height)
 
 
 def is_on(look: Look, tick: Shape) -> bool | None:
