@@ -203,3 +203,22 @@ async def test_a_minus_sign_that_touches_its_number_is_never_lost(reader, number
     pen.line((box.x - 4, 43, box.x + 1, 43), "black")
     text, sure, _ = await read(reader, canvas)
     assert text == f"-{number}" or not sure
+
+
+@pytest.mark.parametrize("face", [SANS, SERIF, MONO])
+@pytest.mark.parametrize("size", [12, 15])
+async def test_a_code_that_begins_with_an_i_is_never_surely_a_number(reader, face, size):
+    found = {}
+    for text in ("I0002", "10002"):
+        canvas, _ = grid()
+        canvas.text(46, 47, text, size, face)
+        found[text] = (await read(reader, canvas))[:2]
+    assert found["10002"] == ("10002", True) and found["I0002"][0] != "10002"
+
+
+async def test_the_flag_in_the_corner_of_a_changed_cell_is_not_text(reader):
+    canvas = Canvas(260, 120)
+    right, top = CELL.right - 2, CELL.y + 1
+    ImageDraw.Draw(canvas.image).polygon([(right - 5, top), (right, top), (right, top + 5)], "#c00000")
+    canvas.text(46, 49, "Hassan", 13)
+    assert await read(reader, canvas) == ("Hassan", True, False)

@@ -239,7 +239,7 @@ def _erase_remnants(distance: Plane, borders: Plane, interior: Plane, box: Pixel
         if handle or ((speck or interior[own].mean() < 0.25) and near[own].any()):
             distance[own] = 0
         columns, rows = np.s_[max(0, x - 2) : x + width + 2], np.s_[y : y + height]
-        above = y <= box.y or level[max(0, y - 1) : y + 1, columns].any()
+        above = y <= box.y + 1 or level[max(0, y - 1) : y + 1, columns].any()
         below = y + height >= box.bottom or level[y + height - 1 : y + height + 1, columns].any()
         if not (above or below):
             continue

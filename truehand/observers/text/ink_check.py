@@ -31,6 +31,8 @@ _MALFORMED = re.compile(r"^\D*\d{1,3}([.,])(\d{3}\1)+\d\d\D*$|^\[[^\]]*\)$|^\([^
 """What is far more often a misreading than not: 1.111.11, [6.0) and 0ct."""
 _CERTAIN = 0.98
 _MOST_PARTS = 7
+_UPRIGHT = 0.08
+"""The share of an I's ink that differs when it is upside down. For a 1 that is a fifth or more."""
 _SQUARE = "日曰口目"
 _DRIFT = 0.9
 """In capital heights, as are the next: how far from its glyph a recogniser may place a character."""
@@ -196,6 +198,8 @@ class Glyphs:
         """Its height tells s from S, and S from $."""
         glyphs, (character, *touching) = pairs[index]
         box, digits = _around(glyphs), _digits(pairs)
+        if character.text == "1" and not touching and self._is_letter_i(pairs, index):
+            return replace(character, text="I", confidence=character.confidence / 2)
         if character.text not in TWO_SIZES:
             return character
         after = touching or pairs[min(index + 1, len(pairs) - 1)][1]
@@ -208,18 +212,29 @@ class Glyphs:
         top = box.y + self._inked[box.y :, box.x : box.x + self._height // 2].any(axis=1).argmax() * bool(
             touching
         )
-        capitals = [
-            share * (self._foot - _around(glyphs).y)
+        tall = [
+            (share * (self._foot - _around(glyphs).y), len(characters))
             for glyphs, characters in pairs
             for letters, share in (("ABDEFGHKLMNPRTY0123456789", 1.0), ("bdhkl", 0.92))
             if any(c.text in letters for c in characters)
         ]
+        # Of letters that touch, a tall one may have been given to the wrong glyph.
+        capitals = [height for height, count in tall if count == 1] or [height for height, _ in tall]
         share = (self._foot - top) / max(1, median(capitals)) if capitals else 0.83
         capital = 0.95 if character.text in "cosCOS" else 0.86  # a round letter overshoots its line
         text = (
             character.text.upper() if share >= capital else character.text.lower() if share <= 0.8 else None
         )
         return replace(character, text=text or character.text)
+
+    def _is_letter_i(self, pairs: Sequence[_Pair], index: int) -> bool:
+        """At the head of a code such as I0001. A 1 has a flag at its top, and so differs upside down."""
+        box = _around(pairs[index][0])
+        before, after = ("".join(map(_text, part)) for part in (pairs[:index], pairs[index + 1 :]))
+        if re.search(r"[\d.,]$", before) or not re.match(r"\d{3}", after):
+            return False
+        ink = self._ink[box.y : box.bottom, box.x : box.right].astype(int)
+        return bool(np.abs(ink - ink[::-1]).sum() < _UPRIGHT * ink.sum())
 
 
 def _wary(reading: Sequence[Character]) -> Reading:
