@@ -124,3 +124,18 @@ def test_a_title_is_found_among_others_that_were_read_with_it(rig):
     menus.bar.show("View File")
     rig.run("menu: File > Print")
     assert menus.chosen == ["Print"]
+
+
+@pytest.mark.parametrize("rig", ["pixels"], indirect=True)
+@pytest.mark.parametrize(("line", "chosen"), [("&b Rename", ["it"]), ("No Rename", [])])
+def test_what_is_read_left_of_the_margin_is_an_icon(rig, line, chosen):
+    menus = Menus(rig)
+
+    def show():
+        pane = rig.screen.open("", Rect(440, 62, 160, 100), "Ledger", kind=WindowKind.MENU)
+        pane.label("Copy", 34, 10), pane.label("Paste", 34, 40)
+        pane.label(line, 10, 70, on_click=lambda: menus.choose("it"))
+
+    menus.bar.on_click = lambda: menus.close() if menus.open else show()
+    rig.run("menu: File > Rename")
+    assert menus.chosen == chosen

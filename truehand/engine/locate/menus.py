@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from statistics import median_high
 
 from truehand.engine.locate.choose import choose, missing
 from truehand.engine.locate.labels import says
@@ -19,6 +20,7 @@ from truehand.observers import inferred_windows
 from truehand.observers.controls.menu_marks import is_three_bars
 from truehand.observers.sight import Look
 from truehand.policies import layout
+from truehand.policies.wording import negates
 
 _KEYS = r"(?:(?:Ctrl|Alt|Shift|Meta|Strg|[CAS]{1,3})\s?\+.*|[⌘⇧⌥⌃].*|F\d\d?|[>›»▶▸►])"
 _SHORTCUT = re.compile(rf"(?:^|\s+|(?<=[.…)])){_KEYS}$")
@@ -160,7 +162,7 @@ def _labels(elements: Sequence[Element]) -> list[Element]:
 
 
 async def _items_named(view: View, target: Target) -> list[Element]:
-    for find in (find_all, _before_shortcuts):
+    for find in (find_all, _before_shortcuts, _after_icons):
         if found := [each for each in await find(view, target) if not await _is_shortcut(view.look, each)]:
             return found
     return []
@@ -190,3 +192,19 @@ async def _before_shortcuts(view: View, target: Target) -> list[Element]:
     lines = await view.elements(Wanted(parts=(target.label,)))
     bare = (replace(line, text=_SHORTCUT.sub("", line.text), centers=()) for line in lines)
     return [line for line in bare if says(target, line.text)]
+
+
+async def _after_icons(view: View, target: Target) -> list[Element]:
+    """A menu's labels begin at one margin. Whatever was read left of that is an icon."""
+    found = []
+    for menu in menu_windows(view) if target.label and not target.is_narrowed else ():
+        lines = [row[0] for row in layout.rows_of(await view.look.lines(menu))]
+        margin = median_high([line.rect.x for line in lines] or [0])
+        for line in (each for each in lines if each.rect.x < margin and len(each.centers) == len(each.text)):
+            icon = sum(x < margin for x in line.centers)
+            rect = Rect.from_edges(margin, line.rect.y, line.rect.right, line.rect.bottom)
+            words = replace(line, text=line.text[icon:].strip(), rect=rect, centers=())
+            is_apart = 0 < icon <= 3 and " " in line.text[icon - 1 : icon + 1]
+            if is_apart and says(target, words.text) and not negates(line.text[:icon], ""):
+                found.append(await view.look.reread(words))
+    return found
