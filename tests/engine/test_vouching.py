@@ -141,3 +141,9 @@ def test_a_strict_job_takes_nothing_on_trust(rig, first):
 def test_a_called_job_is_as_strict_as_its_caller(rig):
     rig.configure(f"jobs: {{inner: {{window: Ledger, steps: [{{press: f5}}, {NEW_TAB}]}}}}")
     assert rig.run("{strict: true, steps: [{job: inner}]}").status == "unverified"
+
+
+def test_a_program_that_is_slow_to_show_a_click_is_waited_for(rig, ledger):
+    row = ledger.window.label("Desk", 300, 250)
+    row.on_click = lambda: rig.later(1.0, lambda: ledger.window.label("Chosen", 400, 250))
+    assert ending(rig.run("[{click: Desk}, {click: Book, expect: Booked}]")) == "verified"

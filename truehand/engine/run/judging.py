@@ -22,6 +22,7 @@ from truehand.policies.proof import Account, Cause, Claim, Finding, OtherInput, 
 from truehand.policies.proof.events import Programs
 
 _FIRST_REACTION, _LONGEST_SETTLING = 0.3, 1.2
+_SLOWEST_ANSWER = 1.5
 
 
 async def await_condition(
@@ -101,10 +102,21 @@ async def come_to_rest(context: StepContext, before: Look, window: Window) -> No
         await asyncio.sleep(max(0.01, quiet - stillness))
 
 
+async def _await_answer(context: StepContext, before: Look) -> None:
+    """A program that has only just started may take its time over the first sign of a click."""
+    limit = now() + min(context.timeout, _SLOWEST_ANSWER)
+    while (look := await context.look()).time < limit:
+        if look.layout != before.layout or look.frame.changes_since(before.frame, look.frame.box):
+            return
+        await context.desk.stream.after(look.snapshot, limit - look.time)
+
+
 async def settle(context: StepContext, done: str) -> Verdict | None:
     """After input with no expectation. Returns a verdict only if there is evidence against the step."""
     before, fail_if = context.baseline.look, context.baseline.fail_if
     if context.trace.window and before:
+        if context.pressed:
+            await _await_answer(context, before)
         await come_to_rest(context, before, context.trace.window)
     if fail_if is None:
         return None
