@@ -210,3 +210,13 @@ def test_a_field_that_drops_what_is_typed_is_chosen_from(rig, ledger):
     team = ledger.window.field("Team", 30, 260, on_click=drop_down, commits=lambda text: "".join(chosen))
     outcome = rig.run("{fill: {Team: Sales, Amount: '3'}}")
     assert (ending(outcome), team.value) == ("verified", "Sales")
+
+
+def test_a_browsers_field_gets_no_home_or_end_which_a_number_field_would_take_for_its_limits(rig, ledger):
+    rig.configure()
+    ledger.window.app = "Chromium"
+    ledger.amount.set("5")
+    assert (ending(rig.run(FILL)), ledger.booked) == ("verified", [("Ada", "12")])
+    assert not [
+        each for each in rig.sent if each.kind == "chord" and ("end" in each.what or "home" in each.what)
+    ]

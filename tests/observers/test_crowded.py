@@ -13,11 +13,12 @@ from truehand.engine.locate.content import read_field, without_label
 from truehand.engine.locate.fields import find_field
 from truehand.engine.locate.match import find_all
 from truehand.engine.locate.states import tick_state
+from truehand.engine.run.endings import NotYet
 from truehand.engine.screen.view import View
 from truehand.engine.spec.target import Target
 from truehand.model.frame import Frame
 from truehand.model.geometry import PixelBox, Point, Rect
-from truehand.model.screen import Element
+from truehand.model.screen import Element, Listing, Node
 from truehand.observers.controls import tick_box
 from truehand.observers.controls.thumbs import thumbs_in
 from truehand.observers.frame_cache import excerpt
@@ -148,3 +149,38 @@ def test_a_first_line_that_only_mentions_the_label_is_part_of_the_value():
         Element(text, Rect(4, y, 120, 12), 1.0, "ocr") for text, y in (("Notes on Ada", 4), ("Paid", 22))
     ]
     assert without_label(field, lines) == lines
+
+
+@pytest.mark.parametrize("told", [False, True])
+@pytest.mark.parametrize(("label", "state"), [("Daily", True), ("Weekly", False), ("Never", False)])
+def test_each_radio_button_in_a_row_is_its_own_labels_though_a_tree_lists_only_one(on, told, label, state):
+    async def ticked(view):
+        if told:
+            chosen = Node("input", "radio", "", Rect(42, 33, 20, 20), frozenset(["checked"]))
+            view.look._nodes[view.look.stack[0].id] = Listing([chosen])
+        return await tick_state(view.look, await find_one(view, Target(text=label)), None)
+
+    assert on("radios", ticked) is state
+
+
+@pytest.mark.parametrize(
+    ("name", "label", "place"),
+    [
+        ("placeholders", "报销人", (150, 27)),
+        ("placeholders", "金额", (150, 115)),
+        ("stepper", "每种数量", (167, 73)),
+    ],
+)
+def test_a_field_with_no_outline_is_known_by_what_it_shows(on, name, label, place):
+    field = on(name, lambda view: find_field(view, Target(text=label)))
+    assert Rect(*place, 1, 1).grown(8).contains(field.rect.center)
+
+
+def test_plain_words_beside_a_label_are_no_field(on):
+    with pytest.raises(NotYet):
+        on("stepper", lambda view: find_field(view, Target(text="领用物品")))
+
+
+def test_letters_that_touch_make_no_capital_of_the_last_one(on):
+    seen = on("touching-letters", lambda view: view.look.read_box(view.look.stack[0], Rect(2, 0, 50, 14)))
+    assert (seen.text, seen.sure) == ("Marlow", True)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -98,6 +99,7 @@ State = Literal[
     "selected",
     "focused",
     "editable",
+    "readonly",
     "masked",
     "multiline",
     "expanded",
@@ -136,6 +138,12 @@ class Node:
 CONTAINER_ROLES = frozenset({"group", "row", "table", "tabpanel"})
 """They hold other controls, and need not show their own name."""
 CELL_ROLES = frozenset({"cell", "columnheader", "rowheader"})
+_PRIVATE_USE = re.compile("[\ue000-\uf8ff\U000f0000-\U0010fffd]")
+
+
+def name_in_words(role: str | None, name: str) -> str:
+    """An icon font draws its pictures for characters of no meaning. In a cell, one may be a rare letter."""
+    return (name if role in CELL_ROLES else _PRIVATE_USE.sub("", name)).strip()
 
 
 class Listing(tuple[Node, ...]):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
 
 from truehand.model.geometry import Point, Rect
@@ -14,6 +15,7 @@ WHOLE_SCREEN: WindowId = -1
 DASHBOARD_TITLE = "Truehand dashboard"
 BACKDROP: WindowId = -2
 """Stands for whatever shows between the windows."""
+_BROWSERS = re.compile(r"(?i)\b(?:chrom|firefox|navigator|(?:ms)?edge|safari|brave|opera\b|vivaldi|epiphany)")
 
 
 def stand_in(window_id: WindowId, bounds: Rect) -> Window:
@@ -33,6 +35,10 @@ def is_named(window: Window, names: Iterable[str]) -> bool:
 def is_dashboard(window: Window) -> bool:
     """It is never read or touched: it repeats a job's words, and a click there could approve a step."""
     return DASHBOARD_TITLE in window.title
+
+
+def is_browser(app: str) -> bool:
+    return _BROWSERS.search(app) is not None
 
 
 def covers_of(stack: Sequence[Window], window: Window) -> list[Window]:

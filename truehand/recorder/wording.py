@@ -7,13 +7,13 @@ from collections.abc import Sequence
 from difflib import SequenceMatcher
 
 from truehand.model.text import plain, squeezed
+from truehand.model.windows import is_browser
 from truehand.policies.labels import first_word_in, same_label
 from truehand.policies.popups import HARMLESS
 from truehand.policies.steady_text import has_number, steady_part
 from truehand.policies.window_names import TITLE_PARTS, UNSAVED_MARKS
 from truehand.policies.wording import complains
 
-_BROWSERS = ("chrom", "firefox", "edge", "safari", "brave", "opera", "vivaldi", "navigator", "epiphany")
 _ANYONES = re.compile(r"tk|toplevel|python[\d.]*|.*\.py|java.*|sun-awt.*|electron|wine|-c")
 _SUCCESS = (
     *("saved", "success", "successful", "successfully", "done", "complete", "completed", "created", "added"),
@@ -90,7 +90,7 @@ def window_names(titles: Sequence[str], app: str) -> list[str]:
     steady = [part for part in kept if not has_number(part)]
     own = [] if _ANYONES.fullmatch(app.lower()) else [app]
     shortened = [short for part in parts if len(short := steady_part(part)) > 3]
-    if any(browser in app.lower() for browser in _BROWSERS):
+    if is_browser(app):
         # The page is what the job is about; the browser would match any other.
         names = [*(part for part in parts[:1] if not has_number(part)), *shortened[:1], *steady, *own]
     else:

@@ -238,7 +238,8 @@ async def test_chromium_at_double_scale(scene):
     nodes = await scene.showing("label", "Row 1")
     assert nodes["textbox", "Payee"].value == TRICKY and nodes["textbox", "Password"].value is None
     assert nodes["combobox", "Country"].value == "Peru" and "checked" in nodes["switch", "Backups"].states
-    assert ("label", "Not saved yet") in nodes
+    assert ("label", "Not saved yet") in nodes and ("checkbox", "Pens") in nodes
+    assert nodes["textbox", "Room"].states == {"readonly"} and ("textbox", "Days") not in nodes
     assert not {"saved", "Surprise", "Beneath", "Row 99", "Togo"} & {name for _, name in nodes}
     assert nodes["button", "Half"].rect.height == 60
 

@@ -63,8 +63,10 @@ async def set_value(
         return await slide(context, label, typed)
     if role == "list" and is_option:
         return await ListBox(context, [Target(text=typed.text)], field).pick()
-    if role == "combobox" and is_option and "editable" not in field.states:
-        or_type = not (fills and field.node)
+    # A script may make a list of a field that cannot be typed into.
+    only_chooses = role == "combobox" or (fills and "readonly" in field.states)
+    if only_chooses and is_option and "editable" not in field.states:
+        or_type = not (fills and field.node and role == "combobox")
         with suppress(NoList):
             return await DropDown(context, Target(text=typed.text), label).pick(or_type=or_type)
         return await FieldTyping(context, label, typed, filling).run()

@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import os
 import re
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -369,8 +370,8 @@ class _PathKeys(Keyboard):
     async def select_all(self, *, plainly: bool = False) -> None:
         await super().select_all(plainly=True)
 
-    async def read_all(self) -> str | None:
-        return await self._selected(self.select_all)
+    async def read_all(self, shown: Callable[[], Awaitable[object]] | None = None) -> str | None:
+        return await self._selected(self.select_all, shown)
 
 
 def _new_windows(before: Look, look: Look) -> list[Window]:

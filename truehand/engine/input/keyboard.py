@@ -15,7 +15,7 @@ from truehand.model.errors import DisplayUnavailable, InputRefused, TruehandErro
 from truehand.model.geometry import Rect
 from truehand.model.ports import Gesture
 from truehand.model.screen import Node, Window, WindowKind
-from truehand.model.windows import real_id, window_name
+from truehand.model.windows import is_browser, real_id, window_name
 from truehand.observers import inferred_windows
 from truehand.observers.sight import Look
 
@@ -90,29 +90,31 @@ class Keyboard:
         await self._context.send(partial(self._input.chord, keys, into=real_id(self.window)))
         await self._pace()
 
-    async def select_all(self, *, plainly: bool = False) -> None:
-        """Ctrl+A is a command to some programs, and Ctrl+End takes a spin button to its limit.
-
-        A page's number field may keep Home and End for itself, but a page leaves Ctrl+A alone.
-        """
+    @property
+    def _select_all_key(self) -> tuple[str, ...] | None:
+        """A page's number field may go to its limits with Home and End, but a page leaves Ctrl+A alone."""
         nodes = self.typing.before.known_nodes(self.window)
-        in_page = nodes and self._node and nodes.is_in_page(self._node)
-        own = self._context.desk.desktop.select_all or (("ctrl", "a") if plainly or in_page else None)
+        in_page = is_browser(self.window.app) or (nodes and self._node and nodes.is_in_page(self._node))
+        return self._context.desk.desktop.select_all or (("ctrl", "a") if in_page else None)
+
+    async def select_all(self, *, plainly: bool = False) -> None:
+        """Ctrl+A is a command to some programs, and Ctrl+End takes a spin button to its limit."""
+        own = self._select_all_key or (("ctrl", "a") if plainly else None)
         for chord in [own] if own else _SELECT_ALL:
             await self.press(*chord)
 
     async def read_line(self, shown: Callable[[], Awaitable[object]]) -> str | None:
         """The caret's line, in half the keys that a whole field takes. `shown` awaits its selection."""
-        if self._context.desk.desktop.select_all:
-            return await self.read_all()
+        if self._select_all_key:
+            return await self.read_all(shown)
         await self.to_end()
         text = await self._selected(partial(self.press, "shift", "home"), shown)
         await self.to_end()
         return text
 
-    async def read_all(self) -> str | None:
-        text = await self._selected(self.select_all)
-        if self._context.desk.desktop.select_all:
+    async def read_all(self, shown: Callable[[], Awaitable[object]] | None = None) -> str | None:
+        text = await self._selected(self.select_all, shown)
+        if self._select_all_key:
             await self.press("right")
         else:  # Some programs go on from the caret, which is at the start, and some from the selection's end.
             await self.press("ctrl", "shift", "end")
@@ -120,7 +122,8 @@ class Keyboard:
         return text
 
     async def to_end(self) -> None:
-        await self.press("end")
+        for chord in [own, ("right",)] if (own := self._select_all_key) else [("end",)]:
+            await self.press(*chord)
 
     async def read_next_character(self, typed: str) -> str:
         """The one after the caret, which stands behind `typed`. Selecting nothing would cost a second."""

@@ -99,6 +99,8 @@ class FieldTyping:
             if content.method == "accessibility" and content.text == typed.text:
                 form.remember_field(context, self._target, aim.element, typed)
                 return already(f"{name} already holds {typed.quote()}.", content, typed.text)
+        if "readonly" in aim.element.states:
+            raise NotYet("disabled", f"{name} is read-only.", "If it opens a list, use `select`.")
         if self._keys_sent or self._starts >= _MOST_STARTS:
             raise Refusal(
                 "interrupted", f"Typing into {name} was interrupted and is not safe to begin again."

@@ -8,6 +8,7 @@ from dataclasses import replace
 from truehand.engine.locate import shapes
 from truehand.engine.locate.choose import choose, missing
 from truehand.engine.locate.content import fields_listed_in
+from truehand.engine.locate.frameless import frameless_field
 from truehand.engine.locate.labels import names_text
 from truehand.engine.locate.match import find_all
 from truehand.engine.run.endings import NotYet
@@ -107,8 +108,10 @@ def _is_value(text: Element, field: Node) -> bool:
 async def _drawn_field(look: Look, window: Window, label: Element, texts: list[Element]) -> Element | None:
     if holder := await shapes.hinted_by(look, label, texts):
         return replace(label, rect=shapes.inside(holder), source="shape", shape=holder, node=None, centers=())
-    rect = await shapes.field_of(look, window, label, texts)
-    return replace(label, rect=rect, node=None, centers=()) if rect else None
+    if rect := await shapes.field_of(look, window, label, texts):
+        return replace(label, rect=rect, node=None, centers=())
+    rect = frameless_field(look, label, texts) if await shapes.by_eye(look, window) else None
+    return replace(label, rect=rect, source="shape", shape=None, node=None, centers=()) if rect else None
 
 
 async def _field_in_cell(look: Look, window: Window, cell: Element) -> Element:

@@ -122,6 +122,8 @@ async def _role(program: Program, entry: Entry) -> str | None:
         return "switch"
     if role in (None, "group") and entry.in_page and entry.bits & words.EDITABLE:
         return "textbox"
+    if entry.number == words.SPIN_BUTTON and entry.in_page and words.takes_no_keys(entry.bits):
+        return None  # It only wraps an input and two buttons.
     if entry.number == words.SCROLL_PANE and entry.in_page:
         return "tabpanel" if await program.web_role(entry.path) == "tabpanel" else None
     return None if role == "group" and entry.parent is None else role

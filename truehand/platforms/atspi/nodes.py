@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from truehand.model.geometry import Rect
-from truehand.model.screen import CONTAINER_ROLES, Listing, Node
+from truehand.model.screen import CONTAINER_ROLES, Listing, Node, name_in_words
 from truehand.platforms.atspi import vocabulary as words
 from truehand.platforms.atspi.entry import Entry
 from truehand.platforms.atspi.grid import Cell
@@ -58,7 +58,7 @@ def cell_node(table: Node, cell: Cell) -> Node:
 
 
 def _node(tree: Tree, entry: Entry, parent: Node | None) -> Node | None:
-    rect, name = entry.rect.clip(entry.view), entry.name.strip()
+    rect, name = entry.rect.clip(entry.view), name_in_words(entry.role, entry.name)
     role = "menuitem" if entry.role == "menu" and entry.opens else entry.role
     if entry.number == words.LAYERED_PANE and (tab := _current_tab_beside(entry)):
         role, name = "tabpanel", tab.name.strip()

@@ -74,15 +74,22 @@ _STATES: dict[State, int] = {
 }
 
 
+def takes_no_keys(bits: int) -> bool:
+    """Although it is enabled."""
+    return bool(bits & _ENABLED_OR_SENSITIVE) and not bits & (EDITABLE | FOCUSABLE)
+
+
 def states_of(bits: int, role: int) -> frozenset[State]:
     states = {state for state, bit in _STATES.items() if bits & bit}
     # Chromium does not call a read-only input enabled, though a script may make a drop-down list of it.
-    only_chooses = role == COMBO_BOX and bits & _READ_ONLY and bits & FOCUSABLE
+    only_chooses = bits & _READ_ONLY and bits & FOCUSABLE
     # The icons of a desktop or a file manager may never be called enabled.
     if not (bits & _ENABLED_OR_SENSITIVE or only_chooses or role == ICON):
         states.add("disabled")
     if bits & _READ_ONLY or ROLES.get(role) == "table":  # It is the cells that take text.
         states.discard("editable")
+    if bits & _READ_ONLY and ROLES.get(role) == "textbox" and not bits & EDITABLE:
+        states.add("readonly")
     if role == TOGGLE and bits & _PRESSED:
         states.add("checked")
     if role == PASSWORD:

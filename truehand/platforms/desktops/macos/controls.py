@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from truehand.model.geometry import Rect
-from truehand.model.screen import Node, State
+from truehand.model.screen import Node, State, name_in_words
 from truehand.platforms.desktops.macos.elements import Element, Elements
 from truehand.platforms.spreadsheets import SHEET_COLUMNS
 
@@ -60,6 +60,7 @@ def node_of(elements: Elements, element: Element, ref: str, rect: Rect, parent: 
     masked, ticks = variety == "AXSecureTextField", role in ("checkbox", "radio", "switch")
     value = None if masked else get(element, "AXValue")
     name = _text_in(elements, element) if role == "cell" else _name(elements, element, role, value)
+    name = name_in_words(role, name)
     if role == "group" and not name:
         return None
     if role == "row" and len(get(element, "AXChildren") or ()) < 2:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from truehand.model.geometry import Rect
-from truehand.model.screen import CELL_ROLES, CONTAINER_ROLES, Listing, Node, State
+from truehand.model.screen import CELL_ROLES, CONTAINER_ROLES, Listing, Node, State, name_in_words
 from truehand.platforms.spreadsheets import SHEET_COLUMNS, position_named
 
 PROPERTIES = (
@@ -180,7 +180,7 @@ def _role(control: Control) -> str | None:
 
 def _node(control: Control, view: Rect, parent: Node | None, *, in_sheet: bool) -> Node | None:
     facts, rect, role = control.facts, control.rect.clip(view), _role(control)
-    name, writable, cell = control.name, facts.get("ValueIsReadOnly") is False, None
+    name, writable, cell = name_in_words(role, control.name), facts.get("ValueIsReadOnly") is False, None
     if not (role and control.ref) or facts.get("IsOffscreen") or min(rect.width, rect.height) < 2:
         return None
     echo = parent and name == parent.name and parent.role not in _NAMED_UNSEEN
@@ -200,6 +200,7 @@ def _node(control: Control, view: Rect, parent: Node | None, *, in_sheet: bool) 
         "selected": chosen and role != "radio",
         "focused": facts.get("HasKeyboardFocus"),
         "editable": writable and role in ("textbox", "cell"),
+        "readonly": role == "textbox" and facts.get("ValueIsReadOnly"),
         "masked": facts.get("IsPassword"),
         "multiline": role == "textbox" and control.kind == _DOCUMENT,
         "expanded": facts.get("ExpandCollapseExpandCollapseState") in (1, 2),
