@@ -30,6 +30,7 @@ class Scene:
         java = f"-Duser.home={self.home}"
         if tree:
             java += " -Djavax.accessibility.assistive_technologies=org.GNOME.Accessibility.AtkWrapper"
+            java += " -Xbootclasspath/a:/usr/share/java/java-atk-wrapper.jar"  # A program sets its own path.
         self.env = desktop.env | {
             "LOCPATH": str(supplies.locale(language)),
             "LANG": f"{language}.UTF-8",
