@@ -195,6 +195,21 @@ def test_a_window_over_a_video_is_reported_and_so_are_changes_inside_it():
     assert changed == (5.1, StateChange((message,)))
 
 
+@pytest.mark.parametrize("words", ["Update available", ""])
+def test_an_overlay_on_a_video_is_reported_and_can_be_read(words):
+    video, overlay = Rect(30, 30, 450, 330), Rect(150, 120, 200, 100)
+
+    def show(screen):
+        screen.fill(overlay, 230)
+        write(words, 170, 160)(screen)
+
+    watched = watch([*spin(video, 0, 3, 1 / 16), *((t, show) for t in np.arange(1.5, 3, 1 / 16))], until=2.9)
+    reported = [region for _, regions in watched.regions for region in regions]
+    assert [overlay.grown(-16).clip(region) for region in reported] == [overlay.grown(-16)] * bool(words)
+    assert any(map(overlay.overlaps, watched.machine.restless)) != bool(words)
+    assert watched.machine.animations[0].encloses(video)
+
+
 def test_a_window_with_a_spinner_is_one_event():
     dialog = window(7, Rect(150, 60, 200, 140))
     [(_, event)] = watch([*opens(1, dialog), *spin(SPINNER, 1.03, 8)], until=7).events

@@ -62,6 +62,19 @@ def merged(boxes: Iterable[PixelBox]) -> list[PixelBox]:
     return apart
 
 
+def outside(box: PixelBox, cover: PixelBox) -> list[PixelBox]:
+    """The parts of `box` round `cover`."""
+    if not (under := box.clip(cover)).area:
+        return [box]
+    parts = (
+        PixelBox.from_edges(box.x, box.y, under.x, box.bottom),
+        PixelBox.from_edges(under.right, box.y, box.right, box.bottom),
+        PixelBox.from_edges(under.x, box.y, under.right, under.y),
+        PixelBox.from_edges(under.x, under.bottom, under.right, box.bottom),
+    )
+    return [part for part in parts if part.area]
+
+
 def beyond(box: PixelBox, known: PixelBox | None) -> PixelBox:
     """The least box that holds all of `box` that is outside `known`."""
     left, top, right, bottom = box.x, box.y, box.right, box.bottom

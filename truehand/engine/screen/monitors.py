@@ -170,7 +170,7 @@ class Attendant:
     async def _look(self, no_older_than: float = 0.0) -> Look:
         """Reading a video frame by frame would keep a core busy."""
         ignored = [Rect(*region) for region in self._services.settings.stability.ignore]
-        unread = [*self._stability.animations, *ignored]
+        unread = [*self._stability.restless, *ignored]
         snapshot = self._desk.stream.latest
         if snapshot is None or now() - snapshot.frame.time >= no_older_than:
             snapshot = await self._desk.stream.fresh()

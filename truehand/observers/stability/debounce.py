@@ -40,6 +40,10 @@ class Debouncer:
     def animations(self) -> tuple[Rect, ...]:
         return _rects(self._motion, self._motion.animations()) if self._motion and not self._dark else ()
 
+    @property
+    def restless(self) -> tuple[Rect, ...]:
+        return _rects(self._motion, self._motion.restless()) if self._motion and not self._dark else ()
+
     def see(self, snapshot: Snapshot) -> StateChange | None:
         self.due = None
         if snapshot.blank:

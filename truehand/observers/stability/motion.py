@@ -16,7 +16,9 @@ import numpy as np
 from truehand.model.frame import Frame
 from truehand.model.geometry import PixelBox
 from truehand.observers.difference import GRAIN, Difference, Mask, caret_in, difference, squares
+from truehand.observers.frame_cache import outside
 from truehand.observers.stability.areas import CELL, Area, areas, grid_for, grown
+from truehand.observers.stability.islands import islands
 
 ENDLESS = 1.0
 """Seconds of unbroken movement that make an animation."""
@@ -51,6 +53,7 @@ class Motion:
         self._changed_in = np.zeros(self._pending.shape, np.int64)
         self._moving_since = np.zeros(self._pending.shape)
         self._stuttering_since = np.zeros(self._pending.shape)
+        self._islands: list[PixelBox] = []
         self._carets: deque[PixelBox] = deque(maxlen=8)
         self._unproven_carets: dict[PixelBox, float] = {}
 
@@ -95,7 +98,7 @@ class Motion:
         return None if is_caret else box
 
     def expire(self) -> list[PixelBox]:
-        """Animations that have ended, and shapes that turned out to be no caret."""
+        """Animations that have ended, what has come to rest on one, and shapes that were no caret."""
         boxes = [box for box, seen in self._unproven_carets.items() if self._now.time >= seen + _BLINK]
         for box in boxes:
             del self._unproven_carets[box]
@@ -110,7 +113,7 @@ class Motion:
                 # A progress bar's trail goes quietly; a page that stopped scrolling round a spinner does not.
                 if ended or count > max(16, np.count_nonzero(area.cells) / 2):
                     boxes.append(left.bounds())
-        return boxes
+        return [*boxes, *self._new_islands()]
 
     def next_expiry(self) -> float:
         ends = [self._last_change(area).time + self._ended for area in areas(self._animated)]
@@ -122,6 +125,13 @@ class Motion:
         live = self._changed_at > self._now.time - self._ended
         return [box for area in areas(self._animated) if (box := area.where(live).bounds()).area]
 
+    def restless(self) -> list[PixelBox]:
+        """The animations, less whatever stands still on them."""
+        boxes = self.animations()
+        for island in self._islands:  # Its rim shares cells with what moves.
+            boxes = [part for box in boxes for part in outside(box, island.grown(CELL))]
+        return boxes
+
     def cover(self, box: PixelBox) -> None:
         """A new window lies here, so what happens inside it is no part of an animation beneath."""
         covered = np.zeros_like(self._animated)
@@ -129,6 +139,7 @@ class Motion:
         covered &= self._animated
         self._animated &= ~covered
         self._pending |= covered
+        self._islands += [box.grown(-CELL)] if covered.any() else []
         self._moving_since[covered] = self._stuttering_since[covered] = self._now.time
 
     def excuse_carets(self) -> None:
@@ -141,6 +152,31 @@ class Motion:
         self._stamp(self._pending | self._animated)
         self._moving_since[:] = self._stuttering_since[:] = now.time
         self.excuse_carets()
+
+    def _new_islands(self) -> list[PixelBox]:
+        moving = self.animations()
+        self._islands = [
+            box
+            for box in self._islands
+            if any(map(box.overlaps, moving)) and not self._animated[squares(box, CELL)].any()
+        ]
+        if not moving:
+            return []
+        still_for = self._now.time - self._changed_at
+        stopped = (still_for >= self._ended) & (still_for < 3 * self._ended)
+        found = [
+            box
+            for box in islands(self.frame, self._changed_in, stopped)
+            if any(map(box.overlaps, moving)) and not any(map(box.overlaps, self._islands))
+        ]
+        for box in found:
+            covered = np.zeros_like(self._animated)
+            covered[squares(box, CELL)] = self._animated[squares(box, CELL)]
+            self._animated &= ~covered
+            for area in areas(covered):
+                self._anchor = area.copied(self.frame, self._anchor)
+        self._islands += found
+        return found
 
     def _cells_of(self, change: Difference, ignored: Sequence[PixelBox]) -> Mask:
         grains = change.grains.copy()

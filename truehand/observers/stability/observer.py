@@ -23,6 +23,11 @@ class StabilityObserver:
         """Boxes round whatever moves without end right now."""
         return self._stillness.animations
 
+    @property
+    def restless(self) -> tuple[Rect, ...]:
+        """The parts of those that are not worth reading: all but what has been laid on them."""
+        return self._stillness.restless
+
     async def changes(self) -> AsyncIterator[StateChange]:
         """For one reader, while the stream runs. What is on the screen at the start is not a change."""
         clock = asyncio.get_running_loop().time
