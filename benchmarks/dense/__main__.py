@@ -6,7 +6,7 @@ import select
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
@@ -92,18 +92,35 @@ def first_steps(root: Path) -> Iterator[tuple[str, str]]:
             yield f"First verified click, {content.title()}: elapsed, CPU", f"{seconds:.2f}, {spent:.2f} s"
 
 
+def dismissals(program: Program, kind: str, pause: Callable[[], None]) -> str:
+    times = []
+    try:
+        for _ in range(5):
+            pause()
+            times.append(program.ask(kind)["dismissed_after"])
+    except TimeoutError:
+        return f"Number {len(times) + 1} of 5 was not dismissed within {_PATIENCE} s"
+    return f"{median(times) * 1000:.0f} ms, {times[0] * 1000:.0f} ms"
+
+
 def popups(root: Path) -> Iterator[tuple[str, str]]:
     for kind in ("dialog", "overlay"):
         with attended(root, _JOBS + _RULE) as (desktop, daemon):
-            program, times = Program(desktop, "english"), []
-            try:
-                for _ in range(5):
-                    daemon.settle()
-                    times.append(program.ask(kind)["dismissed_after"])
-                result = f"{median(times) * 1000:.0f} ms, {times[0] * 1000:.0f} ms"
-            except TimeoutError:
-                result = f"Number {len(times) + 1} of 5 was not dismissed within {_PATIENCE} s"
+            result = dismissals(Program(desktop, "english"), kind, daemon.settle)
             yield f"{kind.title()} painted to dismissing click: median, first", result
+
+
+def log(root: Path) -> Iterator[tuple[str, str]]:
+    with attended(root, _JOBS + _RULE) as (desktop, daemon):
+        program = Program(desktop, "log")
+        time.sleep(30)
+        yield (
+            "One rule beside a scrolling log of words, share of a core",
+            f"{daemon.process.cpu_percent(15):.1f}%",
+        )
+        for kind in ("dialog", "overlay"):
+            result = dismissals(program, kind, lambda: time.sleep(10.1))
+            yield f"{kind.title()} over that log, to dismissing click: median, first", result
 
 
 def scrolling(root: Path) -> Iterator[tuple[str, str]]:
@@ -116,7 +133,7 @@ def scrolling(root: Path) -> Iterator[tuple[str, str]]:
 
 
 def main() -> None:
-    parts = {"steps": first_steps, "popups": popups, "scrolling": scrolling}
+    parts = {"steps": first_steps, "popups": popups, "scrolling": scrolling, "log": log}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     parser.add_argument("--released", type=Path, help="a checkout of an earlier release, to measure too")

@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
     QFrame,
     QHBoxLayout,
     QLabel,
+    QPlainTextEdit,
     QPushButton,
     QTableWidget,
     QTableWidgetItem,
@@ -60,6 +61,18 @@ def chinese() -> QWidget:
     return document(["，".join(clause() for _ in range(20)) + "。" for _ in range(20)])
 
 
+def log() -> QWidget:
+    page = QPlainTextEdit(readOnly=True, font=QFont("DejaVu Sans Mono", 10))
+
+    def add_line() -> None:
+        page.appendPlainText(f"{time.monotonic():.3f} INFO {' '.join(pick.choices(PROSE, k=18))}")
+
+    for _ in range(70):
+        add_line()
+    QTimer(page, interval=500, timeout=add_line).start()
+    return page
+
+
 class Notice(QFrame):
     def __init__(self, parent: QWidget, as_dialog: bool) -> None:
         super().__init__(parent, autoFillBackground=True, frameShape=QFrame.Shape.Box)
@@ -87,7 +100,7 @@ class Window(QWidget):
         self.button = QPushButton("批准" if content == "chinese" else "Approve", clicked=self.approve)
         self.answer = "已经提交" if content == "chinese" else "Order sent"
         column, bar = QVBoxLayout(self), QHBoxLayout()
-        column.addWidget({"table": table, "english": english, "chinese": chinese}[content]())
+        column.addWidget({"table": table, "english": english, "chinese": chinese, "log": log}[content]())
         column.addLayout(bar)
         bar.addWidget(self.status, 1)
         bar.addWidget(self.button)

@@ -47,3 +47,11 @@ def test_scrolling_leaves_the_new_rows_and_whatever_else_changed(down):
     scroll = scroll_of(before, after, before.box)
     new_rows = PixelBox(pane.x, pane.y if down > 0 else pane.bottom + down, pane.width, abs(down))
     assert (scroll.area, scroll.down, scroll.changes) == (pane, down, [new_rows, mark])
+
+
+def test_a_scroll_bar_is_no_part_of_what_scrolled():
+    pick = np.random.default_rng(0)
+    before, pane, thumb = Frame.of(noise(pick)), PixelBox(9, 5, 300, 400), PixelBox(515, 150, 9, 20)
+    after = before.patched([(pane, np.roll(before.crop(pane), -17, axis=0)), (thumb, ~before.crop(thumb))], 1)
+    scroll = scroll_of(before, after, before.box)
+    assert (scroll.area, scroll.changes) == (pane, [PixelBox(9, 388, 300, 17), thumb])

@@ -11,7 +11,8 @@ from truehand.model.screen import Wanted
 from truehand.model.text import label_key
 from truehand.observers.text import open_reader
 from truehand.observers.text import reader as reading
-from truehand.observers.text.cache import TextCache
+from truehand.observers.text.cache import Page, TextCache
+from truehand.observers.text.plain_lines import with_plain_lines
 from truehand.observers.text.ppocr import PpocrRecogniser
 
 pytestmark = pytest.mark.asyncio
@@ -157,6 +158,23 @@ async def test_a_plain_new_line_is_not_surveyed_until_it_is_asked_for(reader, wo
     assert await skim(reader, page(first), areas=(row,)) == [label_key(filler(first + ROWS - 2))]
 
 
+async def test_what_lies_beyond_a_border_is_left_to_a_survey():
+    canvas = page()
+    canvas.pen.line((660, 0, 660, 999), "grey")
+    zone = PixelBox(0, 5 * PITCH + 2, 760, PITCH + 6)
+    [line], [rest] = with_plain_lines(Page(canvas.frame, canvas.frame.box, frozenset(), ()), zone)
+    assert line.rough and zone.encloses(line.box) and rest == PixelBox(660, zone.y, 100, zone.height)
+
+
+async def test_readings_that_scrolling_sets_aside_are_not_lost(reader):
+    lines = {row: "   ".join(WORDS[row % 4 :][:5]).title() for row in range(2, 9)}
+    await skim(reader, page(lines=lines), areas=(Rect(0, 2 * PITCH + 8, 760, 6 * PITCH),))
+    assert "number" not in await skim(reader, page(1, lines=lines), labels=("Approve",))
+    frame = page(1, lines=lines).frame
+    found, _ = await reader.skim(frame, frame.box, (), Wanted(labels=("Number",)))
+    assert [line.text for line in found].count("Number") == 7
+
+
 async def test_a_label_is_found_in_a_new_line_however_it_is_set(reader):
     def beside_text(canvas, y):
         canvas.text(10, y, filler(99)[:30], face=MONO)
@@ -202,7 +220,7 @@ async def test_an_overlay_is_read_without_the_text_round_it(reader, work, dimmed
     assert sum(work["read"]) < (1500 if dimmed else 400)
     assert dimmed or work["surveyed"] == [NOTICE.height]
     work["read"].clear()
-    inside = Rect(*NOTICE.grown(-1).as_tuple())
+    inside = Rect(*NOTICE.grown(0 if dimmed else -1).as_tuple())
     found = await skim(reader, canvas, labels=("Later",), within=inside)
     assert found == ["thereisno", "updateavailable", "later"] and not work["read"]
     assert "updateavailable" not in await skim(reader, page(), labels=("Update available",), within=inside)

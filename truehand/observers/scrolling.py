@@ -13,10 +13,10 @@ from numpy.typing import NDArray
 
 from truehand.model.frame import TILE, Frame
 from truehand.model.geometry import PixelBox
-from truehand.observers.frame_cache import beyond, changed_tiles
+from truehand.observers.frame_cache import beyond, changed_tiles, merged, outside
 
 _PROBES, _PROBE_WIDTH = 4, 64
-_AGREEING_ROWS = 16
+_AGREEING_ROWS, _THUMB_TILES = 16, 4
 _WEIGHTS = np.random.default_rng(0).integers(2**63, size=3 * _PROBE_WIDTH // 8, dtype=np.uint64) * 2 + 1
 
 
@@ -33,9 +33,12 @@ def scroll_of(before: Frame, after: Frame, box: PixelBox, whole: Sequence[PixelB
     tiles = changed_tiles(before, after, box)
     if not tiles or not (down := _likely_distance(before, after, PixelBox.around(tiles))):
         return None
-    changed = _around_changes(before, after, tiles) or PixelBox.around(tiles)
+    moved = _widest_group(tiles)
+    changed = _around_changes(before, after, moved) or PixelBox.around(moved)
     area = PixelBox.around([changed, *filter(changed.overlaps, whole)]).clip(box)
     changes = [uncovered(area, down), *_changes(before, after, area.clip(area.moved(0, down)), down)]
+    for tile in sorted({*tiles} - {*moved}, key=PixelBox.as_tuple) if moved != tiles else ():
+        changes += (change for part in outside(tile, area) for change in _changes(before, after, part, 0))
     explains = 2 * sum(change.area for change in changes) < sum(tile.area for tile in tiles)
     return Scroll(area, down, changes) if explains else None
 
@@ -43,6 +46,14 @@ def scroll_of(before: Frame, after: Frame, box: PixelBox, whole: Sequence[PixelB
 def uncovered(box: PixelBox, down: int) -> PixelBox:
     """The part of `box` that it leaves by moving down."""
     return PixelBox(box.x, box.y if down > 0 else box.bottom + down, box.width, abs(down)).clip(box)
+
+
+def _widest_group(tiles: list[PixelBox]) -> list[PixelBox]:
+    """Without a few that stand apart at one side, as those with the thumb of a scroll bar do."""
+    spans = merged(PixelBox(tile.x, 0, tile.width + 1, 1) for tile in tiles)
+    widest = max(spans, key=lambda span: span.width)
+    group = [tile for tile in tiles if widest.x <= tile.x < widest.right]
+    return group if len(tiles) - len(group) <= _THUMB_TILES < len(group) else tiles
 
 
 def _around_changes(before: Frame, after: Frame, tiles: Sequence[PixelBox]) -> PixelBox | None:

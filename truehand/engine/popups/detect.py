@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass, replace
 
+from truehand.engine.conditions.seen import Seen
 from truehand.engine.run.context import StepContext
 from truehand.engine.screen import unlisted
 from truehand.engine.screen.view import View
+from truehand.engine.spec.condition import Condition
 from truehand.engine.spec.settings import PopupRule, Settings
 from truehand.model.geometry import Rect
 from truehand.model.screen import Element, Node, Wanted, Window, WindowKind
@@ -38,20 +40,28 @@ class Popup:
 
 
 async def popups_in(
-    settings: Settings, look: Look, window: Window, rules: Sequence[PopupRule]
+    settings: Settings, look: Look, window: Window, rules: Sequence[PopupRule], panel: Rect | None = None
 ) -> AsyncIterator[Popup]:
+    """`panel` is where an overlay was a moment ago. If its words are still there, no more is read."""
     if not window.visible or window.kind in (WindowKind.TOOLTIP, WindowKind.DESKTOP):
         return
     view = View(settings.base_dir, look, Scope(only=window.id))
     for rule in rules:
         unlisted_owner = rule.window is not None and look.snapshot.windows is None
         if rule.window is None or unlisted_owner or belongs_to(look.stack, window, [rule.window]):
-            reading = await rule.when.read(view)
+            there = replace(view, scope=replace(view.scope, panel=panel))
+            reading = await rule.when.read(there) if panel and _is_plain(rule.when) else None
+            reading = reading if reading and reading.holds else await rule.when.read(view)
             owner = replace(view, scope=Scope(name=rule.window))
             if unlisted_owner and not (reading.holds and await unlisted.confined(owner, [*reading.evidence])):
                 continue
             if reading.holds and (confined := await confine(view, window, reading.evidence)):
                 yield Popup(rule, window, confined)
+
+
+def _is_plain(when: Condition) -> bool:
+    """Whether nothing outside the popup can bear on it."""
+    return isinstance(when, Seen) and not when.is_narrowed
 
 
 async def confine(view: View, window: Window, evidence: Sequence[Element]) -> View | None:

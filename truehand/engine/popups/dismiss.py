@@ -199,7 +199,9 @@ class Interceptor:
         await self._desk.lease.turn(rule=True)
         await self._desk.lease.take_for_rule(handling)
 
-    async def _first(self, look: Look, windows: Sequence[Window], rules: Sequence[PopupRule]) -> Popup | None:
+    async def _first(
+        self, look: Look, windows: Sequence[Window], rules: Sequence[PopupRule], panel: Rect | None = None
+    ) -> Popup | None:
         step = self.step
         allowed = self._services.dismissing and not self._services.stopped and not (step and step.dry_run)
         if not rules or not allowed or look.snapshot.blank:
@@ -209,7 +211,7 @@ class Interceptor:
                 continue
             showing = set()
             with suppress(BadInput, StepEnded):
-                async for popup in popups_in(self._services.settings, look, window, rules):
+                async for popup in popups_in(self._services.settings, look, window, rules, panel):
                     showing.add(popup.key)
                     waiting = popup.key in self._left_alone and self._left_alone[popup.key].until > now()
                     waiting |= self.awaits_answer(window)
@@ -263,7 +265,7 @@ class Interceptor:
     async def _handle(self, handling: _Handling) -> None:
         rule, look = handling.popup.rule, await self._desk.look()
         window = look.window(handling.popup.window.id)
-        popup = await self._first(look, [window], [rule]) if window else None
+        popup = await self._first(look, [window], [rule], handling.popup.view.scope.panel) if window else None
         if popup is None:
             return
         self.note_focus(look)

@@ -13,6 +13,7 @@ import numpy as np
 from truehand.model.frame import Frame
 from truehand.model.geometry import PixelBox
 from truehand.observers.controls.panels import panel_around
+from truehand.observers.frame_cache import outside
 from truehand.observers.text.cache import CHANGE_MARGIN, Page
 from truehand.observers.text.components import EDGE, Plane
 from truehand.observers.text.recognition import Piece
@@ -47,11 +48,19 @@ def holding(page: Page, labels: Sequence[PixelBox]) -> PixelBox | None:
     for label in labels[:_MOST_TRIES]:
         if surface := panel_around(page.frame, label, page.box):
             panel, inside = surface.grown(1), (each.box for each in page.ink if surface.encloses(each.box))
-            if is_dense(inside) or not _can_part(page, panel):
-                continue
-            if not any(side.any() for side in _steps(page.frame, surface, 0, _PADDING)):
+            if not is_dense(inside) and _can_part(page, panel) and stands_apart(page.frame, surface):
                 return panel
     return None
+
+
+def stands_apart(frame: Frame, surface: PixelBox) -> bool:
+    """Whether it is the inside of a panel, with no text on its edge."""
+    return (
+        min(surface.width, surface.height) >= _SMALLEST
+        and frame.box.encloses(surface.grown(2))
+        and _is_framed(frame, surface.grown(1))
+        and not any(side.any() for side in _steps(frame, surface, 0, _PADDING))
+    )
 
 
 def without(page: Page, panel: PixelBox) -> Page:
@@ -70,7 +79,7 @@ def covered(page: Page, cover: PixelBox) -> Page:
         whole = (
             each if isinstance(each, Unread) else Unread(each.box, each.strip.ink, rough=each.strip.textured)
         )
-        torn = (replace(whole, box=part, torn=True) for part in _outside(each.box, cover))
+        torn = (replace(whole, box=part, torn=True) for part in outside(each.box, cover))
         ink += torn if each.box.overlaps(cover) else [whole]
     joined = page.joined and tuple(line for line in page.joined if line.box not in cut)
     return Page(page.frame, page.box, page.hidden | {cover}, ink, joined, answers=(), panels=page.panels)
@@ -112,14 +121,3 @@ def _sides(box: PixelBox, outer: int, inner: int) -> list[PixelBox]:
         replace(box, height=depth),
         replace(box, y=box.bottom - depth, height=depth),
     ]
-
-
-def _outside(box: PixelBox, cover: PixelBox) -> list[PixelBox]:
-    under = box.clip(cover)
-    parts = (
-        PixelBox.from_edges(box.x, box.y, under.x, box.bottom),
-        PixelBox.from_edges(under.right, box.y, box.right, box.bottom),
-        PixelBox.from_edges(under.x, box.y, under.right, under.y),
-        PixelBox.from_edges(under.x, under.bottom, under.right, box.bottom),
-    )
-    return [part for part in parts if part.area]

@@ -6,6 +6,7 @@ Such a cut knows nothing of borders, icons or carets. It serves only to rule out
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 import cv2
@@ -13,6 +14,7 @@ import numpy as np
 
 from truehand.model.frame import Frame, window_on
 from truehand.model.geometry import PixelBox
+from truehand.observers.frame_cache import outside
 from truehand.observers.text.cache import CHANGE_MARGIN, Ink, Page
 from truehand.observers.text.components import EDGE, Plane, spans
 from truehand.observers.text.decorations import is_blob
@@ -23,13 +25,17 @@ from truehand.observers.text.strips import INKED, Strip, tight
 _TALLEST = 34
 
 
-def with_plain_lines(page: Page, zone: PixelBox) -> Ink | None:
-    """The page's ink with rough strips for `zone`, if that holds only plain lines."""
+def with_plain_lines(page: Page, zone: PixelBox) -> tuple[Ink, list[PixelBox]] | None:
+    """The page's ink with rough strips for the plain lines in `zone`, and what is left of it beside them."""
     found = _lines_in(page.frame, page.box, [*page.hidden], zone, [each.box for each in page.ink])
     if found is None:
         return None
     kept = (each for each in page.ink if not each.box.overlaps(found.zone))
-    return [*kept, *(Unread(strip.box, strip.ink, rough=True) for strip in found.strips)]
+    ink = [*kept, *(Unread(strip.box, strip.ink, rough=True) for strip in found.strips)]
+    beside = outside(zone, PixelBox(found.zone.x, zone.y, found.zone.width, zone.height))
+    return ink, [
+        part for part in beside if part.width > CHANGE_MARGIN[0] or not page.box.encloses(part.grown(1, 0))
+    ]
 
 
 def _lines_in(
@@ -48,6 +54,13 @@ def _lines_in(
     pixels = frame.crop(view)
     sample = np.sort(pixels[:: max(1, view.height // 8), :: max(1, view.width // 32)].reshape(-1, 3), axis=0)
     apart: Plane = cv2.absdiff(pixels, np.array([*sample[len(sample) // 2], 0], float))
+    # A pane's border and its scroll bar run on above the lines, and through them.
+    upper = apart[: zone.y - view.y + zone.height // 2].min(axis=0, initial=255).max(axis=1)
+    left, right = max(spans(upper <= EDGE), key=lambda span: span[1] - span[0], default=(0, 0))
+    if 2 * (right - left) < view.width:
+        return None
+    apart = apart[:, left:right]
+    view, zone = (replace(box, x=box.x + left, width=right - left) for box in (view, zone))
     marked = spans(apart.reshape(view.height, -1).max(axis=1) > EDGE)
     bands = [PixelBox(view.x, view.y + top, view.width, bottom - top) for top, bottom in marked]
     bands = [band for band in bands if band.overlaps(zone)]

@@ -41,6 +41,7 @@ from truehand.observers.text.strip_selection import (
     inexact_zones,
     is_dense,
     next_suspects,
+    set_aside,
     still_needed,
 )
 from truehand.observers.text.strips import Strip
@@ -108,24 +109,26 @@ class _Reader:
         if not box.area or box in covers:
             return (), True
         page = self._pages.like(box)
+        within = frame.layout.to_pixels(wanted.within) if wanted and wanted.within else box
+        read_whole = page and page.answers is None and page.hidden == covers
+        if not read_whole and box.encloses(within.grown(2)) and overlays.stands_apart(frame, within):
+            return (await self.skim(frame, within.grown(1), hidden, wanted))[0], False
         # A whole reading is always made in one piece.
         panels = overlays.still_standing(page, frame, box) if page and wanted else ()
         new = Page(frame, box, covers.union(panels), (), panels=panels)
         if not (page and (page.box, page.hidden) == (box, new.hidden) and same_tiles(page.frame, frame, box)):
-            page = await self._updated(page, new, narrow=wanted is not None)
-        within = frame.layout.to_pixels(wanted.within) if wanted and wanted.within else box
-        only = [panel for panel in page.panels if panel.grown(2).encloses(within)]
-        while not only and page.answers is not None and wanted not in page.answers:
+            page = await self._updated(page, new, wanted)
+        while page.answers is not None and wanted not in page.answers:
             page = await self._read_for(replace(page, frame=frame), wanted)
         self._pages.keep(page)
-        lines = () if only else page.lines
-        for panel in only or page.panels:
+        lines = page.lines
+        for panel in page.panels:
             lines += (await self.skim(frame, panel, [*covers], wanted))[0]
         return lines, page.answers is None and not page.panels
 
-    async def _updated(self, old: Page | None, new: Page, *, narrow: bool) -> Page:
-        """Find the strips wherever `old` no longer holds. With `narrow`, a dense page's are left unread."""
-        frame, box = new.frame, new.box
+    async def _updated(self, old: Page | None, new: Page, wanted: Wanted | None) -> Page:
+        """Find the strips wherever `old` no longer holds. With `wanted`, a dense page's are left unread."""
+        frame, box, narrow = new.frame, new.box, wanted is not None
         if old and narrow and old.box == box and is_dense(each.box for each in old.ink):
             for cover in new.hidden - old.hidden:
                 old = await self._off_loop(overlays.covered, old, cover)
@@ -133,6 +136,8 @@ class _Reader:
         page = replace(new, ink=ink, answers=())
         if old and ink is old.ink:
             page = replace(old, frame=frame, hidden=new.hidden, panels=new.panels)
+        elif old and wanted and old.box == box and old.answers is not None:
+            page = page.with_ink(await self._off_loop(set_aside, ink, wanted))
         if narrow and zones and is_dense(each.box for each in ink):
             page, zones = await self._off_loop(self._short_cuts, page, zones)
         return page.with_ink(await self._survey(page, page.ink, zones, narrow=narrow))
@@ -143,8 +148,9 @@ class _Reader:
         for zone in zones:
             if panel := overlays.filling(page, zone):
                 page = overlays.without(page, panel)
-            elif self._learns and (ink := with_plain_lines(page, zone)) is not None:
-                page = page.with_ink(ink)
+            elif self._learns and (plain := with_plain_lines(page, zone)):
+                page = page.with_ink(plain[0])
+                others += plain[1]
             else:
                 others.append(zone)
         return page, others

@@ -27,7 +27,7 @@ _NEXT_LINE, _COLUMN = 1.5, 3.0
 """In heights of ink: how far off a wrapped line can be, and the strips by which `joining` tells a column."""
 _LABEL_WIDTH, _LABEL_LINES = 30, 5
 _NEARLY = 0.6
-_MOST_WORDS = 32
+_MOST_WORDS, _MANY_PIECES = 32, 20
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -67,7 +67,7 @@ def is_dense(boxes: Iterable[PixelBox]) -> bool:
 
 def next_suspects(queue: list[Unread], wanted: Wanted, glyphs: Glyphs, most: int) -> list[Unread]:
     """Take strips off the queue until `most` have been found that may show something wanted."""
-    texts = {(label, False) for label in wanted.labels} | {(part, True) for part in wanted.parts}
+    texts = _texts(wanted)
     suspects: list[Unread] = []
     while queue and len(suspects) < most:
         unread = queue.pop()
@@ -84,6 +84,19 @@ def next_suspects(queue: list[Unread], wanted: Wanted, glyphs: Glyphs, most: int
             unread.lacks.clear()
         unread.lacks.update(texts)
     return suspects
+
+
+def set_aside(ink: Sequence[Piece | Unread], wanted: Wanted) -> Sequence[Piece | Unread]:
+    """Without the readings that are far from anything wanted, which would be joined again at every scroll."""
+    pieces = [each for each in ink if isinstance(each, Piece) and not each.strip.textured]
+    if wanted.areas or not _MANY_PIECES < len(pieces) < len(ink):
+        return ink
+    found = (p.box for p in pieces if _resembles(text_of(p.reading), wanted.labels, wanted.parts))
+    near = [box.grown(round(_JOINS_WITHIN * box.height), round(_COLUMN * box.height)) for box in found]
+    idle = {
+        p: Unread(p.box, p.strip.ink, _texts(wanted)) for p in pieces if not any(map(p.box.overlaps, near))
+    }
+    return [idle.get(each, each) if isinstance(each, Piece) else each for each in ink]
 
 
 def inexact_zones(strips: Iterable[Unread]) -> list[PixelBox]:
@@ -123,6 +136,10 @@ def finished(lines: Sequence[TextLine], unread: Sequence[Unread]) -> tuple[TextL
     """The lines that no unread strip could continue. Half a line may say the opposite of the whole."""
     open_ended = _beside(unread, [line.box for line in lines], _JOINS_WITHIN).any(axis=1)
     return tuple(lines[index] for index in np.flatnonzero(~open_ended).tolist())
+
+
+def _texts(wanted: Wanted) -> set[tuple[str, bool]]:
+    return {(label, False) for label in wanted.labels} | {(part, True) for part in wanted.parts}
 
 
 def _with_short_lines(boxes: set[PixelBox], lines: Sequence[TextLine]) -> set[PixelBox]:
