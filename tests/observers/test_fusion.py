@@ -47,3 +47,9 @@ def test_another_text_or_another_control_in_the_same_place_is_another_element():
     old, new = ([Node(ref, "button", "Pay", Rect(0, 0, 80, 30))] for ref in "ab")
     assert not is_same(line("Pay", 20, 9), line("Undo", 20, 9))
     assert not is_same(*fused([line("Pay", 20, 9)], old), *fused([line("Pay", 20, 9)], new))
+
+
+def test_a_label_does_not_get_the_state_of_a_neighbour_that_the_tree_puts_in_its_place():
+    grid = Node("g", "checkbox", "Grid", Rect(0, 0, 90, 20))
+    rulers = Node("r", "checkbox", "Rulers", Rect(0, 20, 90, 20), frozenset(["checked"]))
+    assert fused([line("Grid", 20, 24)], [grid, rulers])[0].node is None

@@ -14,6 +14,7 @@ from truehand.model.screen import Window
 from truehand.platforms.atspi import open_accessibility
 from truehand.platforms.atspi.bus import Bus
 from truehand.platforms.atspi.changes import Changes
+from truehand.platforms.atspi.placement import on_menu
 from truehand.platforms.atspi.tree import Tree
 from truehand.platforms.atspi.vocabulary import ICON, SHOWING, TOGGLE, states_of
 
@@ -220,6 +221,12 @@ async def test_icons_that_were_asked_for_before_they_had_a_place_are_listed(scen
 
 def test_a_file_manager_need_not_call_its_icons_enabled():
     assert "disabled" not in states_of(SHOWING, ICON) and "disabled" in states_of(SHOWING, TOGGLE)
+
+
+@pytest.mark.parametrize(("top", "height", "placed"), [(23, 500, 41), (41, 500, 41), (23, 900, 23)])
+def test_items_that_just_fill_a_menu_are_put_on_it(top, height, placed):
+    items = Rect(78, top, 283, height)
+    assert on_menu([items], 1, Rect(77, 39, 285, 504)).to_desktop(items).y == placed
 
 
 async def test_gtk4_at_double_scale(scene):

@@ -53,7 +53,8 @@ def fuse(
             paragraphs.setdefault(whole.ref, []).append(line)
         else:
             controls = (node for node in under if is_control(node) and not _runs_past(line, node))
-            elements.append(replace(line, node=next(controls, None)))
+            own = (node for node in controls if not _is_displaced(line, node, nodes))
+            elements.append(replace(line, node=next(own, None)))
     for ref, parts in paragraphs.items():
         elements += _paragraph(parts, by_ref[ref], _control_of(by_ref[ref], by_ref))
 
@@ -75,6 +76,12 @@ def fuse(
                 Element(node.name, node.rect, 1.0, "accessibility", window, node, parts=tuple(drawn))
             )
     return elements
+
+
+def _is_displaced(line: Element, node: Node, nodes: Sequence[Node]) -> bool:
+    """Whether the line is another such control's label. The tree has them all in the wrong places, then."""
+    named = node.role in _STATEFUL and node.name and label_key(line.text) not in label_key(node.name)
+    return bool(named) and any(n.role == node.role and same_glyphs(n.name, line.text) for n in nodes)
 
 
 def _is_mark_on(line: Element, node: Node) -> bool:

@@ -53,7 +53,7 @@ class Entry:
     opens: bool = False
     """Its children are drawn in a window of their own."""
     text_part: str | None = None
-    """The text box inside a combo box, which has the focus and the value in its stead."""
+    """The text box inside a combo box or a spin box, which has the focus and the value in its stead."""
 
     @property
     def is_tool(self) -> bool:
@@ -99,7 +99,9 @@ async def describe(program: Program, entry: Entry) -> None:
     if role == "group" and not name:
         role = None
     elif role == "textbox" and entry.number != words.PASSWORD:
-        value = await (program.whole_text if entry.in_page else program.text)(path)
+        if entry.number == words.SPIN_BUTTON and not (entry.in_page or entry.bits & words.EDITABLE):
+            entry.text_part = await program.text_part(path, _WRAPPERS)  # Swing's has the keyboard in there.
+        value = await (program.whole_text if entry.in_page else program.text)(entry.text_part or path)
     elif role == "combobox":
         # Outside the web a combo box goes by the name of its choice.
         entry.text_part = await program.text_part(path, _WRAPPERS if entry.in_page else 0)

@@ -122,9 +122,10 @@ async def showing_top_levels(program: Program) -> list[TopLevel]:
         bits = await program.states(path)
         if not program.shows(bits):
             return None
-        return TopLevel(
-            path, await program.own_name(path), await program.extents(path), bool(bits & words.ACTIVE)
-        )
+        rect = await program.extents(path)
+        if not rect.area and (content := await program.child(path, 0)):
+            rect = await program.extents(content)  # Swing gives none for a window in the screen's corner.
+        return TopLevel(path, await program.own_name(path), rect, bool(bits & words.ACTIVE))
 
     return [top for top in await each(map(read, (await program.top_levels())[:_MOST_TOP_LEVELS])) if top]
 
@@ -160,7 +161,7 @@ async def as_popups(
         rects = [rect for rect in await each(map(program.extents, showing)) if rect.area]
         # Deeper is better, so that the items win over the box that holds them.
         found = [
-            Candidate(program, tuple(showing), Placement(scale), (0, round(fit, 1), depth))
+            Candidate(program, tuple(showing), on_menu(rects, scale, window.rect), (0, round(fit, 1), depth))
             for scale in _SCALES
             if rects and (fit := _fit(Placement(scale).to_desktop(Rect.around(rects)), window.rect)) > 0.6
         ]
@@ -174,6 +175,15 @@ async def as_popups(
         return found[:1] + await as_popups(program, showing, window, depth + 1)
 
     return [c for found in await each(map(look, openers)) for c in found] if depth < _DEEPEST_MENU else []
+
+
+def on_menu(items: Sequence[Rect], scale: float, window: Rect) -> Placement:
+    """Items that just fill a menu lie in it, though Swing counts them from a title bar's height too high."""
+    whole = Placement(scale).to_desktop(Rect.around(items))
+    across, down = window.width - whole.width, window.height - whole.height
+    if window.encloses(whole) or not all(0 <= spare <= 2 * _WIDEST_BORDER for spare in (across, down)):
+        return Placement(scale)
+    return Placement(scale, window.x + across // 2 - whole.x, window.y + down // 2 - whole.y)
 
 
 def best(candidates: Sequence[Candidate]) -> Candidate | None:

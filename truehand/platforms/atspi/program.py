@@ -179,12 +179,12 @@ class Program:
         return None if value is None else f"{value:.15g}"
 
     async def text_part(self, path: str, depth: int = 0) -> str | None:
-        """The text box inside a combo box that can be typed into, at most `depth` boxes down."""
+        """The text box inside a combo box or spin box that can be typed into, at most `depth` boxes down."""
         for child in (await self.children(path))[:4]:
             role = words.ROLES.get(await self.role(child))
             if role == "textbox":
                 return child
-            if depth and role is None and (inner := await self.text_part(child, depth - 1)):
+            if depth and role in (None, "group") and (inner := await self.text_part(child, depth - 1)):
                 return inner
         return None
 
