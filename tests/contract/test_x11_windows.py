@@ -53,6 +53,14 @@ async def test_a_dialog_its_geometry_and_a_minimised_window(x11):
     await window_where(x11.desktop, id=main.id, visible=True, focused=True)
 
 
+async def test_a_dialog_that_a_program_runs_a_helper_for_is_its_own_and_anothers_is_not(x11):
+    main = await x11.show("Main")
+    x11.private.start(["zenity", "--info", "--title=Stranger"])
+    x11.tcl("exec zenity --info --title=Helper --timeout=60 >& /dev/null &")
+    await window_where(x11.desktop, title="Helper", parent=main.id)
+    assert (await window_where(x11.desktop, title="Stranger")).parent is None
+
+
 async def test_a_gtk_menu_takes_input_meant_for_its_window_and_hides_nothing_from_the_person(x11):
     pad = await x11.show("Pad", 900, 500)
     x11.private.start(["mousepad", "--disable-server"])

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 
+import psutil
 from Xlib import X
 
 from truehand.model.screen import Window, WindowKind
@@ -115,7 +117,19 @@ def _related(window: Window, windows: list[Window], focused: Window | None) -> W
             if other.kind in (WindowKind.NORMAL, WindowKind.DIALOG)
         )
         parent = next(owners, None)
+    if not parent and window.kind is WindowKind.DIALOG:
+        parent = _caller(window, windows)
     if not parent:
         return replace(window, parent=None)
     inherited = parent.app if parent.client == window.client and window.kind is WindowKind.MENU else ""
     return replace(window, parent=parent.id, app=inherited or window.app)
+
+
+def _caller(dialog: Window, windows: list[Window]) -> Window | None:
+    """The window of a program that runs a helper, such as zenity, to ask for a file or an answer."""
+    with suppress(psutil.Error):
+        caller = dialog.pid and psutil.Process(dialog.pid).ppid()
+        main = [window for window in windows if window.kind is WindowKind.NORMAL and window.visible]
+        if caller and not any(window.pid == dialog.pid for window in main):
+            return next((window for window in main if window.pid == caller), None)
+    return None
