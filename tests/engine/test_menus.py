@@ -1,10 +1,13 @@
 """`menu` on the scripted desktop."""
 
+from unittest.mock import patch
+
 import pytest
 
 from tests.scripted import ending, with_and_without_tree
 from truehand.model.geometry import Rect
 from truehand.model.screen import WindowKind
+from truehand.observers.sight import Look
 
 
 class Menus:
@@ -139,3 +142,19 @@ def test_what_is_read_left_of_the_margin_is_an_icon(rig, line, chosen):
     menus.bar.on_click = lambda: menus.close() if menus.open else show()
     rig.run("menu: File > Rename")
     assert menus.chosen == chosen
+
+
+def test_a_namesake_that_is_read_anew_is_not_the_item_of_a_menu_that_is_slow_to_open(rig):
+    menus = Menus(rig)
+    twin = rig.ledger.window.button("Print", 500, 200)
+    menus.bar.on_click = lambda: rig.later(0.8, menus.toggle)
+    read = Look.frozen
+
+    def misread(look):
+        frozen = read(look)
+        frozen._elements = {window: [] for window in frozen._elements}
+        return frozen
+
+    with patch.object(Look, "frozen", misread):
+        rig.run("menu: File > Print")
+    assert (menus.chosen, twin.clicks) == (["Print"], 0)

@@ -18,6 +18,7 @@ from truehand.model.screen import Element, Wanted, Window, WindowKind
 from truehand.model.text import plain
 from truehand.observers import inferred_windows
 from truehand.observers.controls.menu_marks import is_three_bars
+from truehand.observers.same_picture import same_ink
 from truehand.observers.sight import Look
 from truehand.policies import layout
 from truehand.policies.wording import negates
@@ -99,7 +100,7 @@ class Opening:
             view = replace(view, scope=replace(view.scope, only=windows[-1].id))
         found = await _items_named(view, target)
         if found and not windows:
-            found = [each for each in found if await self._is_new(each)]
+            found = [each for each in found if await self._is_new(view.look, each)]
         if not found:
             raise NotYet("not_found", f'No menu with {target.describe()} opened from "{self.item.text}".')
         return choose(view, target, only_controls(found))
@@ -116,12 +117,14 @@ class Opening:
         boxes = tuple(box for box in came if box.overlaps(near) and owner.rect.grown(2).encloses(box))
         lines = await look.elements([owner], Wanted(areas=boxes)) if boxes else []
         inside = [e for e in lines if any(box.contains(e.rect.center) for box in boxes)]
-        return _labels([each for each in inside if await self._is_new(each)])
+        return _labels([each for each in inside if await self._is_new(look, each)])
 
-    async def _is_new(self, element: Element) -> bool:
+    async def _is_new(self, look: Look, element: Element) -> bool:
         window = self.before.window(element.window.id) if element.window else None
         if window is None or not window.visible:
             return False  # A dialog has opened, and no menu.
+        if same_ink(self.before.frame, look.frame, look.pixels(element.rect)):
+            return False  # However it was read then, it is a namesake in the window, as on a tool bar.
         old = await self.before.frozen().elements([window], Wanted(areas=(element.rect,)))
         return not any(each.text == element.text and each.rect.overlaps(element.rect) for each in old)
 
