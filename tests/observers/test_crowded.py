@@ -18,13 +18,15 @@ from truehand.engine.screen.view import View
 from truehand.engine.spec.target import Target
 from truehand.model.frame import Frame
 from truehand.model.geometry import PixelBox, Point, Rect
-from truehand.model.screen import Element, Listing, Node
+from truehand.model.screen import Element, Listing, Node, Shape
 from truehand.observers.controls import tick_box
 from truehand.observers.controls.thumbs import thumbs_in
+from truehand.observers.controls.ticks import tick_in
 from truehand.observers.frame_cache import excerpt
 from truehand.observers.sight import Sight
 from truehand.observers.stream import Snapshot
 from truehand.observers.text import open_reader
+from truehand.policies.captions import parted
 
 
 def pixels(name):
@@ -184,3 +186,14 @@ def test_plain_words_beside_a_label_are_no_field(on):
 def test_letters_that_touch_make_no_capital_of_the_last_one(on):
     seen = on("touching-letters", lambda view: view.look.read_box(view.look.stack[0], Rect(2, 0, 50, 14)))
     assert (seen.text, seen.sure) == ("Marlow", True)
+
+
+def test_a_switch_is_parted_from_a_line_that_reaches_over_it():
+    line = Element("Mail", Rect(39, 278, 90, 22), 1.0, "ocr", None, centers=(84, 96, 106, 114))
+    (words,) = parted(line, [Shape("switch", Rect(39, 278, 38, 22))])
+    assert (words.text, words.rect.x) == ("Mail", 79)
+
+
+def test_a_tick_box_that_fills_its_row_is_read_by_its_outline():
+    frame = Frame.of(pixels("ticked-cell"))
+    assert tick_in(frame, frame.box)[1] is True

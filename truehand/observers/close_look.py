@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import lru_cache
 
 from truehand.model.geometry import Rect
@@ -13,8 +12,7 @@ from truehand.observers.controls.fusion import FIELD_ROLES, TICK_ROLES
 from truehand.observers.sight import Look
 
 _BOXED = FIELD_ROLES | {"button", "tab"}
-_HOLDERS = ("table", "list")
-_BORDER, _SHIFT = 2, 3
+_BORDER = 2
 _SURE = 0.95
 
 
@@ -29,13 +27,6 @@ class _CloseLook(Look):
         super().__init__(first.sight, first.snapshot, first.unread)
         self._nodes = first._nodes
 
-    async def shapes(self, window: Window, within: Rect | None = None) -> list[Shape]:
-        """A small control that the detector has just missed is often found if the picture is shifted."""
-        first = await super().shapes(window, within)
-        again = await super().shapes(replace(window, rect=window.rect.grown(-_SHIFT)), within)
-        known = [shape.rect for shape in first if shape.role not in _HOLDERS]
-        return first + [s for s in again if s.role not in _HOLDERS and not any(map(s.rect.overlaps, known))]
-
     async def _lines(
         self, window: Window, within: Rect | None, wanted: Wanted | None, masks: Sequence[Rect] = ()
     ) -> tuple[list[Element], bool]:
@@ -45,7 +36,7 @@ class _CloseLook(Look):
         others = [
             self._element(line, window, covers) for line in await self.sight.reader.leftovers(self.frame, box)
         ]
-        if masks := [mask for shape in await super().shapes(window, within) for mask in _masks(shape)]:
+        if masks := [mask for shape in await self.shapes(window, within) for mask in _masks(shape)]:
             again, all_again = await super()._lines(window, within, wanted, masks)
             lines, whole = _better(lines, again, masks), whole and all_again
         return _better(lines, others, ()), whole

@@ -60,7 +60,7 @@ def parted(line: Element, shapes: Sequence[Shape]) -> list[Element]:
             min(abs(x - mark.rect.center.x) for x in side) - mark.rect.width / 2 for side in sides if side
         ]
         size = line.rect.height if mark.role == "icon" else min(line.rect.height, mark.rect.height)
-        apart = bool(gaps) and min(gaps) >= 0.45 * size
+        apart = bool(gaps) and (min(gaps) >= 0.45 * size or (mark.role in TICKS and not under))
         meaningful = any(letter.isdigit() or letter in "-−" or negates(letter, "") for letter in under)
         if apart and len(under) <= 1 and not (mark.role == "icon" and (meaningful or all(sides))):
             cuts += [] if meaningful and under != ["0"] else [mark.rect]

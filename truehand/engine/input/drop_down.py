@@ -119,8 +119,8 @@ class DropDown:
         content = await read_field(look, field := await _whole(look, field))
         if content.text and says(self._option, content.text):
             return replace(content, text=self._wanted)
-        if content.text and content.method == "accessibility":
-            return content
+        if content.text and content.method == "accessibility" and not self._several:
+            return content  # A list of several choices may tell only how many it has.
         # A list that a script draws shows its choices over an empty input, beside an arrow.
         shown = await _words_in(look, field)
         several = self._several or content.method == "accessibility"

@@ -7,11 +7,10 @@ from dataclasses import replace
 
 from truehand.model.geometry import Rect
 from truehand.model.screen import Element, Shape, State, Wanted, Window
-from truehand.observers.close_look import closer
 from truehand.observers.controls import tick_box
 from truehand.observers.controls.fusion import is_control
 from truehand.observers.controls.ink import apart, text_colours
-from truehand.observers.controls.ticks import is_dash
+from truehand.observers.controls.ticks import is_dash, tick_in
 from truehand.observers.sight import Look
 from truehand.policies import layout
 from truehand.policies.captions import FIELDS, TICKS, caption_of, parted, with_shapes
@@ -85,11 +84,7 @@ async def hinted_by(look: Look, text: Element, others: Sequence[Element]) -> Sha
 async def tick_of(look: Look, window: Window, label: Element) -> tuple[Rect, bool | None] | None:
     """The label's tick box, radio button or switch, and whether it is on, unless the two disagree."""
     if label.is_cell:
-        for each in (look, closer(look)):
-            shapes = await _ticks_in(each, window, label.rect)
-            if ticks := [shape for shape in shapes if label.rect.contains(shape.rect.center)]:
-                break
-        return (ticks[0].rect, is_on(look, ticks[0])) if len(ticks) == 1 and ticks[0].role in TICKS else None
+        return await _tick_in_cell(look, window, label)
     if label.shape and label.source == "shape":
         return (label.rect, is_on(look, label.shape)) if label.role in TICKS else None
     row = Rect(window.rect.x, label.rect.y, window.rect.width, label.rect.height)
@@ -114,6 +109,15 @@ async def tick_of(look: Look, window: Window, label: Element) -> tuple[Rect, boo
         return None
     states = {found[1], same and is_on(look, same)} - {None}
     return ruled, bool(states.pop()) if len(states) == 1 else None
+
+
+async def _tick_in_cell(look: Look, window: Window, cell: Element) -> tuple[Rect, bool | None] | None:
+    rect = cell.rect
+    if own := [shape for shape in await _ticks_in(look, window, rect) if rect.contains(shape.rect.center)]:
+        return (own[0].rect, is_on(look, own[0])) if len(own) == 1 and own[0].role in TICKS else None
+    # The detector misses boxes that fill their rows.
+    found = None if cell.text else tick_in(look.frame, look.pixels(rect))
+    return found and (look.layout.to_desktop(found[0]), found[1])
 
 
 async def _ticks_in(look: Look, window: Window, area: Rect) -> list[Shape]:

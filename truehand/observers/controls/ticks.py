@@ -43,6 +43,17 @@ def tick_box(frame: Frame, label: PixelBox, within: PixelBox) -> tuple[PixelBox,
     return box, _tick_state(cut(pixels, control), paper)
 
 
+def tick_in(frame: Frame, cell: PixelBox) -> tuple[PixelBox, bool | None] | None:
+    """The one tick box in a cell that has no text, and whether it is on."""
+    pixels = frame.crop(cell := cell.clip(frame.box))
+    ink = distance(pixels, paper := background(pixels)) > _FAINTEST_OUTLINE
+    square = (box for box in blobs(ink) if box.width < _SWITCH * box.height)
+    boxes = [box for box in square if _is_control(ink, box, cell.height / 2, cell.height)]
+    if len(boxes) != 1:
+        return None
+    return boxes[0].moved(cell.x, cell.y), _tick_state(cut(pixels, boxes[0]), paper)
+
+
 def _choose(ink: NDArray[np.bool_], text: PixelBox, unit: int) -> PixelBox | None:
     middle = text.y + text.height / 2
     # Neither a focus ring round the label nor the dashes of one.
