@@ -5,6 +5,7 @@ import time
 from datetime import datetime
 
 from benchmarks.goals import pages
+from benchmarks.goals.held_out import HELD_OUT
 from benchmarks.goals.more_tasks import WITH_JOBS
 from benchmarks.goals.pages import ORDER, choice, table, tick
 from benchmarks.goals.programs import World, form
@@ -232,4 +233,4 @@ BY_MODEL = [
     ),
 ]
 
-TASKS = [*BY_RULES, *BY_MODEL, *WITH_JOBS]
+TASKS = [*BY_RULES, *BY_MODEL, *WITH_JOBS, *HELD_OUT]
