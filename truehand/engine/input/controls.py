@@ -97,6 +97,8 @@ async def select(context: StepContext, options: Sequence[Target], label: Target 
 
 async def _locate(context: StepContext, label: Target, filling: Filling | None) -> Aim:
     """It waits for the control, because what covers or precedes it may be of another kind."""
+    if filling and (aim := await filling.tabbed_to(label)):
+        return aim
     find = partial(filling.find if filling else partial(find_field, also=NOT_TYPED_INTO), target=label)
     arrived = filling.arrived if filling else None
     aimer = Aimer(context, find, "set", label.describe(), activates=False, arrived=arrived)

@@ -89,6 +89,14 @@ class Filling:
     async def arrived(self, look: Look, field: Element) -> Arrival | None:
         return self.arrival if self.arrival and await self.arrival.shows(look, field) else None
 
+    async def tabbed_to(self, target: Target) -> Aim | None:
+        """As it was seen when Tab arrived. It is looked at once more before its first key."""
+        look = self.arrival.after if self.arrival else None
+        field = await self.unmoved(look, target) if look else None
+        if look and field and field.window and (arrival := await self.arrived(look, field)):
+            return Aim(field, field.window, look, arrival=arrival)
+        return None
+
     async def find(self, view: View, target: Target) -> Element:
         if field := await self.unmoved(view.look, target):
             return field

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from truehand.engine.input.keyboard import Keyboard
 from truehand.engine.run.context import StepContext
@@ -30,6 +30,8 @@ class Arrival:
 
     field: Element
     before: Look
+    after: Look | None = None
+    """The last look that was taken to see Tab arrive."""
 
     async def shows(self, look: Look, field: Element) -> bool:
         """Whether it has the keyboard now: by the tree's word, or by a caret that has come into it."""
@@ -85,7 +87,7 @@ async def tab_to(context: StepContext, keyboard: Keyboard, following: Element) -
     limit = now() + _ARRIVES_WITHIN
     while not await arrival.shows(look := await context.look(), following) and look.time < limit:
         await context.desk.stream.after(look.snapshot, NEXT_PAINT)
-    return arrival
+    return replace(arrival, after=look)
 
 
 def _insides(look: Look, field: Element) -> list[PixelBox]:
