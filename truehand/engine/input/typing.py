@@ -94,7 +94,7 @@ class FieldTyping:
             return await edit_cell(context, aimer, aim, self._target, typed)
         multiline = commit.is_multiline(look, aim.element)
         typed.check_lines(name, multiline=multiline)
-        if not context.trace.input_sent and not context.step.expect:
+        if aim.element.node and not context.trace.input_sent and not context.step.expect:
             content = await read_field(look, aim.element)
             if content.method == "accessibility" and content.text == typed.text:
                 form.remember_field(context, self._target, aim.element, typed)
