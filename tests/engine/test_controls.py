@@ -220,3 +220,14 @@ def test_a_browsers_field_gets_no_home_or_end_which_a_number_field_would_take_fo
     assert not [
         each for each in rig.sent if each.kind == "chord" and ("end" in each.what or "home" in each.what)
     ]
+
+
+@with_and_without_tree
+@pytest.mark.parametrize("becomes", ["", "Old"])
+def test_a_field_that_was_named_by_its_place_is_read_again_before_the_form_is_sent(rig, ledger, becomes):
+    ledger.amount.accepts = lambda text: (ledger.payee.set(becomes), text)[1]
+    first, second = ([field.rect.center.x, field.rect.center.y] for field in (ledger.payee, ledger.amount))
+    outcome = rig.run(
+        f"[{{type: Ada, into: {{at: {first}}}}}, {{type: '12', into: {{at: {second}}}}}, {BOOK}]"
+    )
+    assert (ending(outcome), ledger.booked) == ("failed read_back_differs", [])

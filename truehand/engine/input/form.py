@@ -16,18 +16,22 @@ from truehand.engine.run.pending import FormValue
 from truehand.engine.screen.view import View
 from truehand.engine.spec.condition import Reading
 from truehand.engine.spec.target import Target
+from truehand.model.geometry import Rect
 from truehand.model.screen import Element, Node, Window
 from truehand.observers.controls import has_ink
+from truehand.observers.controls.surfaces import Surfaces
 from truehand.observers.same_picture import same_but_for_caret, same_shape
 from truehand.observers.sight import Look
 from truehand.policies.values import same_value
 
 FieldReader = Callable[[Look, Element], Awaitable[Content]]
 _AS_IT_WAS = Content(None, "image")
+_LINE = 20
 
 
 def remember(
     context: StepContext,
+    target: Target | None,
     control: Element,
     read: Callable[[View], Awaitable[Reading]],
     *,
@@ -38,6 +42,7 @@ def remember(
     value = FormValue(
         (context.place.path, context.place.turn),
         programs,
+        target,
         control,
         lambda view: read(replace(view, scope=scope)),
         provisional,
@@ -70,7 +75,7 @@ def remember_field(
         seen = f"{target.describe()} now holds {shown} in place of {typed.quote()}"
         return Reading(right(content.text), content.method, seen)
 
-    remember(context, field, read, provisional=provisional)
+    remember(context, target, field, read, provisional=provisional)
 
 
 async def remember_focused(context: StepContext, window: Window, node: Node, typed: Typed) -> None:
@@ -102,18 +107,23 @@ async def _read_again(
         content = await read(look, replace(field, window=window))
         if content.method == "accessibility":
             return content
-    box = look.pixels(field.rect.grown(-3))
     if look.frame.box != then.frame.box:
         return None
+    is_a_place = field.node is None and field.source in ("position", "image")
+    if is_a_place:
+        field = replace(field, rect=_box_at(then, window, field.rect))
+    box = look.pixels(field.rect.grown(-3))
     if same_but_for_caret(then.frame, look.frame, box):
         return _AS_IT_WAS
     try:
-        current = await find_field(view, target)
+        current = replace(field, window=window) if is_a_place else await find_field(view, target)
     except NotYet:
         return None
     if current.window != window:  # Its own is on another tab, and this is a namesake.
         return None
     content = await read(look, current)
+    if content.is_hint and not same_shape(then.frame, look.frame, box):
+        content = Content("", "ocr")
     if content.text is None or abs(current.rect.height - field.rect.height) > field.rect.height // 4:
         return None
     if not content.text and has_ink(then.frame, box):  # It has been emptied, which takes no reading to see.
@@ -124,6 +134,15 @@ async def _read_again(
         return _AS_IT_WAS
     reshaped = stayed and not same_shape(then.frame, look.frame, box)
     return content if content.text == text or reshaped or _differs_plainly(content.text, text) else None
+
+
+def _box_at(look: Look, window: Window, place: Rect) -> Rect:
+    """The inside of the field at a point, which may be on a letter. Failing that, the line round it."""
+    surfaces = Surfaces(look.frame, look.pixels(window.rect))
+    met = surfaces.along(look.pixels(Rect(place.center.x, place.center.y, _LINE, 1)))
+    boxes = (look.layout.to_desktop(surface.box) for surface in met if surfaces.is_box(surface))
+    line = place.grown(4 * _LINE, _LINE // 2).clip(window.rect)
+    return next((box for box in boxes if box.contains(place.center) and box.height >= _LINE // 2), line)
 
 
 def _differs_plainly(seen: str, typed: str) -> bool:

@@ -57,7 +57,7 @@ class ListBox:
             )
 
         if verdict.status.good:
-            form.remember(context, self._holder or rows[0], again, provisional=True)
+            form.remember(context, None, self._holder or rows[0], again, provisional=True)
         return verdict
 
     async def _click_each(self, rows: Sequence[Element]) -> None:

@@ -109,7 +109,7 @@ def _remembered(
         return Reading(None if state.text is None else state.text == word, state.method, seen)
 
     if verdict.status.good:
-        form.remember(context, label.element, read, provisional=True)
+        form.remember(context, target, label.element, read, provisional=True)
     return verdict
 
 

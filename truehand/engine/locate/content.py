@@ -34,6 +34,8 @@ class Content:
     masked: bool = False
     cut: bool = False
     """It cannot be read because not all of it shows."""
+    is_hint: bool = False
+    """What shows is as pale as a placeholder."""
 
 
 async def read_field(look: Look, field: Element) -> Content:
@@ -62,7 +64,7 @@ async def read_field(look: Look, field: Element) -> Content:
     if _fills(field.rect, lines) or (len(lines) > 1 and has_ink(look.frame, look.pixels(under))):
         return Content(None, "ocr", cut=True)
     if any(looks_like_a_hint(look.frame, look.pixels(line.rect)) for line in lines):
-        return Content(None, "ocr")
+        return Content(None, "ocr", is_hint=True)
     if not lines:  # A lone digit or sign is easily passed over.
         if (outline := await shapes.outline_of(look, field)) and "masked" in outline.states:
             return Content(None, "ocr", masked=True)

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from truehand.engine.run.watch import Watch
 from truehand.engine.screen.view import View
 from truehand.engine.spec.condition import Reading
+from truehand.engine.spec.target import Target
 from truehand.model.geometry import Rect
 from truehand.model.screen import Element, Window, WindowId
 from truehand.observers.sight import Look
@@ -55,6 +56,7 @@ class FormValue:
 
     key: StepKey
     programs: Programs
+    target: Target | None
     control: Element
     read: Callable[[View], Awaitable[Reading]]
     """Whether it is still there. If not, `seen` says what it has become."""
@@ -94,7 +96,7 @@ class Pending:
             value.used |= bool(value.programs & programs)
 
     def enter(self, value: FormValue) -> None:
-        others = [each for each in self.form if not _same_control(each.control, value.control)]
+        others = [each for each in self.form if not _same_control(each, value)]
         self.form = [*others[-_MOST_VALUES:], value]
 
 
@@ -104,8 +106,10 @@ async def read_together(values: Iterable[FormValue], view: View) -> list[tuple[F
     return list(zip(values, await asyncio.gather(*(each.read(view) for each in values)), strict=True))
 
 
-def _same_control(one: Element, other: Element) -> bool:
+def _same_control(earlier: FormValue, later: FormValue) -> bool:
+    one, other = earlier.control, later.control
     if one.node and other.node:
         return one.node.ref == other.node.ref
     same_window = (one.window and one.window.id) == (other.window and other.window.id)
-    return same_window and (one.rect.contains(other.rect.center) or one.text == other.text)
+    same_name = earlier.target is not None and earlier.target == later.target
+    return same_window and (one.rect.contains(other.rect.center) or same_name)
