@@ -197,3 +197,14 @@ def test_a_switch_is_parted_from_a_line_that_reaches_over_it():
 def test_a_tick_box_that_fills_its_row_is_read_by_its_outline():
     frame = Frame.of(pixels("ticked-cell"))
     assert tick_in(frame, frame.box)[1] is True
+
+
+@pytest.mark.parametrize("listed", [False, True])
+def test_a_placeholder_names_its_own_field_though_the_tree_omits_that_or_calls_it_a_value(on, listed):
+    async def field(view):
+        own = Node("own", "textbox", "", Rect(183, 32, 185, 34), frozenset(["editable"]), "Payee")
+        below = replace(own, ref="below", rect=own.rect.moved(0, 34), value="Harbour Freight")
+        view.look._nodes[view.look.stack[0].id] = Listing([own, below] if listed else [below])
+        return await find_field(view, Target(text="Payee"))
+
+    assert Rect(183, 32, 185, 34).contains(on("hints", field).rect.center)

@@ -18,6 +18,7 @@ from truehand.model.geometry import Rect
 from truehand.model.screen import Element, Node, Wanted, Window
 from truehand.model.windows import window_name
 from truehand.observers.controls.fusion import FIELD_ROLES, is_control, is_field
+from truehand.observers.controls.ink import looks_like_a_hint
 from truehand.observers.sight import Look
 from truehand.policies import layout
 from truehand.policies.labels import has_part, same_label
@@ -71,7 +72,9 @@ async def _field_of(look: Look, label: Element, target: Target, also: Collection
     if label.shape and label.role in FIELD_ROLES and node is None:
         return replace(label, rect=shapes.inside(label.shape))
     if node and takes_value(node):
-        typed = names_text(target) and label.source == "ocr" and not target.role and _is_value(label, node)
+        typed = (
+            names_text(target) and label.source == "ocr" and not target.role and _is_value(look, label, node)
+        )
         return None if typed else replace(label, rect=node.rect, node=node, cut=False)
     if node and label.source != "ocr" and (node.role in ("button", "tab", "menuitem") or _is_menu(node)):
         return None  # A button's words name the button, and not the field after it.
@@ -84,14 +87,19 @@ async def _field_of(look: Look, label: Element, target: Target, also: Collection
     candidates = [node for node in listed or () if takes_value(node)]
     if holder := await _node_round(look, window, label, candidates):
         return (
-            None if _is_value(label, holder) else replace(label, rect=holder.rect, node=holder, source="both")
+            None
+            if _is_value(look, label, holder)
+            else replace(label, rect=holder.rect, node=holder, source="both")
         )
-    if beside := _node_beside(label, candidates, [text for text in texts if text.rect != label.rect]):
+    # A placeholder names the field that it is in, even if the tree leaves that one out.
+    is_hint = _is_pale(look, label) and await shapes.hinted_by(look, label, texts)
+    others = [text for text in texts if text.rect != label.rect]
+    if not is_hint and (beside := _node_beside(label, candidates, others)):
         return replace(label, rect=beside.rect, node=beside, source="both")
     drawn = await _drawn_field(look, window, label, texts)
     if drawn and candidates:  # A script may draw a list of its own, and tell the tree nothing of it.
         is_listed = any(is_control(node) and node.rect.contains(drawn.rect.center) for node in listed or ())
-        return None if is_listed or not await shapes.outline_of(look, drawn) else drawn
+        return None if (is_listed and not is_hint) or not await shapes.outline_of(look, drawn) else drawn
     return drawn
 
 
@@ -100,9 +108,14 @@ def _is_menu(node: Node) -> bool:
     return node.role == "menu" and bool(node.name)
 
 
-def _is_value(text: Element, field: Node) -> bool:
+def _is_value(look: Look, text: Element, field: Node) -> bool:
     """Any other text inside a field is its placeholder, or a label that floats in it."""
-    return has_part(field.value or "", text.text)
+    # A program may put in a placeholder as if it were the text.
+    return has_part(field.value or "", text.text) and ("disabled" in field.states or not _is_pale(look, text))
+
+
+def _is_pale(look: Look, text: Element) -> bool:
+    return text.source == "ocr" and looks_like_a_hint(look.frame, look.pixels(text.rect))
 
 
 async def _drawn_field(look: Look, window: Window, label: Element, texts: list[Element]) -> Element | None:
