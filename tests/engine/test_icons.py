@@ -19,6 +19,7 @@ WINDOW = Window(1, "Form", "form", 1, AREA, AREA, WindowKind.NORMAL)
     "read, name, label",
     [
         ("十 Add to Bookmarks", None, "Add to Bookmarks"),
+        ("▼Details", None, "Details"),
         ("Q 查找", None, "查找"),
         ("a Print", "Print", "Print"),
         ("图 查找", "查找", "查找"),

@@ -9,7 +9,8 @@ from functools import lru_cache
 
 _BRACKETED_MNEMONIC = re.compile(r"(?<=[^\x00-\x7f])\.{0,3} ?\([&_]?[a-z0-9|]?\)(?=[.:!。\s]*$)")
 _MARKED_MNEMONIC = re.compile(r"^[_&](?=[^\W_])|(?<=[^\W\d_])&(?=[^\W\d_])|(?<= )&(?=[^\W\d_])")
-_LOOK_ALIKES = str.maketrans("‘’“”–—−。∶", "''\"\"---.:", "\u200b\u200e\u200f\u00ad\ufeff")
+_INVISIBLE = "\u200b\u200e\u200f\u00ad\ufeff\u202a\u202b\u202c\u2066\u2067\u2068\u2069"
+_LOOK_ALIKES = str.maketrans("‘’“”–—−。∶", "''\"\"---.:", _INVISIBLE)
 # Traditional and Simplified forms of one character that differ by a stroke, which OCR takes for each other.
 _HAN_TWINS = (
     "刪删 別别 內内 沒没 稅税 悅悦 戶户 戸户 吳吴 黃黄 爭争 淨净 靜静 溫温 滾滚 換换 喚唤 減减 決决 況况 "

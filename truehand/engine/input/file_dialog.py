@@ -152,6 +152,7 @@ class FileChoice:
 
         async def attempt(look: Look) -> str | None:
             keyboard = await self._into_field(dialog, look)
+            keyboard.by_line = held is None
             began = now()
             await keyboard.select_all()
             await keyboard.type(wanted)
@@ -160,6 +161,7 @@ class FileChoice:
             context.extend_clock(now() - began)
             return await self._read_path(keyboard)
 
+        held: str | None = ""
         for _ in range(_TRIES):
             context.restart_clock()
             if (held := await context.prepare(attempt)) == wanted:
@@ -367,8 +369,15 @@ class FileChoice:
 class _PathKeys(Keyboard):
     """With Ctrl, Home and End would choose from a list of completions."""
 
+    by_line = False
+    """For a dialog in which Ctrl+A has selected nothing, as in Tk's."""
+
     async def select_all(self, *, plainly: bool = False) -> None:
-        await super().select_all(plainly=True)
+        if self.by_line:
+            await self.press("end")
+            await self.press("shift", "home")
+        else:
+            await super().select_all(plainly=True)
 
     async def read_all(self, shown: Callable[[], Awaitable[object]] | None = None) -> str | None:
         return await self._selected(self.select_all, shown)

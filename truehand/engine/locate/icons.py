@@ -19,6 +19,7 @@ _SURELY_A_LETTER = 0.9
 _ACTS_IF_CHECKED = 0.8
 # A sign, or a character that looks like a plus, a box or a lens and belongs to another script than its label.
 _ICON = regex.compile(
+    r"[▼▲▶►▾▸▽▷]\s*\p{L}{2}|"
     r"[+*<>»«›‹•·□■○●▶►→←@©®=≡]\s+\p{L}{2}|[十口日目回田三]\s*\p{Latin}{2}[\p{Latin}\W]*$|Q\s+\p{Han}{2}"
 )
 

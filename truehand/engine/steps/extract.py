@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from itertools import count
 from pathlib import PurePath
 from typing import Self
@@ -73,8 +74,9 @@ class Extract(FileKeys, Step, verb="extract"):
 
     async def _pages(self, context: StepContext) -> list[Rows]:
         pages = [await WholeTable(context, self.extract).rows()]
+        was_grey: dict[int, bool] = {}
         for turns in count(1):
-            if not (self.next and await self._turn_page(context, self.next, turns)):
+            if not (self.next and await self._turn_page(context, self.next, turns, was_grey)):
                 break
             if turns == self.limit:
                 raise Incomplete(f"it has more than {self.limit} pages", "Raise `limit`.")
@@ -89,7 +91,9 @@ class Extract(FileKeys, Step, verb="extract"):
             pages.append(page)
         return pages
 
-    async def _turn_page(self, context: StepContext, button: Target, pages: int) -> bool:
+    async def _turn_page(
+        self, context: StepContext, button: Target, pages: int, was_grey: dict[int, bool]
+    ) -> bool:
         """False on the last page, whose button is disabled or gone."""
         aimer = pointer.Aimer(context, lambda view: find_one(view, button), "click", button.describe())
 
@@ -100,7 +104,10 @@ class Extract(FileKeys, Step, verb="extract"):
                 if why.reason == "not_found" and pages > 1:
                     return False
                 raise
-            if is_disabled(look, element, element.node):
+            # A pager may grey its link out, and not tell the tree.
+            as_seen = replace(element, source="ocr") if element.source == "both" else element
+            was_grey[pages] = is_disabled(look, as_seen, None)
+            if is_disabled(look, element, element.node) or (was_grey[pages] and not was_grey[1]):
                 return False
             await pointer.click(context, aim := await aimer.approach(await aimer.locate(look)))
             await come_to_rest(context, aim.look, aim.window)
