@@ -13,7 +13,6 @@ QUOTED = re.compile(
     r'"([^"]*)"|“([^”]*)”|「([^」]*)」|『([^』]*)』|《([^》]*)》|【([^】]*)】|‘([^’]*)’|`([^`]*)`'
     r"|(?<![A-Za-z0-9])'(.+?)'(?![A-Za-z0-9])"
 )
-BROWSERS = re.compile(r"(?i)\b(?:chrom|firefox|navigator|(?:ms)?edge|safari|brave|opera\b|vivaldi|epiphany)")
 """By the names of their programs."""
 JOINT = re.compile(
     r"(?i)[,;.!?](?:\s|$)|[,;!?](?=[^\x00-\x7f])|[，；。！？、\n]|\b(?:and|then|but)\b"

@@ -16,10 +16,11 @@ from truehand.goals.everyday.documents import Document, read_document
 from truehand.goals.models.extraction import extract
 from truehand.goals.observing import Observation, observe
 from truehand.goals.run import GoalRun
-from truehand.goals.words import BROWSERS, mentions, quotes, terms
+from truehand.goals.words import mentions, quotes, terms
 from truehand.model.outcome import Json, Status, StepResult
 from truehand.model.screen import Window, WindowKind
 from truehand.model.text import plain
+from truehand.model.windows import is_browser
 from truehand.observers.controls.fusion import is_control
 from truehand.policies.scope import KnownWindows, Scope
 
@@ -184,7 +185,7 @@ async def _form_window(run: GoalRun, step: Json, document: Document) -> Window:
     name = step.get("window") or hint
     named = KnownWindows().best(name, windows) if name else []
     if not named and _ANY_BROWSER.fullmatch(name or ""):
-        named = [window for window in windows if BROWSERS.search(window.app)]
+        named = [window for window in windows if is_browser(window.app)]
     if step.get("window") and not named and observation.look.snapshot.windows is not None:
         raise Declined("window_not_found", f'No window is named "{step["window"]}".', "Open the form first.")
     windows, wanted = named or windows, set(map(_key, document.pairs))

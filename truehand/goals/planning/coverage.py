@@ -23,9 +23,10 @@ from truehand.goals.planning.history import SETTING, History, Taken
 from truehand.goals.planning.request import Value, says_all
 from truehand.goals.planning.rows import Rows
 from truehand.goals.verifier.rules import backs_out, pressed_by
-from truehand.goals.words import BROWSERS, HAN, names, quotes, words_of
+from truehand.goals.words import HAN, names, quotes, words_of
 from truehand.model.screen import Window, WindowKind
 from truehand.model.text import label_key
+from truehand.model.windows import is_browser
 from truehand.observers.controls.fusion import TICK_ROLES
 from truehand.policies.file_dialogs import is_browse_button
 from truehand.policies.labels import first_word_in
@@ -360,7 +361,7 @@ def _read_again(contract: Contract, history: History, window: Window, since: Seq
 
 def _button_to_apply(seen: Observation, window: Window, contract: Contract, last_set: Taken) -> str | None:
     request = contract.request
-    asked, is_form = request.in_words(), window.kind == WindowKind.DIALOG or BROWSERS.search(window.app)
+    asked, is_form = request.in_words(), window.kind == WindowKind.DIALOG or is_browser(window.app)
     own = [item for item in seen.scene.items if item.window == pane_id_of(window)]
     fields = {label_key(state.check.target) for state in contract.states}
     # Whatever it is called, the button after a line of text is what takes that text.

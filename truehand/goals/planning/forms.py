@@ -20,10 +20,11 @@ from truehand.goals.models.replies import Check
 from truehand.goals.observing import Observation
 from truehand.goals.planning.history import SETTING, Entry, History, Taken, new_items
 from truehand.goals.run import GoalRun
-from truehand.goals.words import BROWSERS, mentions, quotes, terms, words_of
+from truehand.goals.words import mentions, quotes, terms, words_of
 from truehand.model.ports import Options
 from truehand.model.screen import Element, Node, Window, WindowKind
 from truehand.model.text import label_key, squeezed
+from truehand.model.windows import is_browser
 from truehand.observers.controls.fusion import TICK_ROLES, is_field
 from truehand.policies import layout
 from truehand.policies.scope import Scope
@@ -131,7 +132,7 @@ class Forms:
         look, elements = seen.look, seen.elements_in(window)
         nodes = list(await look.nodes(window) or ())
         # The address bar is no part of a page's form.
-        pages = [node.rect for node in nodes if node.role == "document" and BROWSERS.search(window.app)]
+        pages = [node.rect for node in nodes if node.role == "document" and is_browser(window.app)]
         nodes = [node for node in nodes if not pages or any(page.overlaps(node.rect) for page in pages)]
         found: list[Entry] = []
         for node in [n for n in nodes if is_field(n) or n.role == "slider"][:_MOST_FIELDS]:
