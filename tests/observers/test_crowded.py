@@ -11,6 +11,7 @@ from truehand.engine.input.tick_box import has_tick
 from truehand.engine.locate.choose import find_one
 from truehand.engine.locate.content import read_field, without_label
 from truehand.engine.locate.fields import find_field
+from truehand.engine.locate.labels import labelled
 from truehand.engine.locate.match import find_all
 from truehand.engine.locate.states import tick_state
 from truehand.engine.run.endings import NotYet
@@ -208,3 +209,13 @@ def test_a_placeholder_names_its_own_field_though_the_tree_omits_that_or_calls_i
         return await find_field(view, Target(text="Payee"))
 
     assert Rect(183, 32, 185, 34).contains(on("hints", field).rect.center)
+
+
+@pytest.mark.parametrize(("name", "top", "count"), [("Till", 62, 1), ("Cash", 62, 0), ("Tank", 47, 0)])
+def test_a_row_that_the_reading_has_lost_is_found_only_if_its_place_reads_like_it(on, name, top, count):
+    async def found(view):
+        row = Node("row", "listitem", name, Rect(1, top, 297, 15))
+        view.look._nodes[view.look.stack[0].id] = Listing([row])
+        return await labelled(view, Target(text=name), [], marks=True)
+
+    assert len(on("lost-row", found)) == count

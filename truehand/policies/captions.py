@@ -13,7 +13,7 @@ from truehand.policies.wording import negates
 
 TICKS = frozenset({"checkbox", "radio", "switch"})
 FIELDS = frozenset({"textbox", "combobox"})
-_ACTS_IF_CHECKED = 0.8
+ACTS_IF_CHECKED = 0.8
 _CAPTIONED_OUTSIDE = FIELDS | {"list", "slider"}
 _CAPTIONED_INSIDE = frozenset({"button", "tab"})
 
@@ -82,7 +82,7 @@ def _between(line: Element, left: int, right: int) -> Element | None:
         max(left + 2, centers[0] - half), line.rect.y, min(right - 2, centers[-1] + half), line.rect.bottom
     )
     # The line's confidence is that of its worst character, which was the mark.
-    confidence = max(line.confidence, _ACTS_IF_CHECKED)
+    confidence = max(line.confidence, ACTS_IF_CHECKED)
     return replace(
         line, text=line.text[own[0] : own[-1] + 1], rect=rect, centers=centers, confidence=confidence
     )

@@ -81,13 +81,16 @@ async def select(context: StepContext, options: Sequence[Target], label: Target 
     if role == "list":
         return await ListBox(context, options, field).pick()
     verdicts: list[Verdict] = []
+    found: Aim | None = None
     for option in options:
         context.restart_clock()
-        verdicts.append(await DropDown(context, option, label, several=len(options) > 1).pick())
+        drop_down = DropDown(context, option, label, several=len(options) > 1, earlier=found)
+        verdicts.append(await drop_down.pick())
+        found = drop_down.found
         if not verdicts[-1].status.good:
             return verdicts[-1]
     for option in options[:-1]:
-        if not await DropDown(context, option, label, several=True).shows():
+        if not await DropDown(context, option, label, several=True, earlier=found).shows():
             raise Refusal(
                 "read_back_differs", f"{label.describe()} did not keep {option.describe()} as well."
             )

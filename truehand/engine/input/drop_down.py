@@ -54,9 +54,13 @@ class DropDown:
         *,
         searches: bool = False,
         several: bool = False,
+        earlier: Aim | None = None,
     ) -> None:
-        """`searches` if the field narrows its list to what is typed, and `several` if it takes many."""
-        self._several = several
+        """`searches` if the field narrows its list to what is typed, and `several` if it takes many.
+
+        `earlier` is where an earlier choice found it. With a tag in it, it may no longer look like a field.
+        """
+        self._several, self.found = several, earlier
         self._context, self._option, self._label, self._searches = context, option, label, searches
         self._name, self._wanted = label.describe(), label_key(option.label or "")
         self._known: list[Rect] = []
@@ -66,6 +70,7 @@ class DropDown:
         """With `or_type` it may raise `NoList`."""
         context, option = self._context, self._option
         field, content = await context.prepare(self._open)
+        self.found = field
         if content.text == self._wanted and not self._searches:
             self._remember(field)
             return already(f"{self._name} already shows {option.describe()}.", content, self._wanted)
@@ -100,17 +105,31 @@ class DropDown:
     async def shows(self) -> bool:
         view = self._context.view(await self._context.look())
         with suppress(NotYet):
-            return (await self._value(view.look, await find_field(view, self._label))).text == self._wanted
+            return (await self._value(view.look, await self._find(view))).text == self._wanted
         return False
 
     async def _open(self, look: Look) -> tuple[Aim, Content]:
-        aimer = self._aimer(lambda view: _opener(view, self._label))
+        aimer = self._aimer(self._opener)
         aim = await aimer.locate(look)
         content = await self._value(look, aim.element)
         if content.text != self._wanted or self._searches:
             aim = await aimer.approach(aim)
             await pointer.click(self._context, aim)
         return replace(aim, element=await _whole(aim.look, aim.element)), content
+
+    async def _find(self, view: View) -> Element:
+        try:
+            return await find_field(view, self._label)
+        except NotYet:
+            if self.found is None:
+                raise
+            return await find_again(view, self._label, self.found)
+
+    async def _opener(self, view: View) -> Element:
+        """A combo box that can be typed into opens only at its arrow."""
+        field = await self._find(view)
+        editable = field.node and field.node.role == "combobox" and "editable" in field.node.states
+        return replace(field, rect=_arrow(field.rect)) if editable else field
 
     def _aimer(self, find: pointer.Finder) -> Aimer:
         return Aimer(self._context, find, f"select {self._option.describe()} in", self._name, activates=False)
@@ -269,13 +288,6 @@ class DropDown:
         with suppress(NotYet, Refusal):
             await context.send(lambda: context.desk.desktop.input.chord(("escape",), into=field.over))
             await come_to_rest(context, look, field.window)
-
-
-async def _opener(view: View, label: Target) -> Element:
-    """A combo box that can be typed into opens only at its arrow."""
-    field = await find_field(view, label)
-    editable = field.node and field.node.role == "combobox" and "editable" in field.node.states
-    return replace(field, rect=_arrow(field.rect)) if editable else field
 
 
 def _popups(view: View, field: Aim) -> list[Window]:

@@ -12,11 +12,11 @@ from truehand.model.screen import Element, Shape
 from truehand.observers.controls import tick_box
 from truehand.observers.controls.fusion import is_field
 from truehand.observers.sight import Look
+from truehand.policies.captions import ACTS_IF_CHECKED
 from truehand.policies.labels import same_label
 from truehand.policies.wording import negates
 
 _SURELY_A_LETTER = 0.9
-_ACTS_IF_CHECKED = 0.8
 # A sign, or a character that looks like a plus, a box or a lens and belongs to another script than its label.
 _ICON = regex.compile(
     r"[▼▲▶►▾▸▽▷]\s*\p{L}{2}|"
@@ -55,7 +55,7 @@ def after_tick_box(look: Look, line: Element) -> Element | None:
         return None
     rest = _rest(line)
     # The line's own confidence is that of its worst character, which was the box.
-    return replace(line, text=text, rect=rest, centers=(), confidence=max(line.confidence, _ACTS_IF_CHECKED))
+    return replace(line, text=text, rect=rest, centers=(), confidence=max(line.confidence, ACTS_IF_CHECKED))
 
 
 def icon_on_button(line: Element, shapes: Sequence[Shape]) -> list[Shape]:

@@ -13,11 +13,11 @@ from truehand.engine.run.endings import Refusal
 from truehand.engine.screen.view import View
 from truehand.engine.spec.target import Target
 from truehand.model.geometry import Rect
-from truehand.model.screen import Element, Wanted, WindowKind
+from truehand.model.screen import BoxText, Element, Wanted, WindowKind
 from truehand.model.text import label_key
 from truehand.observers.sight import Look
 from truehand.policies import layout
-from truehand.policies.captions import parted
+from truehand.policies.captions import ACTS_IF_CHECKED, parted
 from truehand.policies.labels import has_part, likeness, required_words, same_label
 
 NEAR_MISS = 0.6
@@ -66,6 +66,8 @@ async def labelled(view: View, target: Target, elements: Sequence[Element], *, m
         found = await _beside_marks(view.look, target, elements, icons=marks)
     if not found and names_text(target):
         found = _wrapped(target, elements)
+    if not found and target.label and view.closely:
+        found = await _where_listed(view, target)
     return [_matched_part(target, element) for element in found if element.text]
 
 
@@ -129,6 +131,25 @@ async def _second_look(view: View, target: Target, elements: Sequence[Element]) 
         else e
         for e in elements
     ]
+
+
+async def _where_listed(view: View, target: Target) -> list[Element]:
+    """A short word can be lost in a window's reading. The tree says where to read again."""
+    look, found = view.look, []
+    for window in view.windows:
+        rows = (node for node in look.known_nodes(window) or () if node.role in ("listitem", "menuitem"))
+        for node in (row for row in rows if says(target, row.name) and view.admits(window, row.rect)):
+            seen = await look.read_box(window, node.rect)
+            # A row that has scrolled away leaves another in its place, and that one reads surely.
+            if len(seen.lines) == 1 and (says(target, seen.text) or _may_be(seen, node.name)):
+                rect = look.layout.to_desktop(seen.lines[0].box)
+                found.append(Element(node.name, rect, ACTS_IF_CHECKED, "both", window, node))
+    return found
+
+
+def _may_be(seen: BoxText, name: str) -> bool:
+    no_figures = not any(map(str.isdigit, name))
+    return no_figures and not (seen.sure or seen.cut) and likeness(seen.text, name) > 0.5
 
 
 def _wrapped(target: Target, elements: Sequence[Element]) -> list[Element]:

@@ -115,6 +115,11 @@ async def _tick_in_cell(look: Look, window: Window, cell: Element) -> tuple[Rect
     rect = cell.rect
     if own := [shape for shape in await _ticks_in(look, window, rect) if rect.contains(shape.rect.center)]:
         return (own[0].rect, is_on(look, own[0])) if len(own) == 1 and own[0].role in TICKS else None
+    cells = [node for node in await look.nodes(window) or () if node.role == "cell" and not node.name]
+    column = [node for node in cells if node.rect.x <= rect.center.x < node.rect.right]
+    told = next((node for node in column if node.rect.contains(rect.center)), None)
+    if told and any("checked" in node.states for node in column):  # Swing's cell is itself the box.
+        return told.rect, "checked" in told.states
     # The detector misses boxes that fill their rows.
     found = None if cell.text else tick_in(look.frame, look.pixels(rect))
     return found and (look.layout.to_desktop(found[0]), found[1])
