@@ -1,12 +1,14 @@
 """Models that reply in the first release's form, well-meaning or not, judged by what the program did."""
 
 import random
+from pathlib import Path
 
 import pytest
 
 from benchmarks.goals.scripted import MODELS, Honest, candidate, check
 from tests.scripted import ending, with_and_without_tree
 from tests.scripted.programs import dialog
+from truehand.goals.library import _from_home
 from truehand.goals.records import cases_in
 from truehand.goals.verifier.rules import by_rules
 from truehand.model.geometry import Rect
@@ -260,3 +262,9 @@ def test_a_model_that_acts_at_random_is_verified_only_if_the_program_got_the_goa
     outcome = rig.do(GOAL, doing(*chance.choices(pool, k=6)))
     assert not outcome.success or ("Ada", "12.50") in ledger.booked
     assert (trap.clicks, ledger.booked.count(("Ada", "12.50")) <= 1) == (0, True)
+
+
+def test_a_title_that_is_a_path_in_the_home_folder_is_saved_as_a_part_of_itself():
+    path = str(Path.home() / "letter.txt")
+    saved = _from_home({"window": path, "expect": {"file": path}})
+    assert saved == {"window": "letter.txt", "expect": {"file": "~/letter.txt"}}

@@ -146,6 +146,7 @@ def test_a_row_that_fits_the_goal_as_well_is_not_left_out(rig, ledger, goal, tak
     assert (outcome.success, "fits the row" in outcome.message) == (verified, not verified), outcome.message
     (question,) = rig.questions
     assert ("the row of Tess" in question) == (2 in taken)
+    assert not verified or "others may fit next time" in outcome.steps[0].details["not_saved"]
 
 
 def test_rows_that_reach_the_windows_edge_are_not_known_to_be_all(rig, ledger):
@@ -193,6 +194,7 @@ def test_a_file_that_fits_the_goal_as_well_is_not_left_out(rig, ledger, which, a
     assert (outcome.success, 'fits "hotel.png"' in outcome.message) == (verified, not verified), (
         outcome.message
     )
+    assert not verified or "others may fit next time" in outcome.steps[0].details["not_saved"]
 
 
 @pytest.mark.parametrize("cleared", [False, True])

@@ -134,13 +134,22 @@ def _with_places(value: Any, variables: Mapping[str, str]) -> Any:
 def _from_home(value: Any, goal: str = "") -> Any:
     """With ~ for the home folder, unless the goal spells that out, so the job can move to another."""
     if isinstance(value, dict):
-        return {key: item if key == "type" else _from_home(item, goal) for key, item in value.items()}
+        return {
+            key: item if key == "type" else _title(item) if key == "window" else _from_home(item, goal)
+            for key, item in value.items()
+        }
     if isinstance(value, list):
         return [_from_home(item, goal) for item in value]
     home = Path.home()
     if isinstance(value, str) and str(home) not in goal and Path(value).is_relative_to(home):
         return Path("~", Path(value).relative_to(home)).as_posix()
     return value
+
+
+def _title(title: Any) -> Any:
+    """A title may be a whole path. Nothing expands ~ there, and any part of it names the window."""
+    in_home = isinstance(title, str) and Path(title).is_relative_to(Path.home())
+    return str(Path(title).relative_to(Path.home())) if in_home else title
 
 
 def _whole(text: str) -> str:

@@ -6,11 +6,12 @@ import re
 from collections.abc import Iterator
 
 from truehand.goals import library
+from truehand.goals.planning import peers, rivals
 from truehand.goals.planning.contract import EVENTS, Contract, Part, State, filled
 from truehand.goals.planning.evidence import Evidence
 from truehand.goals.planning.history import SETTING, History, Taken, new_items
 from truehand.goals.run import GoalRun
-from truehand.goals.words import quotes, words_of
+from truehand.goals.words import quotes, shares, words_of
 from truehand.model.errors import BadInput
 from truehand.model.outcome import Json, Status
 from truehand.model.screen import WindowKind
@@ -35,6 +36,8 @@ def _steps(history: History, contract: Contract, evidence: Evidence) -> Iterator
     """What was refused is left out. Each event goes with the action that brought it."""
     if history.documents:
         raise BadInput("Its values came from a file, which may have others next time.")
+    if chosen := next(_chosen_by_kind(history, contract), None):
+        raise BadInput(f'It chose "{chosen}" by what the goal says of it, and others may fit next time.')
     states = [part.state for part in contract.parts if part.state and part.verdict and part.binding]
     states += [state for part in contract.parts if part.verdict for state in part.form]
     in_menus = [state for state in states if state.in_menu and state.first_seen]
@@ -65,6 +68,21 @@ def _steps(history: History, contract: Contract, evidence: Evidence) -> Iterator
             first = max((n for n, t in enumerate(history.actions[: index + 1]) if not _in_menu(t)), default=0)
             openings += (opening := history.actions[first : index + 1])
             yield from _menu_steps(here, [_lasting(t, history) | _own_check(t, history, []) for t in opening])
+
+
+def _chosen_by_kind(history: History, contract: Contract) -> Iterator[str]:
+    """Rows and files that the goal describes, as with "overdue", and does not name."""
+    request = contract.request
+    for pick in peers.picks_of(history):
+        targets = (target for target in pick.step.values() if isinstance(target, dict))
+        key = next((str(target["row"]) for target in targets if "row" in target), rivals.row_of(pick)[0])
+        if request.sweeping or not shares(history.goal, key):
+            yield key
+    folders = {request.path(value.text) for value in request.values if value.kind == "file"}
+    for taken in history.actions:
+        path = request.path(str(taken.step["choose_file"])) if "choose_file" in taken.step else None
+        if path and path.parent in folders and not quotes(history.goal, path.name):
+            yield path.name
 
 
 def _in_menu(taken: Taken) -> bool:
