@@ -52,12 +52,20 @@ _EXISTS = ("exists", "overwrite", "replace", "存在", "覆盖", "替换", "取�
 def is_file_dialog(lines: Sequence[Element]) -> bool:
     """A form can have a "File name" and a Save button too, but it has no way to browse."""
     keys = {label_key(line.text) for line in lines}
-    headers = layout.rows_of(_among(lines, _COLUMNS | _keys("Name|名称|名稱")))
+    headers = layout.rows_of(header for line in lines for header in _headers_in(line))
     if any(_BARE_SAVE_IN.fullmatch(squeezed(line.text)) for line in lines):
         keys.add(label_key("Save in"))
     places, listing = len(keys & _PLACES) >= 2, any(len(row) >= 2 for row in headers)
     signs = [places, listing, *(bool(keys & group) for group in (_NAME, _FOLDER, _FILTER))]
     return bool(keys & _CANCEL) and (sum(signs) >= 3 or (places and listing))
+
+
+def _headers_in(line: Element) -> list[Element]:
+    """Those of narrow columns are read as one line."""
+    known, words = _COLUMNS | _keys("Name|名称|名稱"), line.text.split()
+    if label_key(line.text) in known:
+        return [line]
+    return [line] * len(words) if all(label_key(word) in known for word in words) else []
 
 
 def mode_of(title: str, lines: Sequence[Element]) -> Mode | None:

@@ -231,7 +231,8 @@ class FileChoice:
                 look = await context.look()
                 if any(cover.kind == WindowKind.MENU for cover in covers_of(look.stack, window)):
                     raise NotYet("covered", "A list of completions is open.", passing=True)
-                if accept_button(await file_dialogs.lines_of(look, window)):
+                # The desktop's portal shows a dialog of its own, whose button ignores a typed path.
+                if "portal" not in window.app and accept_button(await file_dialogs.lines_of(look, window)):
                     await pointer.click(context, await aimer.approach(await aimer.locate(look)))
                     return look
             why = await caution(context, look, window, ("enter",))
