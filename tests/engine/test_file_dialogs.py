@@ -168,6 +168,7 @@ def test_an_agent_chooses_no_file_outside_its_folders(rig, march, upload, step):
 def test_the_portals_dialog_is_known_by_headers_that_run_together_and_confirmed_with_enter(rig, march):
     chooser = Chooser(rig, "Select", ("Recent", "Home", "Size Type Accessed", "Cancel"))
     pane = chooser.pane
-    pane.app, pane.focus = "xdg-desktop-portal-gnome", chooser.name
-    rig.run("choose_file: march.csv")
-    assert chooser.taken == [march] and not [each for each in rig.sent if each.kind == "click"]
+    pane.app, pane.title, pane.focus = "xdg-desktop-portal-gnome", "File Upload", chooser.name
+    outcome = rig.run("choose_file: march.csv")
+    assert chooser.taken == [march], outcome.message
+    assert not [each for each in rig.sent if each.kind == "click"]
