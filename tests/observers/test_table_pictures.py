@@ -121,3 +121,7 @@ def test_the_tick_box_of_a_row_is_no_part_of_its_first_cell(ask):
 
 def test_a_row_whose_highlight_hides_its_walls_is_not_merged(ask):
     assert ask("hovered", cell, {"row": "VAN-207", "column": "Depot"}) == "Harbour"
+
+
+def test_buttons_under_the_last_rule_are_no_row(ask):
+    assert ask("buttons-below", outline, "Amount") == (["Number", "Customer", "Amount"], 6, False)

@@ -107,14 +107,12 @@ class Rows:
 
     def _is_outdented(self, kept: Sequence[Line], line: Line) -> bool:
         """Cells are padded, so a heading or a sentence begins further left."""
-
-        def start(each: Line) -> int:
-            return self._work.inked(self._strip(each.top, each.bottom))[0][0]
-
         cells = self._work.inked(self._strip(line.top, line.bottom), self._work.unit)
-        return (
-            len(kept) > 2 and len(cells) == 1 and start(line) < min(map(start, kept)) - self._work.unit // 2
-        )
+        return len(cells) == 1 and self._sticks_out(kept, line, self._work.unit // 2)
+
+    def _sticks_out(self, kept: Sequence[Line], line: Line, by: int) -> bool:
+        first, *starts = (self._work.inked(self._strip(n.top, n.bottom))[0][0] for n in (line, *kept))
+        return len(kept) > 2 and first < min(starts) - by
 
     def _is_adrift(self, kept: Sequence[Line], line: Line) -> bool:
         """A pager's words and buttons stand where no header or row has any."""
@@ -140,7 +138,8 @@ class Rows:
         reach = last.bottom + 2 * (line.top - before[-1][1]) + unit
         if any(line.bottom - 2 <= rule[0] <= reach for rule in self._rules):
             return False
-        is_like = self._is_full(line) or self._is_in_step(kept, line)
+        is_full = self._is_full(line) and not self._sticks_out(kept, line, unit // 4)  # as buttons may
+        is_like = is_full or self._is_in_step(kept, line)
         return not (is_like and self._shares_paper(line, kept))
 
     def _is_in_step(self, kept: Sequence[Line], line: Line) -> bool:
