@@ -231,3 +231,16 @@ def test_a_field_that_was_named_by_its_place_is_read_again_before_the_form_is_se
         f"[{{type: Ada, into: {{at: {first}}}}}, {{type: '12', into: {{at: {second}}}}}, {BOOK}]"
     )
     assert (ending(outcome), ledger.booked) == ("failed read_back_differs", [])
+
+
+@pytest.mark.parametrize("rig", ["pixels"], indirect=True)
+def test_a_place_says_nothing_of_its_field_once_the_form_has_scrolled(rig, ledger):
+    def scroll(_):
+        for control in ledger.window.controls if ledger.payee.place.y > 0 else ():
+            control.place = control.place.moved(0, -50)
+
+    ledger.window.on_scroll = scroll
+    ledger.amount.set("Other")
+    place = [ledger.payee.rect.center.x, ledger.payee.rect.center.y]
+    outcome = rig.run(f"[{{type: Ada, into: {{at: {place}}}}}, {{scroll: down, over: Urgent}}, {BOOK}]")
+    assert ledger.booked == [("Ada", "Other")], outcome.message

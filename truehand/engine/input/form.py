@@ -21,6 +21,7 @@ from truehand.model.screen import Element, Node, Window
 from truehand.observers.controls import has_ink
 from truehand.observers.controls.surfaces import Surfaces
 from truehand.observers.same_picture import same_but_for_caret, same_shape
+from truehand.observers.scrolling import scroll_of
 from truehand.observers.sight import Look
 from truehand.policies.values import same_value
 
@@ -115,6 +116,8 @@ async def _read_again(
     box = look.pixels(field.rect.grown(-3))
     if same_but_for_caret(then.frame, look.frame, box):
         return _AS_IT_WAS
+    if is_a_place and _has_moved(then, look, window, field.rect):
+        return None
     try:
         current = replace(field, window=window) if is_a_place else await find_field(view, target)
     except NotYet:
@@ -143,6 +146,19 @@ def _box_at(look: Look, window: Window, place: Rect) -> Rect:
     boxes = (look.layout.to_desktop(surface.box) for surface in met if surfaces.is_box(surface))
     line = place.grown(4 * _LINE, _LINE // 2).clip(window.rect)
     return next((box for box in boxes if box.contains(place.center) and box.height >= _LINE // 2), line)
+
+
+def _has_moved(then: Look, look: Look, window: Window, field: Rect) -> bool:
+    """Whether the form has scrolled or given way to another, so that its place says nothing of the field."""
+    scroll = scroll_of(then.frame, look.frame, look.pixels(window.rect))
+    if scroll and scroll.area.overlaps(look.pixels(field)):
+        return True
+    around = field.grown(field.width // 2, 2 * _LINE).clip(window.rect)
+    left = Rect.from_edges(around.x, field.y, field.x, field.bottom)
+    above = Rect.from_edges(field.x, around.y, field.right, field.y)
+    return not any(
+        same_shape(then.frame, look.frame, look.pixels(side)) for side in (left, above) if side.area
+    )
 
 
 def _differs_plainly(seen: str, typed: str) -> bool:
