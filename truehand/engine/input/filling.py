@@ -183,7 +183,12 @@ class Filling:
 
 
 async def standing_value(
-    context: StepContext, aim: Aim, keyboard: Keyboard, typed_look: Look, fits: Callable[[str], bool]
+    context: StepContext,
+    aim: Aim,
+    keyboard: Keyboard,
+    typed_look: Look,
+    typed: str,
+    fits: Callable[[str], bool],
 ) -> Standing | None:
     """None unless the field's text fits."""
     field = aim.element
@@ -196,8 +201,9 @@ async def standing_value(
         return (await exact(look)).text == content.text
 
     if field.node and field.node.value is not None:
-        finding, content = await read_back(context, exact, fits, _CATCHES_UP, held=False)
-        return Standing(content, still_told) if finding.held else None
+        # While the tree lags by a key, 2.5 would fit 2.50, and then seem to have changed.
+        _, content = await read_back(context, exact, typed.__eq__, _CATCHES_UP, held=False)
+        return Standing(content, still_told) if content.text is not None and fits(content.text) else None
 
     box, inner = typed_look.pixels(field.rect), typed_look.pixels(field.rect.grown(-3, -2))
     if not (keyboard.can_select and await _once(context, lambda look: has_ink(look.frame, inner))):

@@ -196,7 +196,7 @@ class FieldTyping:
         # The next field may show, or be enabled, only once this one has been left.
         if not (tabs or filling.is_last(target) or (following and context.step.verb == "fill")):
             return False
-        standing = await standing_value(context, aim, keyboard, typed_look, fits)
+        standing = await standing_value(context, aim, keyboard, typed_look, typed.text, fits)
         if standing is None:
             return False
 
