@@ -1,5 +1,7 @@
 """Fields with habits of their own, and the one hold that the fields of a `fill` share."""
 
+import asyncio
+
 import pytest
 
 from tests.scripted import ending, with_and_without_tree
@@ -244,3 +246,12 @@ def test_a_place_says_nothing_of_its_field_once_the_form_has_scrolled(rig, ledge
     place = [ledger.payee.rect.center.x, ledger.payee.rect.center.y]
     outcome = rig.run(f"[{{type: Ada, into: {{at: {place}}}}}, {{scroll: down, over: Urgent}}, {BOOK}]")
     assert ledger.booked == [("Ada", "Other")], outcome.message
+
+
+@pytest.mark.parametrize("rig", ["pixels"], indirect=True)
+def test_a_field_is_not_clicked_again_so_soon_that_it_makes_a_double_click(rig, ledger):
+    times = []
+    ledger.payee.on_click = lambda: times.append(asyncio.get_running_loop().time())
+    assert ending(rig.run("{type: A, into: Payee}")) == "verified"
+    first, second = times
+    assert second - first > 0.5

@@ -38,7 +38,7 @@ from truehand.policies.readiness import Situation, obstacle
 _HOVER_BEGINS, _HOVER_SETTLES = 0.015, 0.06
 _RESTLESS_BUT_FIXED = 0.6
 _DRIFT = 3
-_BUSY_PATIENCE = 0.5
+_BUSY_PATIENCE, _DOUBLE_CLICK = 0.5, 0.52
 
 
 @dataclass(frozen=True, slots=True)
@@ -126,6 +126,9 @@ class Aimer:
     async def approach(self, aim: Aim, *, move: bool = True) -> Aim:
         """After this, the very next thing must be the gesture."""
         context, desk = self._context, self._context.desk
+        if move and not self._activates and desk.pointer == aim.point:
+            # Sooner, it would be a double click, with which a browser's field does not take the keyboard.
+            await asyncio.sleep(desk.pressed_at + _DOUBLE_CLICK - now())
         if await context.make_way(aim.look):
             raise NotYet("preempted", "A popup was dismissed.", passing=True)
         if not (context.dry_run or aim.arrival):

@@ -233,7 +233,7 @@ class StepContext(Attempt):
         if on or first:
             self.run.pending.typing = None
         if on:
-            self.pressed, self.hovering = on, trace.window
+            self.pressed, self.hovering, self.desk.pressed_at = on, trace.window, now()
         if first and before and trace.window:
             self.acted_in(trace.window, before)
             if before.snapshot.windows is None or not trace.window.covers_listed:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractAsyncContextManager, contextmanager
 from typing import Any, Protocol
@@ -62,6 +63,8 @@ class DesktopSession:
         """The regions that move without end."""
         self.pointer: Point | None = None
         """Where Truehand last put the pointer."""
+        self.pressed_at = -math.inf
+        """When it last clicked."""
 
     async def look(self, earlier: Snapshot | None = None) -> Look:
         snapshot = earlier or await self.stream.fresh()
