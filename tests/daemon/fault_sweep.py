@@ -27,6 +27,7 @@ from tests.support.daemons import Site, listen
 from tests.support.waiting import eventually, eventually_sync
 from truehand.app.wiring import open_service
 from truehand.daemon import triggers
+from truehand.daemon.broker import find_mosquitto
 from truehand.daemon.tasks import race
 from truehand.journal import database
 from truehand.model.errors import TruehandError
@@ -216,7 +217,7 @@ def main(*commits):
     structlog.configure(wrapper_class=structlog.make_filtering_bound_logger(logging.CRITICAL))
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    with tempfile.TemporaryDirectory() as name, running("mosquitto", "-p", str(port)):
+    with tempfile.TemporaryDirectory() as name, running(find_mosquitto(), "-p", str(port)):
         heard, at = Path(name) / "heard", ("-h", "127.0.0.1", "-p", str(port), "-q", "1", "-t")
         ready = ["mosquitto_pub", *at, "truehand/ready", "-r", "-m", "1"]
         eventually_sync(lambda: subprocess.run(ready, capture_output=True).returncode == 0)

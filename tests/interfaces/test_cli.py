@@ -248,7 +248,7 @@ def test_doctor_says_how_to_mend(ask):
 
 @pytest.mark.desktop
 def test_doctor_and_see_on_a_real_desktop(desktop, start):
-    desktop.start(["zenity", "--info", "--title=Notice", "--text=Harbour Freight"])
+    desktop.start(["zenity", "--info", "--no-wrap", "--title=Notice", "--text=Harbour Freight"])
 
     def labels():
         seen = finished(start("see", "--json", env=desktop.env))[0]

@@ -9,6 +9,7 @@ import re
 import shutil
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import structlog
@@ -51,7 +52,8 @@ class Evidence:
 
     async def discard(self, run_ids: list[str]) -> None:
         for run_id in run_ids:
-            await asyncio.wrap_future(self._thread.submit(shutil.rmtree, self._folder_of(run_id), True))
+            remove = partial(shutil.rmtree, self._folder_of(run_id), ignore_errors=True)
+            await asyncio.wrap_future(self._thread.submit(remove))
 
     def close(self) -> None:
         self._thread.shutdown(wait=False)

@@ -1,7 +1,9 @@
 """The accessibility port on real programs. A click at a node's centre proves its coordinates."""
 
 import asyncio
+import shutil
 import signal
+import subprocess
 import sys
 from pathlib import Path
 
@@ -21,6 +23,11 @@ from truehand.platforms.atspi.vocabulary import ICON, SHOWING, TOGGLE, states_of
 pytestmark = pytest.mark.desktop
 HERE = Path(__file__).parent
 TRICKY = " Ünï 中 😀 "
+
+
+def uses(program, library):
+    path = shutil.which(program)
+    return bool(path) and library in subprocess.run(["ldd", path], capture_output=True, text=True).stdout
 
 
 async def until(probe, wanted):
@@ -194,6 +201,7 @@ async def test_mousepad_at_double_scale_with_its_menu_and_dialog(scene):
     assert ("button", "Jump to") not in await scene.showing("menuitem", "Search")
 
 
+@pytest.mark.skipif(uses("zenity", "libgtk-4"), reason="This form is that of zenity for GTK 3")
 async def test_zenity_form(scene):
     scene.start(["zenity", "--forms", "--add-password=Pin", "--add-combo=Size", "--combo-values=S|M"])
     nodes = await scene.showing("combobox", "")
@@ -203,6 +211,7 @@ async def test_zenity_form(scene):
     assert (await scene.showing("combobox", "M"))["combobox", "M"].value == "M"
 
 
+@pytest.mark.skipif(uses("pcmanfm", "libgtk-3"), reason="Built for GTK 3, it gives no files at all")
 async def test_pcmanfm_gives_only_the_files_in_view(scene, tmp_path):
     for n in range(600):
         (tmp_path / f"file-{n:03}").touch()

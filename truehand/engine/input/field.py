@@ -70,7 +70,7 @@ async def await_focus(context: StepContext, aim: Aim, had_it: Look | None = None
                 not has_ink(look.frame, box) and look.frame.crop(box.grown(-1, -2)).std(axis=(0, 1)).max() > 1
             )
             as_then = had_it and same_but_for_caret(had_it.frame, look.frame, box.grown(3))
-            shows = reacted or caret_only or bool(as_then) or field.source in ("position", "image")
+            shows = reacted or bool(caret_only) or bool(as_then) or field.source in ("position", "image")
         if shows and window and (window.focused or look.focused() is None):
             return
         if now() >= limit:

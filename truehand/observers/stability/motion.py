@@ -215,7 +215,10 @@ class Motion:
         stuttering = self._now.time - self._stuttering_since[area.at][area.cells].min()
         if moving < self._endless and stuttering < max(_ENDLESS_STUTTER, self._endless):
             return False
-        return moving >= _ENDLESS_FADE or area.visible_change(before, self.frame, self._ignored) is not None
+        return (
+            bool(moving >= _ENDLESS_FADE)
+            or area.visible_change(before, self.frame, self._ignored) is not None
+        )
 
     def _animate(self, area: Area) -> PixelBox | None:
         """Only what still moves: the dialog round a spinner stays pending. None if it joins a known one."""

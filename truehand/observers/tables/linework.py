@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import cv2
 import numpy as np
@@ -112,7 +113,7 @@ class Linework:
                 found.append(Line(area.y + top, area.y + bottom, first, last))
         return found
 
-    def _bands(self, counts: NDArray[np.uint64], area: PixelBox) -> list[Span]:
+    def _bands(self, counts: NDArray[np.integer[Any]], area: PixelBox) -> list[Span]:
         """An accent belongs to its line. Rows may be set as close, or touch across the edge of a stripe."""
         inked = counts > 0
         for start, end in self.rules_across(area) if area.width > _WIDER_THAN_A_STROKE * self.unit else ():
@@ -156,7 +157,7 @@ def overlap(one: Span, other: Span) -> bool:
     return one[0] < other[1] and other[0] < one[1]
 
 
-def _baseline(counts: NDArray[np.uint64]) -> int:
+def _baseline(counts: NDArray[np.integer[Any]]) -> int:
     """Only descenders lie below it."""
     return int(np.flatnonzero(counts >= 0.4 * counts.max())[-1])
 

@@ -37,9 +37,9 @@ def column_lines(pixels: Pixels) -> list[PixelBox]:
         cv2.reduce(clear, 0, cv2.REDUCE_SUM, dtype=cv2.CV_32S)[0] >= _SHORTEST // 2
     ).tolist():
         for top, bottom in spans(long[:, x] > 0):
-            shades = green[top:bottom, x + 1]
+            shades = green[top:bottom, x + 1].astype(np.uint8)
             even = np.bincount(shades).max() >= 0.6 * len(shades)
-            paper = np.bincount(green[top:bottom, [x, x + 2]].ravel()).argmax()
+            paper = np.bincount(green[top:bottom, [x, x + 2]].astype(np.uint8).ravel()).argmax()
             unbroken = np.count_nonzero(shades == paper) <= 1  # as stems that stand over each other are not
             if even and unbroken and clear[top:bottom, x].mean() >= 0.5:
                 lines.append(PixelBox(x + 1, top, 1, bottom - top))

@@ -59,5 +59,5 @@ def _blurred(ink: Plane, grid: tuple[int, int]) -> Plane:
     """As a vector of length one, round its mean."""
     cells = cv2.resize(ink.astype(np.float32), grid, interpolation=cv2.INTER_AREA)
     cells = cv2.GaussianBlur(cells, (3, 1), 0).ravel()
-    cells -= cells.mean()
+    cells = cells - float(cells.mean())
     return np.asarray(cells / (np.linalg.norm(cells) + 1e-6))

@@ -117,7 +117,7 @@ def _related(window: Window, windows: list[Window], focused: Window | None) -> W
             if other.kind in (WindowKind.NORMAL, WindowKind.DIALOG)
         )
         parent = next(owners, None)
-    if not parent and window.kind is WindowKind.DIALOG:
+    if not parent and (window.kind is WindowKind.DIALOG or window.modal):
         parent = _caller(window, windows)
     if not parent:
         return replace(window, parent=None)
@@ -129,7 +129,7 @@ def _caller(dialog: Window, windows: list[Window]) -> Window | None:
     """The window of a program that runs a helper, such as zenity, to ask for a file or an answer."""
     with suppress(psutil.Error):
         caller = dialog.pid and psutil.Process(dialog.pid).ppid()
-        main = [window for window in windows if window.kind is WindowKind.NORMAL and window.visible]
+        main = [w for w in windows if w.kind is WindowKind.NORMAL and w.visible and w is not dialog]
         if caller and not any(window.pid == dialog.pid for window in main):
             return next((window for window in main if window.pid == caller), None)
     return None
